@@ -1,0 +1,109 @@
+"""Architect: subsystems, components and queries for games, game servers and simulations.
+
+Mark classes with `@Component` and `@Subsystem`, and methods with `@Sched.Tick`, `@Query` and
+`@EventListener`. Then hand them to a `SubsystemManager`, or list their modules in a conf.py.
+"""
+
+from .base.entity import Entity
+from .base.errors import (
+    ArchitectError,
+    ComponentError,
+    ConfError,
+    DeadEntityError,
+    DeclarationError,
+    MissingComponentError,
+    PluginError,
+    QueryError,
+    RelationError,
+    ScheduleError,
+    ServiceError,
+    UsageError,
+    ValidationError,
+)
+from .base.mark import Mark
+from .base.method import Method, Stage
+from .base.scope import Callback, Handle, Scope
+from .base.service import ConfKey, Service
+from .base.time import Time
+from .component.columns import Columns
+from .component.declare import Component
+from .component.fields import field, relation
+from .component.index import CompIndex
+from .component.info import component_info
+from .component.relations import ChildOf
+from .component.rows import Matches
+from .component.world import World
+from .core.conf import Conf
+from .core.manager import SubsystemManager, create_client, create_server
+from .core.plugin import Plugin, PluginBase
+from .core.subsystem import ClientSubsystem, ServerSubsystem, Subsystem, SubsystemClient, SubsystemServer
+from .event.chain import EventChain
+from .event.event import ChainedEvent, Event
+from .event.events import Events
+from .event.listener import EventListener
+from .event.signal import EventSignal
+from .query.mark import Query
+from .query.terms import added, changed
+from .sched.marks import Sched
+from .sched.task import Phase, Slot
+from .sched.tick import RenderScheduler, TickScheduler
+
+__all__ = [
+    'ArchitectError',
+    'Callback',
+    'ChainedEvent',
+    'ChildOf',
+    'ClientSubsystem',
+    'Columns',
+    'CompIndex',
+    'Component',
+    'ComponentError',
+    'Conf',
+    'ConfError',
+    'ConfKey',
+    'DeadEntityError',
+    'DeclarationError',
+    'Entity',
+    'Event',
+    'EventChain',
+    'EventListener',
+    'EventSignal',
+    'Events',
+    'Handle',
+    'Mark',
+    'Matches',
+    'Method',
+    'MissingComponentError',
+    'Phase',
+    'Plugin',
+    'PluginBase',
+    'PluginError',
+    'Query',
+    'QueryError',
+    'RelationError',
+    'RenderScheduler',
+    'Sched',
+    'ScheduleError',
+    'Scope',
+    'ServerSubsystem',
+    'Service',
+    'ServiceError',
+    'Slot',
+    'Stage',
+    'Subsystem',
+    'SubsystemClient',
+    'SubsystemManager',
+    'SubsystemServer',
+    'TickScheduler',
+    'Time',
+    'UsageError',
+    'ValidationError',
+    'World',
+    'added',
+    'changed',
+    'component_info',
+    'create_client',
+    'create_server',
+    'field',
+    'relation',
+]

@@ -1,0 +1,49 @@
+"""Telling whether a value has changed, with no help from the code that changes it."""
+
+import copy
+import dataclasses
+import functools
+import types
+from collections import deque
+from collections.abc import Callable
+from enum import Enum
+from typing import Any
+
+from .codegen import generate
+
+_ATOMS = frozenset({int, str, bytes, bool, types.NoneType})
+_UNCHANGING = (type, Enum, types.FunctionType, types.MethodType, types.BuiltinFunctionType, types.ModuleType)
+
+
+def fingerprint(value: Any) -> object:
+    """A frozen picture of a value, however deep. Two are equal where the values were; NaN equals NaN."""
+    return _taker(value.__class__)(value)
+
+
+@functools.lru_cache(maxsize=4096)
+def _taker(cls: type) -> Callable[[Any], object]:
+    if cls in _ATOMS or issubclass(cls, _UNCHANGING):
+        return lambda value: value
+    if issubclass(cls, float):
+        return lambda value: value if value == value else 'nan'
+    if dataclasses.is_dataclass(cls):
+        # Plain numbers and text are the usual case, and pass without a call.
+        fields = ''.join(
+            f'v if type(v := value.{spec.name}) in plain and v == v else fingerprint(v), '
+            for spec in dataclasses.fields(cls)
+        )
+        names = {'cls': cls, 'plain': _ATOMS | {float}, 'fingerprint': fingerprint}
+        return generate('take(value)', [f'return (cls, {fields})'], names)
+    if issubclass(cls, list | tuple | deque):
+        return lambda value: [*map(fingerprint, value)]
+    if issubclass(cls, dict):
+        return lambda value: {key: fingerprint(item) for key, item in value.items()}
+    if issubclass(cls, set | frozenset):
+        return frozenset
+    if hasattr(cls, '__array_interface__'):
+        return lambda value: (value.shape, value.tobytes())
+    if hasattr(cls, 'to_bytes') and not issubclass(cls, int):  # PyGLM
+        return lambda value: value.to_bytes()
+    if cls.__eq__ is not object.__eq__:
+        return copy.deepcopy
+    return lambda value: value  # it has no value but its identity: it may be a window, or a whole manager

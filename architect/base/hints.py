@@ -1,0 +1,70 @@
+"""Reading annotations, also where they are strings that name a function's local classes."""
+
+import builtins
+import inspect
+import sys
+import types
+import typing
+from collections import ChainMap
+from collections.abc import Mapping
+from typing import Any
+
+from .source import caller
+
+EMPTY: Any = inspect.Parameter.empty
+
+
+def remember_origin(thing: Any) -> None:
+    """Called by decorators: keeps what can't be found out once the defining code has returned."""
+    if isinstance(thing, type):
+        thing.__declared_at__ = caller()  # type: ignore[attr-defined]
+    if '<locals>' not in thing.__qualname__:
+        return
+    found: dict[str, Any] = {}
+    frame: types.FrameType | None = sys._getframe(1)
+    while frame:
+        if thing.__qualname__.startswith(f'{frame.f_code.co_qualname}.<locals>.'):
+            found = {name: value for name, value in frame.f_locals.items() if _names_types(value)} | found
+        frame = frame.f_back
+    thing.__local_types__ = found
+
+
+def namespace(thing: Any) -> ChainMap[str, Any]:
+    """What names mean at the place where a class or function was defined."""
+    local = vars(thing).get('__local_types__', {})
+    if isinstance(thing, type):
+        nested = {name: value for name, value in vars(thing).items() if isinstance(value, type)}
+        module = getattr(sys.modules.get(thing.__module__), '__dict__', {})
+        return ChainMap(nested, {thing.__name__: thing}, local, module)
+    return ChainMap(local, getattr(inspect.unwrap(thing), '__globals__', {}))
+
+
+def resolve(annotation: Any, names: Mapping[str, Any]) -> Any:
+    """The type that an annotation stands for. Raises NameError where it names something unknown."""
+    if annotation is EMPTY:
+        return EMPTY
+    holder = types.SimpleNamespace(__annotations__={'value': annotation})
+    # Python 3.13 copies the locals, so they must be a whole mapping and not a lazy one.
+    return typing.get_type_hints(holder, {'__builtins__': builtins}, dict(names))['value']
+
+
+def field_type(cls: type, name: str) -> Any:
+    """The resolved annotation of a class's field, read where that field was declared."""
+    for owner in cls.__mro__:
+        annotations = inspect.get_annotations(owner)
+        if name in annotations:
+            return resolve(annotations[name], namespace(owner))
+    return EMPTY
+
+
+def without_none(hint: Any) -> Any:
+    """`T` for `T | None`; any other hint as it is."""
+    if typing.get_origin(hint) in (typing.Union, types.UnionType):
+        others = [member for member in typing.get_args(hint) if member is not types.NoneType]
+        if len(others) == 1:
+            return others[0]
+    return hint
+
+
+def _names_types(value: object) -> bool:
+    return isinstance(value, type | types.ModuleType | typing.NewType) or bool(typing.get_origin(value))

@@ -1,0 +1,62 @@
+"""Marks: decorators that stamp a method, and later bind it into a scope.
+
+    class OnSave(Mark):
+        def bind(self, method: Method, scope: Scope) -> None:
+            scope.own(scope.get(Saver).subscribe(lambda: method.call()))
+
+The manager knows no particular mark, so that class is all that `@OnSave()` needs.
+"""
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeVar
+
+from .errors import DeclarationError
+from .hints import remember_origin
+from .method import Method, Stage
+from .scope import Scope
+from .source import caller, describe
+
+F = TypeVar('F', bound=Callable[..., Any])
+
+
+class Mark(ABC):
+    """The base of method decorators. One mark serves every manager, so it keeps no state of theirs."""
+
+    stage: ClassVar[Stage] = Stage.TRIGGER
+
+    def __call__(self, function: F) -> F:
+        if not inspect.isfunction(function):
+            raise DeclarationError(f'The decorator at {caller()} marks plain methods, not {function!r}.')
+        remember_origin(function)
+        vars(function)['__marks__'] = (self, *marks_of(function))
+        return function
+
+    @abstractmethod
+    def bind(self, method: Method, scope: Scope) -> None:
+        """Connects the method to the services in `scope`, and leaves the undoing with `scope`."""
+
+
+def marks_of(member: object) -> tuple[Mark, ...]:
+    """The marks on a class's member, top first."""
+    function = member.__func__ if isinstance(member, staticmethod | classmethod) else member
+    return vars(function).get('__marks__', ()) if inspect.isfunction(function) else ()
+
+
+def members_of(cls: type) -> dict[str, Any]:
+    """A class's members in the order declared, its bases' first. An override keeps its base's place."""
+    return {name: member for base in cls.__mro__[-2::-1] for name, member in vars(base).items()}
+
+
+def bind_marks(scope: Scope) -> None:
+    """Binds every marked method of the scope's owner."""
+    cls = type(scope.owner)
+    for name, member in members_of(cls).items():
+        if isinstance(member, Mark):
+            raise DeclarationError(
+                f'{describe(cls)} has a decorator without parentheses on {name!r}.\n'
+                f'  Write @{type(member).__name__}(...).'
+            )
+        for mark in sorted(marks_of(member), key=lambda mark: mark.stage):
+            mark.bind(Method.of(scope, name), scope)

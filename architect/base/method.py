@@ -1,0 +1,154 @@
+"""A subsystem's method as one manager sees it."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections import ChainMap
+from collections.abc import Callable
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any
+
+from . import hints
+from .errors import DeclarationError
+from .scope import Callback, Handle, Scope
+from .source import where
+
+if TYPE_CHECKING:
+    from .mark import Mark
+
+Call = Callable[..., Any]
+
+
+class Stage(IntEnum):
+    """Marks bind in this order and wrappers nest in it, first innermost, however they were stacked."""
+
+    BODY = 0
+    """Changes what one call of the function does, as `@Async`."""
+    PASS = 1
+    """Turns one call into many, as `@Query`."""
+    ADVICE = 2
+    """Surrounds the whole, as an aspect."""
+    TRIGGER = 3
+    """Decides when it is called, as `@Sched.Tick`."""
+
+
+class Method:
+    """A method bound to its owner, with the wrappers that marks have put around it."""
+
+    def __init__(self, scope: Scope, name: str) -> None:
+        self.scope = scope
+        self.name = name
+        self.label = f'{type(scope.owner).__name__}.{name}'
+        self.call: Call = getattr(scope.owner, name)
+        """What calling the method now means, wrappers included."""
+        self.function: Call = getattr(self.call, '__func__', self.call)
+        self.declared = list(inspect.signature(self.call).parameters.values())
+        """The parameters as written, without `self`."""
+        self.parameters = self.declared
+        """The parameters of `call`. A wrapper that fills some in replaces this list."""
+        self.marks: tuple[Mark, ...] = getattr(self.function, '__marks__', ())
+        self._plain = self.call
+        self._wrappers: list[tuple[Stage, Callable[[Call], Call]]] = []
+        self._followers: list[Callable[[], None]] = []
+
+    @classmethod
+    def of(cls, scope: Scope, name: str) -> Method:
+        """The one `Method` for that name of the scope's owner."""
+        if name not in scope.methods:
+            scope.methods[name] = cls(scope, name)
+        return scope.methods[name]  # type: ignore[no-any-return]
+
+    def __str__(self) -> str:
+        return f'{self.label} ({where(self.function)})'
+
+    def hint(self, parameter: inspect.Parameter) -> Any:
+        """A parameter's resolved annotation; `Parameter.empty` where it has none or it can't be read."""
+        names = ChainMap(hints.namespace(self.function), self.scope.provider.known_types())
+        try:
+            return hints.resolve(parameter.annotation, names)
+        except (NameError, AttributeError):  # a name imported under TYPE_CHECKING, say
+            return hints.EMPTY
+
+    def require_plain(self) -> None:
+        """Refuses a function whose body a call would not run, unless a mark drives it."""
+        kinds = inspect.iscoroutinefunction, inspect.isgeneratorfunction, inspect.isasyncgenfunction
+        driven = any(stage is Stage.BODY for stage, _ in self._wrappers)
+        if not driven and any(is_kind(self.function) for is_kind in kinds):
+            raise DeclarationError(
+                f'{self} is a coroutine or a generator, so calling it would run nothing.\n'
+                '  Make it a plain def, or an async def marked @Async.'
+            )
+
+    def wrap(self, wrapper: Callable[[Call], Call], stage: Stage) -> Handle:
+        """Makes the method `wrapper(what it was)` for every caller, on this owner alone."""
+        if not hasattr(self.scope.owner, '__dict__'):
+            raise DeclarationError(f"{self} can't be wrapped, because its class has __slots__. Remove them.")
+        entry = stage, wrapper
+
+        def unwrap() -> None:
+            self._wrappers.remove(entry)
+            self._compose()
+
+        self._wrappers.append(entry)
+        self._compose()
+        return Handle(unwrap)
+
+    def caller(self, *offered: str) -> Call:
+        """A function that takes one value for each name in `offered`, and calls the method as it now is.
+
+        The method takes those that it wants by name. A parameter with another name and no default takes
+        the one in its position.
+        """
+        self.require_plain()
+        return _adapt(self.call, self.parameters, self._match(offered), len(offered))
+
+    def attach(self, callback: Callback, *offered: str) -> None:
+        """Gives a callback to the method's scope, and keeps it pointed at `caller(*offered)`."""
+
+        def follow() -> None:
+            callback.retarget(self.caller(*offered))
+
+        callback.label = self.label
+        self.scope.own(callback)
+        self._followers.append(follow)
+        follow()
+
+    def _match(self, offered: tuple[str, ...]) -> dict[str, int]:
+        named = [p for p in self.parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+        taken = {p.name: offered.index(p.name) for p in named if p.name in offered}
+        for position, parameter in enumerate(named):
+            if parameter.name in taken or parameter.default is not parameter.empty:
+                continue
+            if position >= len(offered) or position in taken.values() or parameter.name in _SUPPLIED:
+                raise DeclarationError(
+                    f'{self} takes {parameter.name!r}, which nothing supplies.\n'
+                    f'  It may take: {", ".join(offered) or "only self"}. For components, add @Query.'
+                )
+            taken[parameter.name] = position
+        return taken
+
+    def _compose(self) -> None:
+        call = self._plain
+        for _, wrapper in sorted(self._wrappers, key=lambda entry: entry[0]):
+            call = functools.update_wrapper(wrapper(call), self._plain, updated=())
+            call.__self__ = self.scope.owner  # type: ignore[attr-defined]
+        self.call = call
+        if self._wrappers:
+            vars(self.scope.owner)[self.name] = call
+        else:
+            vars(self.scope.owner).pop(self.name, None)
+        for follow in self._followers:
+            follow()
+
+
+_SUPPLIED = ('entity', 'dt', 'event')
+
+
+def _adapt(call: Call, parameters: list[inspect.Parameter], taken: dict[str, int], offered: int) -> Call:
+    leading = [p.name for p in parameters if p.kind is not p.KEYWORD_ONLY][: len(taken)]
+    if [taken.get(name) for name in leading] != list(range(len(taken))):
+        return lambda *values: call(**{name: values[index] for name, index in taken.items()})
+    if len(taken) == offered:
+        return call
+    return lambda *values: call(*values[: len(taken)])

@@ -1,0 +1,141 @@
+"""Scopes remember what a subsystem acquired, and handles give one thing back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import TracebackType
+from typing import Any, Protocol, Self, TypeVar
+
+from .source import label
+
+T = TypeVar('T')
+H = TypeVar('H', bound='Handle')
+
+
+class Handle:
+    """Something acquired: a task, a timer, a listener. It ends with `cancel()`, or with its scope."""
+
+    __slots__ = ('__weakref__', '_undo', 'scope')
+
+    def __init__(self, undo: Callable[[], object]) -> None:
+        self._undo: Callable[[], object] | None = undo
+        self.scope: Scope | None = None
+
+    @property
+    def active(self) -> bool:
+        return self._undo is not None
+
+    def cancel(self) -> None:
+        """Gives the thing back. Cancelling again does nothing."""
+        undo, self._undo = self._undo, None
+        if undo is not None:
+            if self.scope is not None:
+                self.scope.forget(self)
+            undo()
+
+
+class Callback(Handle):
+    """A handle on user code that the framework calls.
+
+    Once cancelled its `call` does nothing, so a loop over callbacks needs no check of its own.
+    """
+
+    __slots__ = ('call', 'label')
+
+    def __init__(self, call: Callable[..., Any], undo: Callable[[], object], name: str | None = None) -> None:
+        super().__init__(undo)
+        self.call = call
+        self.label = name or label(call)
+
+    def retarget(self, call: Callable[..., Any]) -> None:
+        if self.active:
+            self.call = call
+
+    def cancel(self) -> None:
+        self.call = _nothing
+        super().cancel()
+
+
+def _nothing(*args: object, **kwargs: object) -> None:
+    pass
+
+
+class Failures:
+    """Lets every step of a clean-up run: each `with failures:` keeps its error for `surface()`."""
+
+    __slots__ = ('_first',)
+
+    def __init__(self, cause: BaseException | None = None) -> None:
+        """`cause` is the error that the clean-up is for, if any. Later ones become notes on it."""
+        self._first = cause
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> bool:
+        if not isinstance(error, Exception):
+            return False
+        if self._first is None:
+            self._first = error
+        elif error is not self._first:
+            self._first.add_note(f'Then also: {error!r}')
+        return True
+
+    def surface(self) -> None:
+        """Raises the first error, if there was one. The later ones are notes on it."""
+        if self._first is not None:
+            raise self._first
+
+
+class Provider(Protocol):
+    """Where a scope finds services."""
+
+    def get(self, key: Any) -> Any: ...
+
+    def known_types(self) -> dict[str, type]:
+        """The manager's classes by name, for annotations that their own module can't resolve."""
+
+
+class Scope:
+    """The lifetime of one subsystem, service or plugin in one manager."""
+
+    def __init__(self, provider: Provider, owner: Any = None) -> None:
+        self.provider = provider
+        self.owner = owner
+        self.methods: dict[str, Any] = {}
+        """The owner's bound `Method`s by name. Use `Method.of`."""
+        self.closed = False
+        self._handles: dict[Handle, None] = {}
+
+    # Callable rather than type[T], which type checkers refuse for an ABC or a Protocol.
+    def get(self, key: Callable[..., T]) -> T:
+        """The manager's subsystem, service or singleton of that type."""
+        return self.provider.get(key)  # type: ignore[no-any-return]
+
+    def own(self, handle: H) -> H:
+        """Ties a handle to this scope, and to no other."""
+        if handle.scope is not None:
+            handle.scope.forget(handle)
+        handle.scope = self
+        if self.closed:
+            handle.cancel()
+        elif handle.active:
+            self._handles[handle] = None
+        return handle
+
+    def defer(self, undo: Callable[[], object]) -> Handle:
+        """Calls `undo` when the scope closes, or when the handle is cancelled."""
+        return self.own(Handle(undo))
+
+    def forget(self, handle: Handle) -> None:
+        self._handles.pop(handle, None)
+
+    def close(self) -> None:
+        """Cancels all that the scope owns, newest first, even where one of them raises."""
+        self.closed = True
+        failures = Failures()
+        while self._handles:
+            with failures:
+                self._handles.popitem()[0].cancel()
+        self.methods.clear()
+        failures.surface()

@@ -1,0 +1,60 @@
+"""Declaring a service, and the conf keys that it reads."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar, overload
+
+from .errors import DeclarationError
+from .hints import remember_origin
+from .source import caller
+from .spelling import checked_options
+
+C = TypeVar('C', bound=type)
+
+
+@dataclass(frozen=True)
+class ConfKey:
+    """A conf key. As a class attribute of a service, subsystem or plugin, it makes the key known.
+
+    `accepts` tells a good value from a bad one, and `expects` ends the sentence "KEY must be ...".
+    """
+
+    name: str
+    default: Any = None
+    accepts: Callable[[Any], bool] = lambda value: True
+    expects: str = 'valid'
+
+
+@dataclass(frozen=True)
+class ServiceInfo:
+    fallback: Callable[..., Any] | None
+
+
+@overload
+def Service(cls: C, /) -> C: ...
+@overload
+def Service(*, fallback: Callable[..., Any] | None = None) -> Callable[[C], C]: ...
+@checked_options
+def Service(cls: Any = None, /, *, fallback: Callable[..., Any] | None = None) -> Any:
+    """Marks a class that a manager builds on first request, once.
+
+    With `fallback` the class is an interface: where nothing provides it, the manager builds the
+    fallback instead. That is a class, or a function that returns the instance.
+    """
+
+    def mark(cls: Any) -> Any:
+        require_class(cls, 'Service')
+        remember_origin(cls)
+        cls.__service__ = ServiceInfo(fallback)
+        return cls
+
+    return mark if cls is None else mark(cls)
+
+
+def service_info(cls: object) -> ServiceInfo | None:
+    return vars(cls).get('__service__') if isinstance(cls, type) else None
+
+
+def require_class(thing: object, decorator: str) -> None:
+    if not isinstance(thing, type):
+        raise DeclarationError(f'@{decorator} ({caller()}) marks a class, not {thing!r}.')

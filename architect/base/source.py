@@ -1,0 +1,56 @@
+"""Finding the user's file and line, for error messages."""
+
+import contextlib
+import inspect
+import sys
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+def is_framework(filename: str) -> bool:
+    """Whether code from this file is the framework's own, generated code included."""
+    return filename.startswith('<architect') or Path(filename).is_relative_to(_PACKAGE)
+
+
+def place(filename: str | Path, line: int | None = None) -> str:
+    """'file:line', with the file relative to the working folder where it lies inside it."""
+    with contextlib.suppress(ValueError, OSError):
+        filename = Path(filename).relative_to(Path.cwd())
+    return f'{filename}:{line}' if line else str(filename)
+
+
+def caller() -> str:
+    """The place of the nearest call from outside the framework, or from a module's top level."""
+    frame: FrameType = sys._getframe(1)
+    while frame.f_back and is_framework(frame.f_code.co_filename) and frame.f_code.co_name != '<module>':
+        frame = frame.f_back
+    return place(frame.f_code.co_filename, frame.f_lineno)
+
+
+def where(thing: Any) -> str:
+    """The place where a function or class is defined. It needs no source file."""
+    if isinstance(thing, type):
+        if '__declared_at__' in vars(thing):
+            return str(vars(thing)['__declared_at__'])
+        try:
+            return place(inspect.getfile(thing), inspect.getsourcelines(thing)[1])
+        except (OSError, TypeError):
+            return f'module {thing.__module__}'
+    code = getattr(inspect.unwrap(thing), '__code__', None)
+    return place(code.co_filename, code.co_firstlineno) if code else 'no source'
+
+
+def label(thing: Any) -> str:
+    """A short name for a class or callable: 'Lava', 'Lava.burn'."""
+    if inspect.ismethod(thing) and not isinstance(thing.__self__, type):
+        return f'{type(thing.__self__).__name__}.{thing.__name__}'
+    name = str(getattr(thing, '__qualname__', type(thing).__name__))
+    return name.rpartition('<locals>.')[2]
+
+
+def describe(thing: Any) -> str:
+    """'Lava.burn (systems/lava.py:17)': how an error begins."""
+    return f'{label(thing)} ({where(thing)})'

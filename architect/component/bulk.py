@@ -1,0 +1,245 @@
+"""The world's calls on many entities at once. Packed values go in as whole arrays."""
+
+from __future__ import annotations
+
+import copy
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..base.entity import Entity
+from ..base.errors import ComponentError, UsageError, ValidationError
+from ..base.scope import Failures
+from ..base.spelling import did_you_mean
+from .columns import Columns
+from .fields import validate
+from .info import ComponentInfo, component_info
+from .lifecycle import Lifecycle
+from .loan import Array
+from .move import Move, Shape
+
+if TYPE_CHECKING:
+    from .world import World
+
+Ids = Iterable[int] | Array
+ColumnValues = Mapping[type, Mapping[str, Any]]
+
+Values = list[Any] | dict[str, Array]
+"""One component for many entities: an instance for each, or if packed an array for each field."""
+
+
+class Bulk:
+    def __init__(self, world: World, lifecycle: Lifecycle) -> None:
+        self._world = world
+        self._index = world.index
+        self._lifecycle = lifecycle
+
+    def spawn(self, count: int, components: Sequence[object], columns: ColumnValues) -> Array:
+        if isinstance(count, bool) or not isinstance(count, Integral) or count < 0:
+            raise UsageError(f'spawn_many takes a count of 0 or more first, not {count!r}.')
+        move = self._index.spawning(components)
+        for cls in columns:
+            if component_info(cls) not in move.added:
+                raise UsageError(f'columns= has {cls.__name__}, so pass a {cls.__name__}() as well.')
+        values = self._values(move, components, columns, count)
+        for info, each in zip(move.added, values, strict=True):
+            for component in each if info.relations else ():
+                self._lifecycle.relations.check(None, info, component)
+        first = self._world.next_id
+        self._world.next_id += int(count)
+        ids = np.arange(first, self._world.next_id, dtype=np.int64)
+        entities = ids.tolist()
+        self._apply(move, entities, ids, values)
+        if move.hooked:
+            failures = Failures()
+            for entity in entities:
+                self._lifecycle.link(entity, move.added)
+            for entity in entities:
+                self._lifecycle.add_hooks(entity, move.added, failures)
+            failures.surface()
+        return ids
+
+    def despawn(self, given: Ids) -> int:
+        entities = [e for e in dict.fromkeys(_as_ids(given).tolist()) if e in self._index.shapes]
+        moves = {self._index.despawning(shape): group for shape, group in self._by_shape(entities).items()}
+        lifecycle = self._lifecycle
+        related = lifecycle.relations.by_target and not lifecycle.relations.by_target.keys().isdisjoint(entities)
+        if related or lifecycle.dying or any(move.hooked for move in moves):
+            failures = Failures()
+            for entity in entities:
+                lifecycle.despawn(entity, failures)
+            failures.surface()
+        else:
+            for move, group in moves.items():
+                self._apply(move, group, np.array(group), [])
+        return len(entities)
+
+    def add(self, given: Ids, component: object, columns: Mapping[Any, Any]) -> None:
+        ids = _as_ids(given)
+        entities = ids.tolist()
+        position = {entity: i for i, entity in enumerate(entities)}
+        if len(position) < len(entities):
+            raise UsageError('add_many got the same entity twice.')
+        groups = {self._index.adding(shape, component): g for shape, g in self._by_shape(entities).items()}
+        if not groups:
+            return
+        info = next(iter(groups)).added[0]
+        values = _spread(info, component, columns.get(info.cls, columns), len(entities))
+        if any(move.hooked for move in groups):
+            self._add_each(entities, info, component, values)
+            return
+        planned = []
+        for move, group in groups.items():
+            rows = [position[entity] for entity in group]
+            own = {k: v[rows] for k, v in values.items()} if isinstance(values, dict) else [values[i] for i in rows]
+            required = [_spread(component_info(cls), cls(), {}, len(group)) for cls in move.defaults]
+            planned.append((move, group, ids[rows], [own, *required]))
+        for step in planned:
+            self._apply(*step)
+
+    def remove(self, given: Ids, cls: type) -> int:
+        self._index.store(cls)
+        entities = [e for e in dict.fromkeys(_as_ids(given).tolist()) if self._world.has(e, cls)]
+        moves = {self._index.removing(shape, cls): group for shape, group in self._by_shape(entities).items()}
+        if any(move.hooked for move in moves):
+            failures = Failures()
+            for entity in entities:
+                with failures:
+                    if self._world.has(entity, cls):
+                        self._world.remove(entity, cls)
+            failures.surface()
+        else:
+            for move, group in moves.items():
+                self._apply(move, group, np.array(group), [])
+        return len(entities)
+
+    def columns(self, cls: type, given: Ids | None) -> Columns[Any]:
+        pool, info = self._index.store(cls), component_info(cls)
+        if not info.packed:
+            raise ComponentError(f'{info.name} has no columns.\n  Mark it @Component(packed=True).')
+        if given is None:
+            ids = pool.holders()
+        else:
+            ids = _as_ids(given).copy()
+            for shape, group in self._by_shape(ids.tolist()).items():
+                if cls not in shape.types:
+                    raise self._index.missing(group[0], cls)
+        return Columns(info, ids, pool.read(ids).__getitem__)
+
+    def _add_each(self, entities: list[int], info: ComponentInfo, component: object, values: Values) -> None:
+        if isinstance(values, dict):
+            values = _instances(component, values, len(entities))
+        for entity, each in zip(entities, values, strict=True):
+            self._lifecycle.relations.check(entity, info, each)
+        failures = Failures()
+        for entity, each in zip(entities, values, strict=True):
+            with failures:
+                if entity in self._world:
+                    self._world.add(Entity(entity), each)
+        failures.surface()
+
+    def _by_shape(self, entities: list[int]) -> dict[Shape, list[int]]:
+        groups = defaultdict(list)
+        shapes = self._index.shapes
+        for entity in entities:
+            groups[shapes.get(entity) or self._index.shape_of(entity)].append(entity)
+        return groups
+
+    @staticmethod
+    def _values(move: Move, given: Sequence[object], columns: ColumnValues, count: int) -> list[Values]:
+        components = [*given, *(cls() for cls in move.defaults)]
+        return [
+            _spread(info, component, columns.get(info.cls, {}), count)
+            for info, component in zip(move.added, components, strict=True)
+        ]
+
+    def _apply(self, move: Move, entities: list[int], ids: Array, values: Sequence[Values]) -> None:
+        """`move.apply` for many entities of one shape."""
+        shapes, stores = self._index.shapes, self._index.stores
+        if move.after:
+            shapes.update(dict.fromkeys(entities, move.after))
+        for store in [stores[cls] for cls in move.deletes] + ([] if move.after else [shapes]):
+            if isinstance(store, dict):
+                for entity in entities:
+                    del store[entity]
+            else:
+                store.delete(ids)
+        for info, each in zip(move.added, values, strict=True):
+            if not info.packed:
+                for cls in info.lineage:
+                    stores[cls].update(zip(entities, each, strict=True))
+            elif info in move.removed:
+                stores[info.cls].overwrite(ids, each)
+            else:
+                stores[info.cls].extend(ids, each)
+        for watcher in move.drops:
+            watcher.drop_many(entities)
+        for watcher in move.puts:
+            watcher.put_many(entities)
+
+
+def _as_ids(given: Ids) -> Array:
+    if not isinstance(given, Iterable):
+        raise UsageError(f'Expected a list or array of entity ids, not {given!r}.')
+    ids = given if isinstance(given, np.ndarray) else np.array(list(given))
+    if ids.ndim != 1 or (ids.size and ids.dtype.kind not in 'iu'):
+        hint = '\n  For a mask, pass entity[mask].' if ids.dtype.kind == 'b' else ''
+        raise UsageError(f'Expected entity ids, not {ids.dtype} values of shape {ids.shape}.{hint}')
+    return ids.astype(np.int64, copy=False)
+
+
+def _spread(info: ComponentInfo, component: object, columns: Mapping[str, Any], count: int) -> Values:
+    """A component's values for `count` entities, checked."""
+    for name, column in columns.items():
+        if name not in info.fields:
+            raise UsageError(f'{info.name} has no field {name!r}.{did_you_mean(name, info.fields)}')
+        if not hasattr(column, '__len__') or isinstance(column, str) or len(column) != count:
+            raise UsageError(f'The column {info.name}.{name} needs {count} values, one for each entity.')
+        if name in info.validators:
+            for value in _as_list(column):
+                validate(info.name, name, info.validators[name], value)
+    if not info.packed:
+        return _instances(component, columns, count)
+    info.layout.check(component)
+    return {
+        name: _packed(info, name, columns[name])
+        if name in columns
+        else np.broadcast_to(np.array(getattr(component, name), dtype), count)
+        for name, dtype in info.layout.dtypes.items()
+    }
+
+
+def _packed(info: ComponentInfo, name: str, column: Any) -> Array:
+    array, dtype = np.asarray(column), np.dtype(info.layout.dtypes[name])
+    kinds = {'f': 'fiub', 'i': 'iub', 'u': 'iub', 'b': 'b'}[dtype.kind]
+    if array.ndim != 1 or (array.size and array.dtype.kind not in kinds):
+        raise ValidationError(
+            f"{info.name}.{name} is packed as {dtype}, which can't hold {array.dtype} of shape {array.shape}."
+        )
+    if array.size and dtype.kind in 'iu':
+        info.layout.check_field(name, array.min().item())
+        info.layout.check_field(name, array.max().item())
+    return array.astype(dtype)
+
+
+def _instances(component: object, columns: Mapping[str, Any], count: int) -> list[Any]:
+    cls = component.__class__
+    fields = component_info(cls).fields
+    instances = [object.__new__(cls) for _ in range(count)]
+    for name in fields:
+        if name in columns:
+            column = _as_list(columns[name])
+        else:
+            value = getattr(component, name)
+            shareable = copy.deepcopy(value) is value
+            column = [value] * count if shareable else [copy.deepcopy(value) for _ in instances]
+        for instance, value in zip(instances, column, strict=True):
+            setattr(instance, name, value)
+    return instances
+
+
+def _as_list(column: Any) -> list[Any]:
+    return column.tolist() if isinstance(column, np.ndarray) else list(column)

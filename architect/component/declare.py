@@ -1,0 +1,167 @@
+"""`@Component`."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable, Iterable
+from typing import Any, Literal, TypeVar, dataclass_transform, overload
+
+from ..base.errors import DeclarationError, RelationError
+from ..base.hints import remember_origin
+from ..base.service import require_class
+from ..base.source import describe
+from ..base.spelling import checked_options, near_miss
+from .fields import field, relation, unshare_default, validate
+from .info import HOOKS, ComponentInfo, component_info, is_component
+
+T = TypeVar('T')
+
+_INHERITED = {'singleton': False, 'persist': True, 'replicate': False}
+
+
+@overload
+def Component(cls: type[T], /) -> type[T]: ...
+@overload
+def Component(
+    *,
+    name: str | None = None,
+    singleton: bool | None = None,
+    requires: Iterable[type] = (),
+    packed: bool = False,
+    persist: bool | None = None,
+    version: int = 1,
+    replicate: bool | Literal['owner'] | None = None,
+) -> Callable[[type[T]], type[T]]: ...
+@dataclass_transform(field_specifiers=(field, relation, dataclasses.field))
+@checked_options
+def Component(
+    cls: Any = None,
+    /,
+    *,
+    name: str | None = None,
+    singleton: bool | None = None,
+    requires: Iterable[type] = (),
+    packed: bool = False,
+    persist: bool | None = None,
+    version: int = 1,
+    replicate: bool | Literal['owner'] | None = None,
+) -> Any:
+    """Makes a class a component: a slotted dataclass that a world can hold. Without fields it is a tag.
+
+    A subclass inherits `singleton`, `persist` and `replicate` unless it sets them, and adds to `requires`.
+    """
+
+    def declare(cls: Any) -> Any:
+        require_class(cls, 'Component')
+        remember_origin(cls)
+        _check_members(cls)
+        if isinstance(requires, type | str) or not all(map(is_component, needed := tuple(requires))):
+            raise DeclarationError(f'{describe(cls)}: requires= takes a list of component classes.')
+        bases = [component_info(base) for base in cls.__mro__[1:] if is_component(base)]
+        given = {'singleton': singleton, 'persist': persist, 'replicate': replicate}
+        inherited = {key: getattr(bases[0], key) for key in _INHERITED} if bases else _INHERITED
+        options: dict[str, Any] = inherited | {key: val for key, val in given.items() if val is not None}
+        made = _slotted_dataclass(cls)
+        made.__component__ = info = ComponentInfo(
+            cls=made,
+            name=cls.__name__ if name is None else name,
+            lineage=(made, *(base.cls for base in bases)),
+            requires=tuple(dict.fromkeys(needed + (bases[0].requires if bases else ()))),
+            packed=packed,
+            version=version,
+            **options,
+        )
+        if problem := _problem_with(info, bases):
+            raise DeclarationError(f'{describe(made)} {problem}.')
+        if packed:
+            info.layout  # noqa: B018 - a field that can't be packed is an error here, not at the first spawn
+        if info.validators:
+            _validate_on_build(info)
+        if info.relations:
+            _freeze_relations(info)
+        return made
+
+    return declare if cls is None else declare(cls)
+
+
+def _check_members(cls: type) -> None:
+    annotated = inspect.get_annotations(cls)
+    for name, member in vars(cls).items():
+        if name.startswith('_') or name in annotated:
+            continue
+        if callable(member):
+            if (hook := near_miss(name, HOOKS)) and hook not in vars(cls):
+                raise DeclarationError(f'{describe(cls)} has a method {name!r}.\n  Did you mean {hook!r}?')
+        elif not name.isupper() and not hasattr(member, '__get__'):
+            raise DeclarationError(
+                f'{describe(cls)} sets {name!r} without a type, so it is no field.\n'
+                f'  Write "{name}: {type(member).__name__} = ...", or name a constant in capitals.'
+            )
+
+
+def _slotted_dataclass(cls: Any) -> Any:
+    if '__dataclass_fields__' in vars(cls):
+        raise DeclarationError(f'{describe(cls)} is a dataclass already.\n  Use @Component alone, once.')
+    for name, annotation in inspect.get_annotations(cls).items():
+        if name in vars(cls) and 'ClassVar' not in str(annotation):
+            setattr(cls, name, unshare_default(vars(cls)[name]))
+    try:
+        made = dataclasses.dataclass(slots=True)(cls)
+    except (TypeError, ValueError) as error:
+        raise DeclarationError(f'{describe(cls)}: {error}') from None
+    # Adding slots makes a new class, while super() in its methods still looks at the old one.
+    for member in vars(made).values():
+        for function in _functions_in(member):
+            for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+                if name == '__class__' and cell.cell_contents is cls:
+                    cell.cell_contents = made
+    return made
+
+
+def _functions_in(member: Any) -> list[Any]:
+    parts: Any = (member.fget, member.fset, member.fdel) if isinstance(member, property) else (member,)
+    unwrapped: list[Any] = [inspect.unwrap(getattr(part, '__func__', part)) for part in parts]
+    return [function for function in unwrapped if inspect.isfunction(function)]
+
+
+def _problem_with(info: ComponentInfo, bases: list[ComponentInfo]) -> str | None:
+    problems = {
+        'needs a name that is a non-empty string': not isinstance(info.name, str) or not info.name,
+        'needs a version that is a whole number from 1': type(info.version) is not int or info.version < 1,
+        "needs replicate to be True, False or 'owner'": info.replicate not in (True, False, 'owner'),
+        'inherits from two families of components': len({base.family for base in bases}) > 1,
+        'must be a singleton exactly where its base is': any(b.singleton != info.singleton for b in bases),
+        "can't inherit from a component where either is packed": any(info.packed or b.packed for b in bases),
+        "can't require a singleton": any(component_info(cls).singleton for cls in info.requires),
+        "can't require its own family": any(component_info(c).family is info.family for c in info.requires),
+        "is packed, so it can't hold a relation": info.packed and info.relations,
+        'gives a field a dtype, which needs packed=True': not info.packed and info.field_options('dtype'),
+        "is a singleton, so it can't be packed or have requires, relations or hooks": (
+            info.singleton and (info.packed or info.requires or info.relations or info.has_hooks)
+        ),
+    }
+    return next((problem for problem, found in problems.items() if found), None)
+
+
+def _validate_on_build(info: ComponentInfo) -> None:
+    cls: Any = info.cls
+    build = cls.__init__
+
+    def __init__(self: object, *args: Any, **kwargs: Any) -> None:
+        build(self, *args, **kwargs)
+        for name, validator in info.validators.items():
+            validate(info.name, name, validator, getattr(self, name))
+
+    vars(__init__)['__wrapped__'] = build  # keeps the signature
+    cls.__init__ = __init__
+
+
+def _freeze_relations(info: ComponentInfo) -> None:
+    def __setattr__(self: object, name: str, value: object) -> None:
+        if name in info.relations and hasattr(self, name):
+            raise RelationError(
+                f'{info.name}.{name} is a relation, which the world indexes, so it is read-only.\n'
+                f'  Point elsewhere with world.add(entity, {info.cls.__name__}(...)).'
+            )
+        object.__setattr__(self, name, value)
+
+    info.cls.__setattr__ = __setattr__  # type: ignore[assignment]

@@ -1,0 +1,82 @@
+"""Options for a single field of a component."""
+
+import copy
+import dataclasses
+from collections.abc import Callable
+from dataclasses import MISSING
+from typing import Any, Literal
+
+from ..base.errors import DeclarationError, ValidationError
+from ..base.source import caller
+from ..base.spelling import checked_options
+
+Validator = Callable[[Any], object]
+
+
+@dataclasses.dataclass(frozen=True)
+class Relation:
+    on_despawn: Literal['remove', 'despawn']
+    acyclic: bool
+
+
+@checked_options
+def field(
+    *,
+    default: Any = MISSING,
+    default_factory: Any = MISSING,
+    validator: Validator | None = None,
+    dtype: Any = None,
+    init: bool = True,
+    repr: bool = True,
+    compare: bool = True,
+    kw_only: Any = MISSING,
+) -> Any:
+    """`dataclasses.field`, with two more options.
+
+    `validator` gets the value when the component is built or loaded, and refuses it by returning False
+    or raising ValueError. `dtype` is the NumPy type of a packed field, such as 'float32'.
+    """
+    if validator is not None and not callable(validator):
+        raise DeclarationError(f'The validator at {caller()} must be a function, not {validator!r}.')
+    return dataclasses.field(
+        default=default,
+        default_factory=default_factory,
+        init=init,
+        repr=repr,
+        compare=compare,
+        kw_only=kw_only,
+        metadata={'validator': validator, 'dtype': dtype},
+    )
+
+
+@checked_options
+def relation(
+    *, on_despawn: Literal['remove', 'despawn'] = 'remove', acyclic: bool = False, default: Any = MISSING
+) -> Any:
+    """A field that points at another entity, or holds None.
+
+    When that entity is despawned, 'remove' takes the component off its holder and 'despawn' despawns
+    the holder. The field is read-only: to point elsewhere, add a new component.
+    """
+    if on_despawn not in ('remove', 'despawn'):
+        raise DeclarationError(f"on_despawn ({caller()}) is 'remove' or 'despawn', not {on_despawn!r}.")
+    return dataclasses.field(default=default, metadata={'relation': Relation(on_despawn, acyclic)})
+
+
+def validate(component: str, name: str, validator: Validator, value: object) -> None:
+    try:
+        verdict = validator(value)
+    except (ValueError, TypeError) as error:
+        raise ValidationError(f'{component}.{name} refuses {value!r}: {error}') from error
+    if verdict is not None and not verdict:
+        raise ValidationError(f'{component}.{name} refuses {value!r}.')
+
+
+def unshare_default(declared: Any) -> Any:
+    """A field's declaration, changed so that each instance gets its own copy of a mutable default."""
+    spec = declared if isinstance(declared, dataclasses.Field) else dataclasses.field(default=declared)
+    default = spec.default
+    if default is MISSING or copy.deepcopy(default) is default:
+        return declared
+    spec.default, spec.default_factory = MISSING, lambda: copy.deepcopy(default)
+    return spec

@@ -1,0 +1,199 @@
+"""`CompIndex`: which entities hold which components, and who must hear when that changes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ..base.errors import ComponentError, DeadEntityError, MissingComponentError, QueryError
+from ..base.scope import Handle
+from .info import ComponentInfo, component_info, info_of_instance
+from .move import Move, Shape
+from .registry import Registry
+from .rows import Rows, Selection
+from .watcher import Watcher
+
+
+class CompIndex:
+    """Maps each component class to the entities that hold it, and keeps live queries current."""
+
+    def __init__(self) -> None:
+        self.registry = Registry()
+        self.shapes: dict[int, Shape] = {}
+        """Every live entity."""
+        self.stores: dict[type, Any] = {}
+        """Class to `{entity: component}`: a dict, or a `Pool` for a packed class. Subclasses are in it too."""
+        self.spawns: dict[tuple[type, ...], Move] = {}
+        self.batch: str | None = None
+        """The name of the batch pass that is running."""
+        self._known_shapes: dict[frozenset[ComponentInfo], Shape] = {}
+        self._watchers: list[Watcher] = []
+        self._rows: dict[Selection, Rows] = {}
+        self._observed: Counter[type] = Counter()
+
+    def store(self, cls: type) -> Any:
+        if not isinstance(cls, type) or cls not in self.stores:
+            info = self.registry.register(cls)
+            if info.singleton:
+                raise ComponentError(
+                    f'{info.name} is a singleton, which no entity holds.\n'
+                    f'  Use world.singleton({cls.__name__}) or world.set_singleton(...).'
+                )
+            if info.packed:
+                from .pool import Pool  # NumPy loads only where a packed component is used
+
+                self.stores[cls] = Pool(info)
+            else:
+                self.stores[cls] = {}
+        return self.stores[cls]
+
+    def shape_of(self, entity: int) -> Shape:
+        try:
+            return self.shapes[entity]
+        except (KeyError, TypeError):
+            raise DeadEntityError(f'Entity {entity!r} was despawned, or never existed.') from None
+
+    def missing(self, entity: int, cls: type) -> MissingComponentError:
+        """The error for a failed lookup. A bad class or a dead entity raises an error of its own."""
+        self.store(cls)
+        held = ', '.join(info.name for info in self.shape_of(entity).families.values()) or 'nothing'
+        return MissingComponentError(f'Entity {entity} has no {cls.__name__}. It has {held}.')
+
+    # Queries
+
+    def matching(self, watcher: Watcher) -> list[int]:
+        """The entities that match now, in ascending id, found from the smallest store."""
+        smallest = min((self.store(cls) for cls in watcher.required), key=len, default=self.shapes)
+        fitting = {shape for shape in self._known_shapes.values() if watcher.matches(shape.types)}
+        shapes = self.shapes
+        return sorted(entity for entity in smallest if shapes[entity] in fitting)
+
+    def watch(self, watcher: Watcher) -> Handle:
+        """Tells a watcher of every present match, and from then on of every change."""
+        for cls in watcher.required | watcher.excluded:
+            self.store(cls)
+        watcher.put_many(self.matching(watcher))
+        self._watchers.append(watcher)
+        self._forget_moves()
+        return Handle(lambda: self._unwatch(watcher))
+
+    def _unwatch(self, watcher: Watcher) -> None:
+        self._watchers.remove(watcher)
+        self._forget_moves()
+
+    def acquire(self, selection: Selection) -> Rows:
+        """The rows of a query. Equal queries share them, until the last is released."""
+        if selection not in self._rows:
+            if both := sorted(cls.__name__ for cls in selection.required & selection.excluded):
+                raise QueryError(f'A query both needs and excludes {both[0]}, so nothing can match.')
+            rows = Rows(selection, {cls: self.store(cls) for cls in selection.reads})
+            self.watch(rows)
+            self._rows[selection] = rows
+        self._rows[selection].users += 1
+        return self._rows[selection]
+
+    def release(self, rows: Rows) -> None:
+        rows.users -= 1
+        if not rows.users:
+            del self._rows[rows.selection]
+            self._unwatch(rows)
+
+    def count_observer(self, cls: type, change: int) -> None:
+        """Moves that add or remove an observed class are marked `hooked`."""
+        self._observed += Counter({cls: change})  # += drops a count that reaches 0
+        self._forget_moves()
+
+    # Moves
+
+    def spawning(self, components: Sequence[object]) -> Move:
+        key = tuple(map(type, components))
+        if key not in self.spawns:
+            self.spawns[key] = self._adding(None, [_info(component) for component in components])
+        return self.spawns[key]
+
+    def adding(self, shape: Shape, component: object) -> Move:
+        if type(component) not in shape.adds:
+            shape.adds[type(component)] = self._adding(shape, [_info(component)])
+        return shape.adds[type(component)]
+
+    def removing(self, shape: Shape, cls: type) -> Move:
+        if cls not in shape.removes:
+            family = component_info(cls).family
+            after = self._shape(info for info in shape.families.values() if info.family is not family)
+            shape.removes[cls] = self._move(shape, after)
+        return shape.removes[cls]
+
+    def despawning(self, shape: Shape) -> Move:
+        if shape.despawn is None:
+            shape.despawn = self._move(shape, None)
+        return shape.despawn
+
+    def _adding(self, before: Shape | None, given: list[ComponentInfo]) -> Move:
+        added: dict[type, ComponentInfo] = {}
+        for info in given:
+            self.store(info.cls)
+            if info.family in added:
+                raise ComponentError(
+                    f'An entity holds one {info.family.__name__}, '
+                    f'but got both {added[info.family].name} and {info.name}.'
+                )
+            added[info.family] = info
+        held = (before.families if before else {}) | added
+        required = _requirements(given, held)
+        move = self._move(before, self._shape(held.values()), given + required)
+        move.defaults = tuple(info.cls for info in required)
+        move.checked |= bool(required)
+        return move
+
+    def _move(self, before: Shape | None, after: Shape | None, added: Sequence[ComponentInfo] = ()) -> Move:
+        move = Move(before, after, added, self._watchers)
+        for info in added:
+            for cls in info.lineage:
+                self.store(cls)
+        move.compile(self.shapes, self.stores)
+        move.hooked = any(map(self._hooked, move.added + move.removed))
+        move.checked = move.hooked or any(info.packed for info in added)
+        return move
+
+    def _hooked(self, info: ComponentInfo) -> bool:
+        return info.has_hooks or bool(info.relations) or not self._observed.keys().isdisjoint(info.lineage)
+
+    def _shape(self, infos: Iterable[ComponentInfo]) -> Shape:
+        key = frozenset(infos)
+        if key not in self._known_shapes:
+            self._known_shapes[key] = Shape(list(key))
+        return self._known_shapes[key]
+
+    def _forget_moves(self) -> None:
+        self.spawns.clear()
+        for shape in self._known_shapes.values():
+            shape.forget_moves()
+
+
+def _info(component: object) -> ComponentInfo:
+    # The view of a packed component reports that component's class.
+    cls = component.__class__
+    return info_of_instance(component) if cls is type(component) else component_info(cls)
+
+
+def _requirements(given: list[ComponentInfo], held: dict[type, ComponentInfo]) -> list[ComponentInfo]:
+    """What the given components require and the entity lacks, which is also entered in `held`."""
+    found: dict[type, ComponentInfo] = {}
+    queue = list(given)
+    for info in queue:
+        for needed in map(component_info, info.requires):
+            present = held.get(needed.family)
+            if present and needed.cls in present.lineage:
+                continue
+            if present and not (needed.family in found and present.cls in needed.lineage):
+                raise ComponentError(f'{info.name} requires {needed.name}, but {present.name} is in its place.')
+            held[needed.family] = found[needed.family] = needed
+            queue.append(needed)
+    for needed in found.values():
+        if lacking := needed.fields_without_default():
+            raise ComponentError(
+                f'{needed.name} is required, and its field {lacking[0]!r} has no default.\n'
+                f'  Give the entity a {needed.cls.__name__}(...) as well.'
+            )
+    return list(found.values())

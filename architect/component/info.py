@@ -1,0 +1,96 @@
+"""What `@Component` records about a class."""
+
+from __future__ import annotations
+
+import dataclasses
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+from ..base.errors import ComponentError
+from ..base.source import describe
+from .fields import Relation, Validator
+
+if TYPE_CHECKING:
+    from .view import Layout
+
+HOOKS = ('on_create', 'on_destroy')
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class ComponentInfo:
+    cls: type
+    name: str
+    lineage: tuple[type, ...]
+    """The class, then its component bases. A query for any of them finds it."""
+    singleton: bool
+    requires: tuple[type, ...]
+    packed: bool
+    persist: bool
+    version: int
+    replicate: bool | Literal['owner']
+
+    @property
+    def family(self) -> type:
+        """The topmost component base. An entity holds one component of each family."""
+        return self.lineage[-1]
+
+    @property
+    def has_hooks(self) -> bool:
+        return any(hasattr(self.cls, hook) for hook in HOOKS)
+
+    @cached_property
+    def fields(self) -> tuple[str, ...]:
+        return tuple(spec.name for spec in dataclasses.fields(self.cls))
+
+    @cached_property
+    def validators(self) -> dict[str, Validator]:
+        return self.field_options('validator')
+
+    @cached_property
+    def relations(self) -> dict[str, Relation]:
+        return self.field_options('relation')
+
+    @cached_property
+    def layout(self) -> Layout:
+        """How a packed component lies in arrays."""
+        from .view import Layout
+
+        return Layout(self)
+
+    def field_options(self, option: str) -> dict[str, Any]:
+        specs = dataclasses.fields(self.cls)
+        return {spec.name: spec.metadata[option] for spec in specs if spec.metadata.get(option) is not None}
+
+    def fields_without_default(self) -> list[str]:
+        return [
+            spec.name
+            for spec in dataclasses.fields(self.cls)
+            if spec.init and spec.default is spec.default_factory is dataclasses.MISSING
+        ]
+
+
+def is_component(thing: object) -> bool:
+    """Whether `thing` is a class that was itself marked `@Component`."""
+    return isinstance(thing, type) and '__component__' in vars(thing)
+
+
+def component_info(cls: object) -> ComponentInfo:
+    """The name, options and fields of a component class."""
+    if is_component(cls):
+        return vars(cls)['__component__']  # type: ignore[no-any-return]
+    if isinstance(cls, type):
+        raise ComponentError(f'{describe(cls)} is not a component.\n  Mark it with @Component.')
+    if is_component(type(cls)):
+        raise ComponentError(f'Expected the class {type(cls).__name__}, not the instance {cls!r}.')
+    raise ComponentError(f'Expected a component class, not {cls!r}.')
+
+
+def info_of_instance(component: object) -> ComponentInfo:
+    if is_component(type(component)):
+        return component_info(type(component))
+    if is_component(component):
+        name = component_info(component).cls.__name__
+        raise ComponentError(f'Expected a component, but got the class {name}.\n  Write {name}().')
+    if type(component).__module__ == 'builtins':
+        raise ComponentError(f'Expected a component, not {component!r}.')
+    return component_info(type(component))

@@ -1,0 +1,78 @@
+"""Shapes, and the moves between them.
+
+An entity's shape is its set of components. What a spawn, add, remove or despawn must touch depends
+only on the shape before and the shape after, so it is worked out once, as a `Move`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from ..base.codegen import generate
+from .info import ComponentInfo
+from .watcher import Watcher
+
+
+class Shape:
+    __slots__ = ('adds', 'despawn', 'families', 'removes', 'types')
+
+    def __init__(self, infos: Sequence[ComponentInfo]) -> None:
+        self.families = {info.family: info for info in sorted(infos, key=lambda info: info.name)}
+        """The components held, in order of name, so that no order depends on an entity's history."""
+        self.types = frozenset(cls for info in infos for cls in info.lineage)
+        """Every class under which a query finds the entity."""
+        self.forget_moves()
+
+    def forget_moves(self) -> None:
+        self.adds: dict[type, Move] = {}
+        self.removes: dict[type, Move] = {}
+        self.despawn: Move | None = None
+
+
+class Move:
+    """One change of shape. `before` is None for a spawn, and `after` for a despawn."""
+
+    __slots__ = (
+        'added', 'after', 'apply', 'checked', 'defaults', 'deletes', 'drops', 'hooked', 'puts', 'removed',
+    )  # fmt: skip
+
+    def __init__(
+        self, before: Shape | None, after: Shape | None, added: Sequence[ComponentInfo], watchers: Sequence[Watcher]
+    ) -> None:
+        held = before.families if before else {}
+        kept = after.families.keys() - {info.family for info in added} if after else set()
+        self.after = after
+        self.added = tuple(added)
+        """The components to write: those given, then those that they require."""
+        self.defaults: tuple[type, ...] = ()
+        """The last of `added`, which are built with their defaults."""
+        self.removed = tuple(info for family, info in held.items() if family not in kept)
+        """The components that go, or are replaced."""
+        self.deletes = [cls for info in self.removed for cls in info.lineage if not after or cls not in after.types]
+        touched = {cls for info in (*self.added, *self.removed) for cls in info.lineage}
+        matched = [w for w in watchers if before and w.matches(before.types)]
+        matching = [w for w in watchers if after and w.matches(after.types)]
+        self.drops = [w for w in matched if w not in matching]
+        self.puts = [w for w in matching if w not in matched or w.reads & touched]
+        self.hooked = False
+        """Whether hooks, observers or relations are involved."""
+        self.checked = False
+        """Whether anything at all must happen besides `apply`."""
+        self.apply: Callable[[int, Sequence[object]], None]
+
+    def compile(self, shapes: dict[int, Shape], stores: Mapping[type, Any]) -> None:
+        """Writes `apply(entity, components)` as straight-line code: loops here would double a spawn's cost."""
+        names: dict[str, Any] = {'shapes': shapes, 'after': self.after}
+
+        def name(value: object) -> str:
+            names[key := f'_{len(names)}'] = value
+            return key
+
+        body = ['shapes[entity] = after' if self.after else 'del shapes[entity]']
+        body += [f'del {name(stores[cls])}[entity]' for cls in self.deletes]
+        for position, info in enumerate(self.added):
+            body += [f'{name(stores[cls])}[entity] = components[{position}]' for cls in info.lineage]
+        body += [f'{name(watcher.drop)}(entity)' for watcher in self.drops]
+        body += [f'{name(watcher.put)}(entity)' for watcher in self.puts]
+        self.apply = generate('apply(entity, components)', body, names)

@@ -1,0 +1,50 @@
+"""The component classes that one world knows, by name."""
+
+from collections.abc import Callable, Iterator, Mapping
+
+from ..base.errors import ComponentError
+from ..base.source import where
+from .info import ComponentInfo, component_info
+
+
+class Registry(Mapping[str, type]):
+    """Name to class. A manager registers what it scans; any other class joins on first use."""
+
+    def __init__(self) -> None:
+        self._classes: dict[str, type] = {}
+        self.admit: Callable[[type], None] = lambda cls: None
+        """Asked before a class joins, and may raise. The manager refuses those of plugins that are off."""
+
+    def register(self, cls: type) -> ComponentInfo:
+        """Makes a component known, with its bases and those that it requires."""
+        info = component_info(cls)
+        known = self._classes.get(info.name)
+        if known is None:
+            self.admit(cls)
+            for other in (*info.lineage[1:], *info.requires):
+                self.register(other)
+            known = self._classes.setdefault(info.name, cls)
+        if known is not cls:
+            raise _clash(info.name, known, cls)
+        return info
+
+    def __getitem__(self, name: str) -> type:
+        return self._classes[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._classes)
+
+    def __len__(self) -> int:
+        return len(self._classes)
+
+
+def _clash(name: str, known: type, new: type) -> ComponentError:
+    if (known.__module__, known.__qualname__) == (new.__module__, new.__qualname__):
+        return ComponentError(
+            f'{name} ({where(new)}) was redefined, and this world knows the earlier class.\n'
+            '  After redefining a class, as in a notebook, make a new manager.'
+        )
+    return ComponentError(
+        f'Two components are named {name!r}: {where(known)} and {where(new)}.\n'
+        "  Give one another name with @Component(name='...')."
+    )

@@ -1,0 +1,67 @@
+"""Who points at whom."""
+
+from collections.abc import Iterator
+
+from ..base.entity import Entity
+from ..base.errors import DeadEntityError, RelationError
+from .declare import Component
+from .fields import relation
+from .index import CompIndex
+from .info import ComponentInfo
+
+Link = tuple[int, ComponentInfo, str]
+"""The holder, its component and the field."""
+
+
+@Component
+class ChildOf:
+    """Makes an entity a child of `parent`. Despawning the parent despawns its children first."""
+
+    parent: Entity = relation(on_despawn='despawn', acyclic=True)
+
+
+class Relations:
+    """The reverse of every `relation()` field."""
+
+    def __init__(self, index: CompIndex) -> None:
+        self._index = index
+        self.by_target: dict[int, dict[Link, None]] = {}
+
+    def check(self, holder: int | None, info: ComponentInfo, component: object) -> None:
+        """Refuses a component that points at a dead entity or closes a cycle. A spawn has no holder yet."""
+        for name, target in _targets(info, component):
+            if target not in self._index.shapes:
+                raise DeadEntityError(f'{info.name}.{name} points at {target!r}, which is no live entity.')
+            # Nothing can lead back to a holder that nothing points at, so building a chain stays linear.
+            if info.relations[name].acyclic and (holder == target or holder in self.by_target):
+                self._refuse_cycle(holder, target, info, name)
+
+    def link(self, holder: int, info: ComponentInfo, component: object) -> None:
+        for name, target in _targets(info, component):
+            self.by_target.setdefault(target, {})[holder, info, name] = None
+
+    def unlink(self, holder: int, info: ComponentInfo, component: object) -> None:
+        for name, target in _targets(info, component):
+            links = self.by_target.get(target, {})
+            links.pop((holder, info, name), None)
+            if not links:
+                self.by_target.pop(target, None)
+
+    def links_to(self, target: int) -> list[Link]:
+        return sorted(self.by_target.get(target, ()), key=lambda link: (link[0], link[1].name, link[2]))
+
+    def _refuse_cycle(self, holder: int | None, target: int, info: ComponentInfo, name: str) -> None:
+        store = self._index.stores[info.family]
+        path = [holder]
+        step: int | None = target
+        while step is not None:
+            path.append(step)
+            if step == holder:
+                raise RelationError(f'{info.name}.{name} would form a cycle: {" -> ".join(map(str, path))}.')
+            step = getattr(store.get(step), name, None)
+
+
+def _targets(info: ComponentInfo, component: object) -> Iterator[tuple[str, int]]:
+    for name in info.relations:
+        if (target := getattr(component, name)) is not None:
+            yield name, target

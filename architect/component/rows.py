@@ -1,0 +1,115 @@
+"""The ready-made rows of a per-entity query, and passes that survive changes to them."""
+
+from __future__ import annotations
+
+import weakref
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from ..base.codegen import generate
+from .watcher import Watcher
+
+Row = tuple[Any, ...]
+R = TypeVar('R', covariant=True)
+
+
+class Selection(NamedTuple):
+    """What a query matches, and what its rows hold."""
+
+    reads: tuple[type, ...]
+    """The components in each row, after the entity. Those not in `required` may be None."""
+    required: frozenset[type]
+    excluded: frozenset[type]
+
+
+class _Snapshot(list[Row | None]):
+    """The rows at the start of a pass. A change overwrites or blanks its row here."""
+
+    __slots__ = ('__weakref__', 'ids')
+    ids: list[int]
+
+
+class Rows(Watcher):
+    """One `(entity, component, ...)` tuple for each match, kept current by the index.
+
+    A pass walks a snapshot with no check in Python. The snapshots that passes still hold are known
+    weakly, so a pass may be nested or abandoned, and nothing has to say that it has ended.
+    """
+
+    def __init__(self, selection: Selection, stores: Mapping[type, Any]) -> None:
+        super().__init__(selection.required, selection.excluded, selection.reads)
+        self.selection = selection
+        self.by_entity: dict[int, Row] = {}
+        self.users = 0
+        self._current: _Snapshot | None = None
+        self._snapshots: list[weakref.ref[_Snapshot]] = []
+        cells = [
+            f'store{i}[entity], ' if cls in self.required else f'store{i}.get(entity), '
+            for i, cls in enumerate(selection.reads)
+        ]
+        self.make_row: Callable[[int], Row] = generate(
+            'make_row(entity)',
+            [f'return (entity, {"".join(cells)})'],
+            {f'store{i}': stores[cls] for i, cls in enumerate(selection.reads)},
+        )
+
+    def put(self, entity: int) -> None:
+        self.by_entity[entity] = row = self.make_row(entity)
+        if self._snapshots:
+            self._patch(entity, row)
+
+    def drop(self, entity: int) -> None:
+        del self.by_entity[entity]
+        if self._snapshots:
+            self._patch(entity, None)
+
+    def __iter__(self) -> Iterator[Row]:
+        if self._current is None:
+            self._current = self._snapshot()
+        return filter(None, self._current)
+
+    def _snapshot(self) -> _Snapshot:
+        rows = self.by_entity
+        ids = sorted(rows)
+        if ids != list(rows):  # an old entity joined: restore the order, so that the next sort is linear
+            ordered = [rows[entity] for entity in ids]
+            rows.clear()
+            rows.update(zip(ids, ordered, strict=True))
+        snapshot = _Snapshot(rows.values())
+        snapshot.ids = ids
+        self._snapshots.append(weakref.ref(snapshot))
+        return snapshot
+
+    def _patch(self, entity: int, row: Row | None) -> None:
+        self._current = None  # unless a pass holds it, the snapshot is freed here
+        for reference in self._snapshots.copy():
+            snapshot = reference()
+            if snapshot is None:
+                self._snapshots.remove(reference)
+                continue
+            position = bisect_left(snapshot.ids, entity)
+            if position < len(snapshot) and snapshot.ids[position] == entity:
+                snapshot[position] = row
+
+
+class Matches(Generic[R]):
+    """The live answer to `world.query`: iterate it for `(entity, component, ...)` in ascending id."""
+
+    __slots__ = ('_rows',)
+
+    def __init__(self, rows: Rows) -> None:
+        self._rows = rows
+
+    def __iter__(self) -> Iterator[R]:
+        return iter(self._rows)  # type: ignore[arg-type]
+
+    def __len__(self) -> int:
+        return len(self._rows.by_entity)
+
+    def __contains__(self, entity: object) -> bool:
+        """Whether that entity matches."""
+        return entity in self._rows.by_entity
+
+    def __repr__(self) -> str:
+        return f'<{len(self)} matches of {", ".join(cls.__name__ for cls in self._rows.selection.reads)}>'

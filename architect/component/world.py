@@ -1,0 +1,273 @@
+"""`World`: entities and their components."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from operator import index as as_int
+from typing import TYPE_CHECKING, Any, TypeVar, overload
+
+from ..base.entity import Entity
+from ..base.errors import ComponentError, QueryError
+from ..base.runner import Runner
+from ..base.scope import Callback, Failures
+from .index import CompIndex
+from .info import component_info
+from .lifecycle import Lifecycle
+from .rows import Matches, Selection
+from .singletons import Singletons
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from .bulk import Bulk, ColumnValues, Ids
+    from .columns import Columns
+
+A = TypeVar('A')
+B = TypeVar('B')
+C = TypeVar('C')
+D = TypeVar('D')
+Types = Iterable[type]
+
+
+class World:
+    """Entities and their components. It works without a manager.
+
+    A change takes effect at once, and is safe inside a pass. A refused change leaves nothing behind.
+    """
+
+    def __init__(self, runner: Runner | None = None) -> None:
+        self.index = CompIndex()
+        self.components = self.index.registry
+        """The component classes that this world knows, by name."""
+        self.next_id = 1
+        self._lifecycle = Lifecycle(self.index, runner or Runner())
+        self._singletons = Singletons(self.components)
+        self._queries: dict[tuple[Any, ...], Matches[Any]] = {}
+        self._doomed: dict[Entity, None] = {}
+        # The hot methods reach these without going through their owners.
+        self._shapes = self.index.shapes
+        self._stores = self.index.stores
+        self._spawns = self.index.spawns
+        self._pointed_at = self._lifecycle.relations.by_target
+        self._dying = self._lifecycle.dying
+
+    def __contains__(self, entity: object) -> bool:
+        return entity in self._shapes
+
+    def __len__(self) -> int:
+        return len(self._shapes)
+
+    def __iter__(self) -> Iterator[Entity]:
+        """The entities, in ascending id."""
+        return (Entity(entity) for entity in sorted(self._shapes) if entity in self._shapes)
+
+    def __repr__(self) -> str:
+        return f'<World of {len(self)} entities>'
+
+    # Changing
+
+    def spawn(self, *components: object) -> Entity:
+        """Makes an entity. Packed components are copied in; the others are held as they are."""
+        move = self._spawns.get((*map(type, components),)) or self.index.spawning(components)
+        values = self._lifecycle.prepare(None, move, components) if move.checked else components
+        entity: Entity = self.next_id  # type: ignore[assignment]
+        self.next_id = entity + 1
+        move.apply(entity, values)
+        if move.hooked:
+            failures = Failures()
+            self._lifecycle.link(entity, move.added)
+            self._lifecycle.add_hooks(entity, move.added, failures)
+            failures.surface()
+        return entity
+
+    def despawn(self, entity: Entity) -> bool:
+        """Ends an entity. False where it was gone already, or is going."""
+        shape = self._shapes.get(entity)
+        if shape is None:
+            return False
+        move = shape.despawn or self.index.despawning(shape)
+        if not (move.hooked or self._dying or entity in self._pointed_at):
+            move.apply(entity, ())
+            return True
+        failures = Failures()
+        despawned = self._lifecycle.despawn(as_int(entity), failures)
+        failures.surface()
+        return despawned
+
+    def despawn_later(self, entity: Entity) -> None:
+        """Despawns an entity at the end of the tick. Until then it is whole, and matches as before."""
+        if entity in self._shapes:
+            self._doomed[entity] = None
+
+    def flush(self) -> None:
+        """Carries out `despawn_later`. A manager calls this at the end of each tick."""
+        failures = Failures()
+        while self._doomed:
+            doomed, self._doomed = self._doomed, {}
+            for entity in doomed:
+                with failures:
+                    self.despawn(entity)
+        failures.surface()
+
+    def add(self, entity: Entity, component: object) -> None:
+        """Gives an entity a component, in the place of any that it holds of the same family."""
+        try:
+            move = self._shapes[entity].adds[type(component)]
+        except (KeyError, TypeError):
+            move = self.index.adding(self.index.shape_of(entity), component)
+        if move.checked:
+            self._lifecycle.add(as_int(entity), move, component)
+        else:
+            move.apply(as_int(entity), (component,))
+
+    def remove(self, entity: Entity, cls: type[A]) -> A:
+        """Takes a component off an entity and returns it. The entity lives on, even with none left."""
+        component = self.get(entity, cls)
+        shape = self._shapes[entity]
+        move = shape.removes.get(cls) or self.index.removing(shape, cls)
+        (info,) = move.removed
+        if info.packed:
+            component = info.layout.detach(component)
+        if move.hooked:
+            failures = Failures()
+            self._lifecycle.remove(as_int(entity), info, failures)
+            failures.surface()
+        else:
+            move.apply(as_int(entity), ())
+        return component
+
+    def clear(self) -> None:
+        """Despawns every entity, and puts the singletons back to their defaults. Ids don't start over."""
+        failures = Failures()
+        while remaining := sorted(self._shapes.keys() - self._dying):  # a hook may spawn
+            for entity in remaining:
+                with failures:
+                    self.despawn(Entity(entity))
+        self._doomed.clear()
+        self._singletons.reset()
+        failures.surface()
+
+    # Reading
+
+    def get(self, entity: Entity, cls: type[A]) -> A:
+        """The entity's component. Raises DeadEntityError or MissingComponentError."""
+        try:
+            return self._stores[cls][entity]  # type: ignore[no-any-return]
+        except (KeyError, TypeError):
+            pass
+        raise self.index.missing(entity, cls)
+
+    def try_get(self, entity: Entity | None, cls: type[A]) -> A | None:
+        """The entity's component, or None where it has none or is gone."""
+        try:
+            store = self._stores[cls]
+        except (KeyError, TypeError):
+            store = self.index.store(cls)
+        return store.get(entity)  # type: ignore[no-any-return]
+
+    def has(self, entity: Entity | None, *classes: type) -> bool:
+        """Whether the entity is alive and holds all of these."""
+        shape = self._shapes.get(entity)  # type: ignore[arg-type]
+        for cls in classes:
+            if shape is None or not isinstance(cls, type) or cls not in shape.types:
+                self.index.store(cls)  # what is no component is an error, not a no
+                return False
+        return shape is not None
+
+    def components_of(self, entity: Entity) -> list[Any]:
+        """All that the entity holds, in order of name."""
+        return [self._stores[family][entity] for family in self.index.shape_of(entity).families]
+
+    def pointing_at(self, target: Entity, cls: type | None = None) -> list[Entity]:
+        """The entities with a relation to `target`, in ascending id: through `cls`, or through any."""
+        if cls is not None and not component_info(cls).relations:
+            raise ComponentError(f'{cls.__name__} has no relation() field.')
+        links = self._pointed_at.get(target, ())
+        return sorted({Entity(holder) for holder, info, _ in links if cls is None or cls in info.lineage})
+
+    def singleton(self, cls: type[A]) -> A:
+        """The world's one instance of a singleton component, built with its defaults on first use."""
+        return self._singletons.get(cls)  # type: ignore[no-any-return]
+
+    def set_singleton(self, value: object) -> None:
+        """Sets a singleton. One that exists takes the new values in place, so references to it stay good."""
+        self._singletons.set(value)
+
+    def singletons(self) -> list[Any]:
+        """The singletons that exist so far."""
+        return list(self._singletons.by_family.values())
+
+    @overload
+    def query(self, a: type[A], /, *, having: Types = (), without: Types = ()) -> Matches[tuple[Entity, A]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], /, *, having: Types = (), without: Types = ()
+    ) -> Matches[tuple[Entity, A, B]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], /, *, having: Types = (), without: Types = ()
+    ) -> Matches[tuple[Entity, A, B, C]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], /, *, having: Types = (), without: Types = ()
+    ) -> Matches[tuple[Entity, A, B, C, D]]: ...
+    @overload
+    def query(self, *classes: type, having: Types = (), without: Types = ()) -> Matches[tuple[Any, ...]]: ...
+    def query(self, *classes: type, having: Types = (), without: Types = ()) -> Matches[Any]:
+        """The entities that hold `classes` and `having` and none of `without`, as `(entity, a, b, ...)`.
+
+        The first call matches the entities; from then on the world keeps the answer current.
+        """
+        try:
+            key = classes, (*having,), (*without,)
+            return self._queries[key]
+        except KeyError:
+            pass
+        except TypeError:
+            for cls in classes:
+                component_info(cls)
+            raise QueryError('having= and without= each take a list of component classes.') from None
+        selection = Selection(classes, frozenset(classes + key[1]), frozenset(key[2]))
+        matches = self._queries[key] = Matches(self.index.acquire(selection))
+        return matches
+
+    # Observing
+
+    def on_add(self, cls: type[A], observer: Callable[[Entity, A], object]) -> Callback:
+        """Calls `observer(entity, component)` whenever an entity has been given a `cls`."""
+        return self._lifecycle.observe(self._lifecycle.on_add, cls, observer)
+
+    def on_remove(self, cls: type[A], observer: Callable[[Entity, A], object]) -> Callback:
+        """Calls `observer(entity, component)` just before a `cls` is removed, replaced or despawned."""
+        return self._lifecycle.observe(self._lifecycle.on_remove, cls, observer)
+
+    # In bulk
+
+    def spawn_many(self, count: int, *components: object, columns: ColumnValues | None = None) -> NDArray[np.int64]:
+        """Makes `count` entities with copies of the components, and returns their ids.
+
+        `columns={Position: {'x': xs}}` gives a field a value for each entity.
+        """
+        return self._bulk().spawn(count, components, columns or {})
+
+    def despawn_many(self, entities: Ids) -> int:
+        """Despawns these entities, and returns how many of them were alive."""
+        return self._bulk().despawn(entities)
+
+    def add_many(self, entities: Ids, component: object, *, columns: Mapping[Any, Any] | None = None) -> None:
+        """Gives each entity a copy of the component. `columns={'x': xs}` gives a field a value for each."""
+        self._bulk().add(entities, component, columns or {})
+
+    def remove_many(self, entities: Ids, cls: type) -> int:
+        """Takes a component off those of the entities that hold it, and returns how many did."""
+        return self._bulk().remove(entities, cls)
+
+    def columns(self, cls: type[A], ids: Ids | None = None) -> Columns[A]:
+        """Copies of a packed component's fields as arrays: for `ids`, or for every holder in ascending id."""
+        return self._bulk().columns(cls, ids)
+
+    def _bulk(self) -> Bulk:
+        from .bulk import Bulk  # NumPy loads only where it is used
+
+        return Bulk(self, self._lifecycle)

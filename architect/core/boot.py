@@ -1,0 +1,64 @@
+"""What a manager will run: its sources, conf and plugins, scanned and checked."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from types import ModuleType
+
+from ..base.errors import ConfError, DeclarationError
+from ..base.source import describe
+from ..base.spelling import did_you_mean
+from .conf import Conf
+from .loader import FoundPlugin, PluginLoader
+from .plugin import plugin_info
+from .scan import check_strays, classes_under, is_marked
+from .subsystem import Side
+
+Source = type | ModuleType
+
+
+@dataclass(frozen=True)
+class Contents:
+    plugins: list[FoundPlugin]
+    """In attach order."""
+    classes: list[type]
+    """Every marked class: the plugins', then the project's, each in the order declared."""
+
+
+def gather(sources: Sequence[Source], conf: Conf, side: Side, loader: PluginLoader) -> Contents:
+    """Imports and scans. Nothing is built yet."""
+    own: list[type] = []
+    for source in [*_listed_modules(conf, side), *sources]:
+        if isinstance(source, ModuleType):
+            own += classes_under(source)
+        elif is_marked(source):
+            own.append(source)
+        elif isinstance(source, type):
+            raise DeclarationError(f'{describe(source)} was given to a manager.\n  Mark it with @Subsystem.')
+        else:
+            raise DeclarationError(
+                f'A source is a marked class, a module or a package, not {source!r}.\n'
+                '  A project folder or a mapping goes in conf=.'
+            )
+    plugins = loader.resolve(info for cls in own if (info := plugin_info(cls)))
+    classes = list(dict.fromkeys([*(cls for plugin in plugins for cls in plugin.classes), *own]))
+    check_strays(classes)
+    return Contents(plugins, [cls for cls in classes if is_marked(cls)])
+
+
+def _listed_modules(conf: Conf, side: Side) -> list[ModuleType]:
+    keys = {'MOD_MODULES': True, 'MOD_SERVER_MODULES': side != 'client', 'MOD_CLIENT_MODULES': side != 'server'}
+    modules = []
+    for key in filter(keys.__getitem__, keys):
+        for name in conf[key]:
+            module = conf.project.load(name)
+            if module is None:
+                dotted = name.removesuffix('.py').replace('\\', '/').strip('./').replace('/', '.')
+                known = [dotted] if conf.project.has(dotted) else conf.project.modules_in()
+                raise ConfError(
+                    f'{conf.where(key)} lists {name!r}, which is no module in {conf.folder} '
+                    f"and can't be imported.{did_you_mean(dotted, known)}"
+                )
+            modules.append(module)
+    return modules

@@ -1,0 +1,187 @@
+"""`Conf`: a project's settings."""
+
+from __future__ import annotations
+
+import copy
+import math
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..base.errors import ConfError
+from ..base.service import ConfKey
+from ..base.source import place
+from ..base.spelling import did_you_mean, near_miss
+from ..event.signal import EventSignal
+from .conf_file import read_conf
+from .project import Project
+
+ConfSource = str | os.PathLike[str] | Mapping[str, Any] | None
+
+
+def names_key(name: str, default: Iterable[str] = ()) -> ConfKey:
+    """A key whose value is a list of strings."""
+    return ConfKey(name, list(default), lambda names: all(isinstance(n, str) for n in names), 'a list of strings')
+
+
+def _is_rate(value: Any) -> bool:
+    return type(value) in (int, float) and 0 < value < math.inf
+
+
+def _is_settings(value: Any) -> bool:
+    return isinstance(value, Mapping) and all(isinstance(each, Mapping) for each in value.values())
+
+
+CORE_KEYS = (
+    ConfKey('MOD_NAME', 'game', lambda value: isinstance(value, str), 'a string'),
+    ConfKey('MOD_VERSION', '0.0.0', lambda value: isinstance(value, str), "a string such as '1.0.0'"),
+    names_key('MOD_MODULES'),
+    names_key('MOD_SERVER_MODULES'),
+    names_key('MOD_CLIENT_MODULES'),
+    names_key('PLUGINS'),
+    ConfKey('PLUGIN_SETTINGS', {}, _is_settings, "a dict of dicts, such as {'weather': {'storm_chance': 0.1}}"),
+    ConfKey('TICK_RATE', 20, _is_rate, 'a number above 0'),
+    ConfKey('MAX_CATCH_UP', 5, lambda value: type(value) is int and value > 0, 'a whole number above 0'),
+    ConfKey(
+        'SEED', 0, lambda seed: seed is None or (type(seed) is int and seed >= 0), 'a whole number from 0, or None'
+    ),
+    ConfKey('ON_ERROR', 'raise', lambda value: value in ('raise', 'log'), "'raise' or 'log'"),
+    names_key('HOT_RELOADABLE'),
+)
+
+
+class Conf(Mapping[str, Any]):
+    """The user's values over the defaults. A list is the default's items and then the user's, each once.
+
+    `source` is a project folder, the path of a conf.py, or a mapping. `defaults` apply where it is silent
+    and `overrides` beat it, as a command line needs.
+    """
+
+    def __init__(
+        self,
+        source: ConfSource = None,
+        *,
+        defaults: Mapping[str, Any] | None = None,
+        overrides: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.path: Path | None = None
+        """The conf.py, where there is one."""
+        self.project = Project(None)
+        self.changed = EventSignal('Emitted with the key and its new value after `set`.')
+        self._lines: dict[str, int] = {}
+        given: Mapping[str, Any]
+        if isinstance(source, Conf):
+            self.path, self.project, self._lines = source.path, source.project, source._lines
+            given = source._given
+        elif isinstance(source, Mapping) or source is None:
+            given = source or {}
+        else:
+            self.path = _find(source)
+            self.project = Project(self.path.parent)
+            given, self._lines = read_conf(self.path, self.project.package)
+        self._lines = {name: line for name, line in self._lines.items() if name not in (overrides or {})}
+        self._given: dict[str, Any] = {
+            name: _unshared(value) for name, value in {**(defaults or {}), **given, **(overrides or {})}.items()
+        }
+        if odd := [name for name in self._given if not isinstance(name, str)]:
+            raise ConfError(f'A conf key is a string, not {odd[0]!r}.')
+        self._values = {name: _unshared(v) for name, v in self._given.items() if name.isupper() or not self.path}
+        self._keys: dict[str, ConfKey] = {}
+        for key in CORE_KEYS:
+            self.declare(key)
+
+    def __getitem__(self, name: str) -> Any:
+        try:
+            return self._values[name]
+        except KeyError:
+            raise _NoSuchKey(f'The conf has no key {name!r}.{did_you_mean(name, self)}') from None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._values
+
+    @property
+    def folder(self) -> Path:
+        """What paths in the conf are relative to: the project's folder, or else the working one."""
+        return self.project.folder or Path.cwd()
+
+    def where(self, name: str) -> str:
+        """'PLUGINS (conf.py:4)': how an error about a key begins."""
+        return f'{name} ({place(self.path, self._lines[name])})' if self.path and name in self._lines else name
+
+    def declare(self, key: ConfKey) -> None:
+        """Makes a key known: checks the user's value, or fills in the default."""
+        if key.name not in self._keys:
+            self._values[key.name] = self._merged(key, self._values.get(key.name, _unshared(key.default)))
+            self._keys[key.name] = key
+
+    def check_spelling(self) -> None:
+        """Refuses a key that nearly matches a known one which isn't set."""
+        unset = [name for name in self._keys if name not in self._given]
+        for name in self._given:
+            if name not in self._keys and (real := near_miss(name, unset)):
+                raise ConfError(
+                    f'{self.where(name)} is no conf key, but nearly.\n'
+                    f'  Did you mean {real!r}? If the key is your own, set {real} too, or rename yours.'
+                )
+        for name in self['HOT_RELOADABLE']:
+            if name not in self:
+                raise ConfError(
+                    f'{self.where("HOT_RELOADABLE")} lists {name!r}, which is not set.{did_you_mean(name, self)}'
+                )
+            if any(name == key.name for key in CORE_KEYS):
+                raise ConfError(f'{self.where("HOT_RELOADABLE")} lists {name}, which is read only at boot.')
+
+    def set(self, name: str, value: Any) -> None:
+        """Changes a key that `HOT_RELOADABLE` lists, and emits `changed` if the value differs."""
+        if name not in self['HOT_RELOADABLE']:
+            fix = '\n  List it in HOT_RELOADABLE.' if name in self else did_you_mean(name, self)
+            raise ConfError(f"{name!r} can't be changed while running.{fix}")
+        if name in self._keys:
+            value = self._merged(self._keys[name], value)
+        differs, self._values[name] = value != self._values.get(name), value
+        if differs:
+            self.changed.emit(name, value)
+
+    def _merged(self, key: ConfKey, value: Any) -> Any:
+        is_list = isinstance(key.default, list)
+        if is_list and isinstance(value, str):
+            raise ConfError(f'{self.where(key.name)} must be a list, not a string.\n  Write {key.name} = [{value!r}].')
+        if (is_list and not isinstance(value, list | tuple)) or not key.accepts(value):
+            raise ConfError(f'{self.where(key.name)} must be {key.expects}, not {value!r}.')
+        if not is_list:
+            return value
+        items = [*key.default, *value]
+        return [item for position, item in enumerate(items) if item not in items[:position]]
+
+
+class _NoSuchKey(ConfError, KeyError):
+    __str__ = ConfError.__str__  # KeyError's own would print the message in quotes
+
+
+def _unshared(value: Any) -> Any:
+    """Containers are copied, so that two managers made from one mapping share none."""
+    if type(value) is dict:
+        return {key: _unshared(item) for key, item in value.items()}
+    if type(value) is list:
+        return [_unshared(item) for item in value]
+    return copy.copy(value) if type(value) is set else value
+
+
+def _find(source: object) -> Path:
+    if not isinstance(source, str | os.PathLike):
+        raise ConfError(f'conf= takes a folder, the path of a conf.py, or a mapping, not {source!r}.')
+    path = Path(source).expanduser().resolve()
+    if path.is_dir():
+        path /= 'conf.py'
+    if not path.is_file():
+        strays = sorted(other.name for other in path.parent.glob('[Cc]onf*.py*') if other.name != 'conftest.py')
+        fix = f'Rename {strays[0]} to conf.py.' if strays else 'Make a project with: architect new DIR'
+        raise ConfError(f'There is no {path}.\n  {fix}')
+    return path

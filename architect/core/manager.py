@@ -1,0 +1,297 @@
+"""`SubsystemManager`: one running game, or one side of it."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Callable, Mapping
+from operator import index as as_int
+from types import MappingProxyType, TracebackType
+from typing import Any, Literal, Self, TypeVar, overload
+
+from ..base.errors import DeclarationError, UsageError
+from ..base.runner import Runner, running
+from ..base.scope import Failures, Scope
+from ..base.source import describe
+from ..base.time import EPSILON, Time, checked_amount
+from ..component.info import is_component
+from ..component.world import World
+from ..event.events import Events
+from ..event.signal import EventSignal
+from ..sched.tick import RenderScheduler, TickScheduler
+from .boot import Source, gather
+from .conf import Conf, ConfSource
+from .container import Container
+from .loader import PluginLoader
+from .plugin import PluginBase
+from .plugins import Plugins
+from .subsystem import Side, is_subsystem, runs_on
+from .subsystems import Subsystems
+
+T = TypeVar('T')
+
+
+class SubsystemManager:
+    """Scans its sources for marks, builds what they declare, and runs it when its host calls.
+
+    A source is a marked class, a module or a package. `conf` is a project folder, the path of a conf.py,
+    or a mapping. `services` binds interfaces, or stands in for subsystems. Two managers share nothing.
+    """
+
+    def __init__(
+        self, *sources: Source, conf: ConfSource = None, side: Side = 'both', services: Mapping[Any, Any] | None = None
+    ) -> None:
+        if side not in ('server', 'client', 'both'):
+            raise UsageError(f"side is 'server', 'client' or 'both', not {side!r}.")
+        self.side = side
+        self.conf = Conf(conf)
+        self.seed: int = random.SystemRandom().getrandbits(32) if self.conf['SEED'] is None else self.conf['SEED']
+        self.random = random.Random(self.seed)
+        self.time = Time(self.conf['TICK_RATE'])
+        self._runner = runner = Runner(self, keeps_going=self.conf['ON_ERROR'] == 'log')
+        self.world = World(runner)
+        self.events = Events(runner)
+        self.tick_sched = TickScheduler(runner, self.time, self.world.flush)
+        self.render_sched = RenderScheduler(runner, self.time)
+        self.INITIALIZED = EventSignal('Emitted with the manager once its modules are imported.', runner)
+        self.PRELOADED = EventSignal('Emitted with the manager once its boot is done.', runner)
+        self.STOPPING = EventSignal('Emitted with the manager before it stops, while all is whole.', runner)
+
+        self._sources = sources
+        self._state: Literal['new', 'booting', 'running', 'stopping', 'stopped'] = 'new'
+        self._requested: Literal['stop', 'reset'] | None = None
+        self._owed = 0.0  # real time not yet ticked, in ticks
+        self._container = Container(runner, self.world, self.conf)
+        self._subsystems = Subsystems(self._container, runner)
+        self._plugins = Plugins(self._container, runner)
+        self._root = runner.root = Scope(self._container)
+        own = self, runner, self.conf, self.random, self.time, self.world, self.events
+        self._container.instances |= {type(each): each for each in (*own, self.tick_sched, self.render_sched)}
+        self._given = frozenset(services or ())
+        self._stand_ins = set(self._given)
+        for key, value in (services or {}).items():
+            self._container.provide(key, value)
+
+    @staticmethod
+    def get_instance() -> SubsystemManager:
+        """The manager whose call is now running."""
+        runner = running.get()
+        if runner is None or runner.manager is None:
+            raise UsageError('No manager is running a call here.\n  Take the manager as a parameter instead.')
+        return runner.manager  # type: ignore[no-any-return]
+
+    @property
+    def running(self) -> bool:
+        """True from the end of the boot until it stops."""
+        return self._state == 'running'
+
+    @property
+    def plugins(self) -> Mapping[str, PluginBase]:
+        """Name to plugin, in attach order."""
+        return MappingProxyType(self._plugins.attached)
+
+    @property
+    def subsystems(self) -> list[Any]:
+        """The running subsystems, in the order built."""
+        return [scope.owner for scope in self._subsystems.scopes.values()]
+
+    # Starting and stopping
+
+    def start(self) -> Self:
+        """Boots. A boot that fails undoes what it had done, and leaves the manager stopped."""
+        if self._state != 'new':
+            raise UsageError(f'This manager is {self._state}. A manager starts once: make a new one.')
+        self._state = 'booting'
+        first_entity = self.world.next_id
+        try:
+            with self._runner.entered():
+                self._boot()
+        except BaseException as error:
+            failures = Failures(error)
+            self._tear_down(failures)
+            for entity in self.world:
+                if entity >= first_entity:
+                    with failures:
+                        self.world.despawn(entity)
+            raise
+        return self
+
+    def _boot(self) -> None:
+        loader = PluginLoader(self.conf)
+        contents = gather(self._sources, self.conf, self.side, loader)
+        self.world.components.admit = loader.refuse_if_off
+        for cls in contents.classes:
+            self._container.classes[cls.__name__] = cls
+            self._container.declare_conf_keys(cls)
+        self.conf.check_spelling()
+        self.INITIALIZED.emit(self)
+        self._plugins.attach([plugin.info for plugin in contents.plugins], self.conf)
+        for cls in filter(is_component, contents.classes):
+            self.world.components.register(cls)
+        here = [cls for cls in contents.classes if is_subsystem(cls) and runs_on(cls, self.side)]
+        self._subsystems.add([cls for cls in here if cls not in self._stand_ins.union(self._subsystems.scopes)])
+        self._plugins.ready()
+        self._state = 'running'
+        self.PRELOADED.emit(self)
+
+    def stop(self) -> None:
+        """Runs `on_destroy` in reverse, and releases everything. The world stays, to be read.
+
+        From inside a tick or a frame it is `request_stop`. Stopping twice does nothing.
+        """
+        if self._state == 'booting' or self._is_busy():
+            self.request_stop()
+        elif self._state == 'running':
+            self._state = 'stopping'
+            failures = Failures()
+            with failures, self._runner.entered():
+                self.STOPPING.emit(self)
+            self._tear_down(failures)
+            failures.surface()
+
+    def _tear_down(self, failures: Failures) -> None:
+        self._state = 'stopping'
+        with self._runner.entered():
+            self._subsystems.destroy(self._subsystems.declared, failures)
+            self._plugins.destroy(failures)
+            self._container.close(failures)
+            with failures:
+                self._root.close()
+        self._state = 'stopped'
+
+    def __enter__(self) -> Self:
+        return self if self.running else self.start()
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self.stop()
+
+    def request_stop(self) -> None:
+        """Stops the manager after the tick."""
+        self._requested = 'stop'
+
+    def request_reset(self) -> None:
+        """After the tick: an empty world and new subsystems. Plugins, services and the clock stay."""
+        self._requested = self._requested or 'reset'
+
+    # Running
+
+    def tick(self, n: int = 1) -> None:
+        """Runs `n` ticks, or fewer where one of them stops the manager."""
+        self._require_running('tick')
+        if not hasattr(n, '__index__') or as_int(n) < 0:
+            raise UsageError(f'tick takes a count of ticks, not {n!r}.\n  For seconds, use advance or run.')
+        for _ in range(n):
+            self.tick_sched.execute_sequence()
+            if self._requested:
+                self._grant_request()
+                if not self.running:
+                    break
+
+    def run(self, seconds: float | None = None, *, until: Callable[[], object] | None = None) -> int:
+        """Ticks at full speed for `seconds` worth of ticks, until `until()` holds, or until it is stopped.
+
+        Returns how many ticks ran.
+        """
+        self._require_running('run')
+        if self._is_busy():
+            raise UsageError("run can't be called from inside a tick or a frame.")
+        limit = math.inf if seconds is None else checked_amount(seconds, 'seconds') * self.time.rate - EPSILON
+        count = 0
+        while count < limit and self.running and not (until and until()):
+            self.tick()
+            count += 1
+        return count
+
+    def advance(self, seconds: float) -> float:
+        """Lets real time pass: runs the ticks that are due, at most `MAX_CATCH_UP`, and sets `time.alpha`.
+
+        Returns the seconds that it dropped to stay within that.
+        """
+        self._require_running('advance')
+        self._owed += checked_amount(seconds, 'seconds') * self.time.rate
+        due = math.floor(self._owed + EPSILON)
+        dropped = max(due - self.conf['MAX_CATCH_UP'], 0)
+        self._owed -= dropped
+        for _ in range(due - dropped):
+            if self.running:
+                self._owed -= 1
+                self.tick()
+        self.time.alpha = min(max(self._owed, 0.0), 1.0)
+        return dropped / self.time.rate
+
+    def render(self, dt: float = 0.0) -> None:
+        """Runs one frame, `dt` real seconds after the last."""
+        self._require_running('render')
+        self.render_sched.execute_sequence(dt)
+
+    def _grant_request(self) -> None:
+        if self._is_busy():
+            return
+        request, self._requested = self._requested, None
+        if request == 'stop':
+            self.stop()
+            return
+        classes, failures = self._subsystems.declared, Failures()
+        with self._runner.entered():
+            self._subsystems.destroy(classes, failures)
+            with failures:
+                self.world.clear()
+            with failures:
+                self._subsystems.add(classes)
+        failures.surface()
+
+    def _is_busy(self) -> bool:
+        return self.tick_sched.running or self.render_sched.running
+
+    def _require_running(self, action: str) -> None:
+        if self._state != 'running':
+            fix = '\n  Call start() first, or use "with".' if self._state == 'new' else ''
+            raise UsageError(f"Can't {action}: the manager is {self._state}.{fix}")
+
+    # Subsystems and services
+
+    @overload
+    def get(self, key: Callable[..., T]) -> T: ...
+    @overload
+    def get(self, key: str) -> Any: ...
+    def get(self, key: Any) -> Any:
+        """A subsystem, service, plugin or singleton, by class or by name."""
+        return self._container.get(key)
+
+    def provide(self, key: Callable[..., T], value: T | type[T]) -> None:
+        """Binds an interface, or stands in for a subsystem. A class is built on first request.
+
+        What the manager was given in `services=` wins, so that a test can replace a plugin's choice.
+        """
+        if key not in self._given:
+            self._container.provide(key, value)  # type: ignore[arg-type]
+            self._stand_ins.add(key)
+
+    def add_subsystem(self, cls: type[T]) -> T:
+        """Builds and starts one more subsystem. Its tasks run from the next tick."""
+        if self._state != 'booting':
+            self._require_running('add a subsystem')
+        if not is_subsystem(cls):
+            raise DeclarationError(f'{describe(cls)} is no subsystem.\n  Mark it with @Subsystem.')
+        if not runs_on(cls, self.side):
+            raise UsageError(f'{describe(cls)} is for the other side, and this manager is a {self.side}.')
+        if cls in self._subsystems.declared or cls in self._stand_ins:
+            raise UsageError(f'{describe(cls)} is in this manager already.')
+        with self._runner.entered():
+            self._subsystems.add([cls])
+        return self.get(cls)
+
+    def remove_subsystem(self, cls: type) -> None:
+        """Runs its `on_destroy`, and releases all that it acquired."""
+        with self._runner.entered():
+            self._subsystems.remove(cls)
+
+
+def create_server(conf: ConfSource = None, *sources: Source) -> SubsystemManager:
+    """A started manager for the server's side of a project."""
+    return SubsystemManager(*sources, conf=conf, side='server').start()
+
+
+def create_client(conf: ConfSource = None, *sources: Source) -> SubsystemManager:
+    """A started manager for the client's side of a project."""
+    return SubsystemManager(*sources, conf=conf, side='client').start()

@@ -1,0 +1,89 @@
+"""`@Plugin` and `PluginBase`."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.version import InvalidVersion, Version
+
+from ..base.errors import DeclarationError
+from ..base.hints import remember_origin
+from ..base.service import require_class
+from ..base.source import caller, describe
+from ..base.spelling import checked_options
+
+if TYPE_CHECKING:
+    from .manager import SubsystemManager
+
+P = TypeVar('P', bound='type[PluginBase]')
+
+HOOKS = ('on_create', 'on_attach', 'on_ready', 'on_load', 'on_destroy')
+
+
+class PluginBase:
+    """The base of plugins. Every hook is optional."""
+
+    settings: Any = None
+    """An instance of the nested `Settings` dataclass, built from `PLUGIN_SETTINGS`."""
+
+    def on_create(self) -> None:
+        """Runs for every plugin before any attaches."""
+
+    def on_attach(self, manager: SubsystemManager) -> None:
+        """Runs after the plugins that it depends on have attached, and before any subsystem is built."""
+
+    def on_ready(self, manager: SubsystemManager) -> None:
+        """Runs once every subsystem is ready."""
+
+    def on_destroy(self) -> None:
+        """Runs when the manager stops, in reverse order of attaching."""
+
+
+@dataclasses.dataclass(frozen=True)
+class PluginInfo:
+    cls: type[PluginBase]
+    name: str
+    version: Version
+    deps: dict[str, SpecifierSet]
+    after: tuple[str, ...]
+
+
+@checked_options
+def Plugin(
+    name: str, version: str = '0.0.0', *, deps: Mapping[str, str] | Iterable[str] = (), after: Iterable[str] = ()
+) -> Callable[[P], P]:
+    """Marks a `PluginBase` class. The components and subsystems of its module or package come with it.
+
+    `deps` maps the plugins that it needs to version ranges, or just lists them. `after` only orders:
+    it attaches after those that happen to be on.
+    """
+    here = f'@Plugin ({caller()})'
+    if not isinstance(name, str) or not name:
+        raise DeclarationError(f"{here} needs a name first, as in @Plugin('weather').")
+    if isinstance(deps, str) or isinstance(after, str):
+        raise DeclarationError(f'{here} takes a list for deps= and for after=, not a string.')
+    ranges = deps if isinstance(deps, Mapping) else dict.fromkeys(deps, '')
+    try:
+        parsed = Version(version)
+        needs = {dep: SpecifierSet('' if text == '*' else text) for dep, text in ranges.items()}
+    except (InvalidVersion, InvalidSpecifier, TypeError) as error:
+        raise DeclarationError(f"{here}: {error}.\n  A version is like '1.2.0', and a range like '>=1.0,<2'.") from None
+
+    def mark(cls: Any) -> Any:
+        require_class(cls, 'Plugin')
+        remember_origin(cls)
+        if not issubclass(cls, PluginBase):
+            raise DeclarationError(f'{describe(cls)} is marked @Plugin, so it must inherit from PluginBase.')
+        if hasattr(cls, 'Settings') and not dataclasses.is_dataclass(cls.Settings):
+            raise DeclarationError(f'{describe(cls)} has a Settings class that is no dataclass.\n  Add @dataclass.')
+        cls.__plugin__ = PluginInfo(cls, name, parsed, needs, tuple(after))
+        return cls
+
+    return mark
+
+
+def plugin_info(cls: object) -> PluginInfo | None:
+    return vars(cls).get('__plugin__') if isinstance(cls, type) else None

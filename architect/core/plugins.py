@@ -1,0 +1,62 @@
+"""The plugins that are attached to one manager."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from ..base.mark import bind_marks
+from ..base.runner import Runner
+from ..base.scope import Failures, Scope
+from .conf import Conf
+from .container import Container
+from .hooks import call_hook
+from .plugin import HOOKS, PluginBase, PluginInfo
+from .scan import check_hooks
+from .settings import build_settings
+
+
+class Plugins:
+    def __init__(self, container: Container, runner: Runner) -> None:
+        self._container = container
+        self._runner = runner
+        self.attached: dict[str, PluginBase] = {}
+        self.scopes: dict[str, Scope] = {}
+
+    def attach(self, infos: Sequence[PluginInfo], conf: Conf) -> None:
+        """Creates every plugin, then attaches each."""
+        container = self._container
+        settings = build_settings(conf, infos)
+        for value in settings.values():
+            container.instances[type(value)] = value
+        for info in infos:
+            check_hooks(info.cls, HOOKS)
+            scope = container.build(info.cls, partial(_give_settings, settings.get(info.name)))
+            self.scopes[info.name] = scope
+            container.instances[info.cls] = scope.owner
+            call_hook(scope, 'on_create')
+        for name, scope in self.scopes.items():
+            with self._runner.entered(scope):
+                bind_marks(scope)
+            call_hook(scope, 'on_attach', manager=self._runner.manager)
+            self.attached[name] = scope.owner
+
+    def ready(self) -> None:
+        for scope in self.scopes.values():
+            call_hook(scope, 'on_ready', manager=self._runner.manager)
+
+    def destroy(self, failures: Failures) -> None:
+        """Ends them in reverse. `on_destroy` runs for those whose `on_attach` returned."""
+        while self.scopes:
+            name, scope = self.scopes.popitem()
+            if name in self.attached:
+                with failures:
+                    call_hook(scope, 'on_destroy')
+                del self.attached[name]
+            with failures:
+                scope.close()
+            self._container.instances.pop(type(scope.owner), None)
+
+
+def _give_settings(settings: object, plugin: PluginBase) -> None:
+    plugin.settings = settings

@@ -1,0 +1,86 @@
+"""`@Subsystem`, its side forms, and the optional base classes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar, overload
+
+from ..base.errors import DeclarationError
+from ..base.hints import remember_origin
+from ..base.service import require_class
+from ..base.source import caller, describe
+from ..base.time import Time
+from ..component.world import World
+from ..event.events import Events
+
+if TYPE_CHECKING:
+    from .manager import SubsystemManager
+
+C = TypeVar('C', bound=type)
+Side = Literal['server', 'client', 'both']
+
+HOOKS = ('on_init', 'on_ready', 'on_update', 'on_render', 'on_load', 'on_destroy', 'can_tick')
+
+
+class SubsystemBase:
+    """The manager sets these before it calls `__init__`."""
+
+    side: ClassVar[Side] = 'both'
+    manager: SubsystemManager
+    world: World
+    time: Time
+    events: Events
+    can_tick = True
+
+
+class ServerSubsystem(SubsystemBase):
+    """An optional base that adds `manager`, `world`, `time` and `events`, and limits the class to the server."""
+
+    side = 'server'
+
+
+class ClientSubsystem(SubsystemBase):
+    """An optional base that adds `manager`, `world`, `time` and `events`, and limits the class to the client."""
+
+    side = 'client'
+
+
+class _SubsystemDecorator:
+    """Marks a class as a subsystem, bare or called. A manager builds one of it, and binds its marks."""
+
+    def __init__(self, name: str, side: Side) -> None:
+        self._name = name
+        self._side = side
+
+    @overload
+    def __call__(self, cls: C, /) -> C: ...
+    @overload
+    def __call__(self, /) -> Callable[[C], C]: ...
+    def __call__(self, cls: Any = None, /, **options: Any) -> Any:
+        if options:
+            raise DeclarationError(
+                f'@{self._name} ({caller()}) has no option {next(iter(options))!r}.\n'
+                '  To limit a subsystem to a side, use @SubsystemServer or @SubsystemClient.'
+            )
+        if cls is None:
+            return self
+        require_class(cls, self._name)
+        remember_origin(cls)
+        sides = {self._side, cls.side if issubclass(cls, SubsystemBase) else 'both'} - {'both'}
+        if len(sides) > 1:
+            raise DeclarationError(f'{describe(cls)} is marked @{self._name}, but its base is for the other side.')
+        cls.__subsystem__ = sides.pop() if sides else 'both'
+        return cls
+
+
+Subsystem = _SubsystemDecorator('Subsystem', 'both')
+SubsystemServer = _SubsystemDecorator('SubsystemServer', 'server')
+SubsystemClient = _SubsystemDecorator('SubsystemClient', 'client')
+
+
+def is_subsystem(cls: object) -> bool:
+    return isinstance(cls, type) and '__subsystem__' in vars(cls)
+
+
+def runs_on(cls: type, side: Side) -> bool:
+    return side == 'both' or vars(cls)['__subsystem__'] in ('both', side)

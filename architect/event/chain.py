@@ -1,0 +1,133 @@
+"""`EventChain`: the listeners of one type of event, in order."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from itertools import count
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from ..base.errors import UsageError
+from ..base.runner import Runner, running
+from ..base.scope import Callback
+from ..base.source import describe
+from .event import BaseEvent, EventKind, entity_fields
+
+E = TypeVar('E', bound=BaseEvent)
+
+_rank = attrgetter('rank')
+
+
+class Listener(Callback):
+    __slots__ = ('function', 'once', 'rank')
+    function: object
+    once: bool
+    rank: tuple[bool, float, int]
+
+
+class EventChain:
+    """Capture listeners, then the others; in each, higher priority first, then the order of subscription.
+
+    A listener that is removed during a dispatch is not called. One that is added waits for the next.
+    """
+
+    def __init__(self, kind: EventKind | None = None, runner: Runner | None = None) -> None:
+        self.kind = kind
+        self.guarded = False
+        """Whether a logged error skips the remaining listeners. A raised one always does."""
+        self._runner = runner or Runner()
+        self._serial = count()
+        self._by_entity: dict[int | None, dict[Listener, None]] = {}  # under None, those that hear all
+        self._entity_field = ''
+        self._ordered: list[Listener] | None = None  # kept only while no listener names an entity
+
+    def __len__(self) -> int:
+        return sum(map(len, self._by_entity.values()))
+
+    def on(
+        self,
+        function: Callable[[Any], object],
+        *,
+        priority: float = 0,
+        capture: bool = False,
+        once: bool = False,
+        entity: int | None = None,
+    ) -> Callback:
+        """Adds a listener, and holds it strongly. With `entity`, it hears only the events about that one."""
+        if not callable(function):
+            raise UsageError(f'A listener must be a function, not {function!r}.')
+        if inspect.iscoroutinefunction(function):
+            raise UsageError(f'{describe(function)} is async, so calling it would run nothing. Mark it @Async.')
+        if not isinstance(priority, int | float):
+            raise UsageError(f'priority must be a number, not {priority!r}.')
+        if entity is not None and not self._entity_field:
+            self._entity_field = self._first_entity_field()
+
+        def undo() -> None:
+            del self._by_entity[entity][listener]
+            if not self._by_entity[entity]:
+                del self._by_entity[entity]
+            self._ordered = listener.function = None
+
+        listener = Listener(function, undo)
+        listener.function, listener.once = function, once
+        listener.rank = not capture, -priority, next(self._serial)
+        self._by_entity.setdefault(entity, {})[listener] = None
+        self._ordered = None
+        return self._runner.adopt(listener, function)
+
+    def off(self, function: Callable[[Any], object]) -> bool:
+        """Removes every subscription of a function or bound method. False where there was none."""
+        found = [each for group in self._by_entity.values() for each in group if each.function == function]
+        for listener in found:
+            listener.cancel()
+        return bool(found)
+
+    def dispatch(self, event: E) -> E:
+        """Calls the listeners now, and returns the event."""
+        runner = self._runner
+        if running.get() is not runner and runner.manager is not None:
+            with runner.entered():
+                return self.dispatch(event)
+        if event.stopped:  # it is being emitted again
+            event.stopped = False
+        outer, probe = runner.scope, runner.probe
+        # This is `Runner.run` written out: a call to it for each listener would double the cost of an event.
+        try:
+            for listener in self._ordered or self._listeners_for(event):
+                runner.scope = listener.scope
+                call = listener.call
+                if listener.once:
+                    listener.cancel()
+                try:
+                    if probe is None:
+                        call(event)
+                    else:
+                        probe(listener.label, call, event)
+                except Exception as error:
+                    if not runner.survives(error, listener.label):
+                        raise
+                    if self.guarded:
+                        break
+                if event.stopped:
+                    break
+        finally:
+            runner.scope = outer
+        return event
+
+    def _listeners_for(self, event: BaseEvent) -> list[Listener]:
+        listeners = list(self._by_entity.get(None, ()))
+        if len(self._by_entity) == bool(listeners):
+            self._ordered = listeners
+        elif (entity := getattr(event, self._entity_field)) is not None:
+            listeners += self._by_entity.get(entity, ())
+        listeners.sort(key=_rank)
+        return listeners
+
+    def _first_entity_field(self) -> str:
+        fields = entity_fields(self.kind) if isinstance(self.kind, type) else []
+        if not fields:
+            name = getattr(self.kind, '__name__', self.kind)
+            raise UsageError(f'entity= needs an event class with a field annotated Entity, and {name} is not one.')
+        return fields[0]

@@ -1,0 +1,91 @@
+"""`Events`: a manager's event chains."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar, overload
+
+from ..base.errors import UsageError
+from ..base.runner import Runner
+from ..base.scope import Callback
+from ..base.source import where
+from .chain import EventChain
+from .event import ChainedEvent, Event, EventKind, is_event_class
+
+E = TypeVar('E', bound=Event)
+
+
+class Events:
+    """Sends each event to the listeners of its exact class, or of its name."""
+
+    def __init__(self, runner: Runner | None = None) -> None:
+        self._runner = runner or Runner()
+        self._chains: dict[Any, EventChain] = {}
+        self._classes: dict[tuple[str, str], type] = {}
+
+    @overload
+    def emit(self, event: E, /) -> E: ...
+    @overload
+    def emit(self, name: str, data: Mapping[str, Any] | None = None, /) -> ChainedEvent: ...
+    def emit(self, event: Any, data: Mapping[str, Any] | None = None, /) -> Any:
+        """Calls the listeners now, and returns the event."""
+        chain = self._chains.get(type(event))
+        if chain is not None and data is None:
+            return chain.dispatch(event)
+        if isinstance(event, str):
+            event = ChainedEvent(event, data)
+        elif data is not None:
+            raise UsageError('Only a named event takes data. A typed one carries its own fields.')
+        if isinstance(event, ChainedEvent):
+            chain = self._chains.get(event.event_name)
+            return event if chain is None else chain.dispatch(event)
+        if not is_event_class(type(event)):
+            fix = f'\n  Write {event.__name__}(...).' if is_event_class(event) else ''
+            raise UsageError(f'emit takes an instance of an Event subclass, or a name, not {event!r}.{fix}')
+        return self.chain(type(event)).dispatch(event)
+
+    @overload
+    def on(
+        self,
+        kind: type[E],
+        function: Callable[[E], object],
+        *,
+        priority: float = 0,
+        capture: bool = False,
+        once: bool = False,
+        entity: int | None = None,
+    ) -> Callback: ...
+    @overload
+    def on(
+        self,
+        kind: str,
+        function: Callable[[ChainedEvent], object],
+        *,
+        priority: float = 0,
+        capture: bool = False,
+        once: bool = False,
+    ) -> Callback: ...
+    def on(self, kind: EventKind, function: Callable[[Any], object], **options: Any) -> Callback:
+        """Adds a listener. See `EventChain` for the order."""
+        return self.chain(kind).on(function, **options)
+
+    def off(self, kind: EventKind, function: Callable[[Any], object]) -> bool:
+        """Removes a function or bound method. False where it wasn't listening."""
+        return self.chain(kind).off(function)
+
+    def chain(self, kind: EventKind) -> EventChain:
+        if not isinstance(kind, str) and not is_event_class(kind):
+            raise UsageError(f'Expected a subclass of Event or the name of an event, not {kind!r}.')
+        if kind not in self._chains:
+            if isinstance(kind, type):
+                self._refuse_redefinition(kind)
+            self._chains[kind] = EventChain(kind, self._runner)
+        return self._chains[kind]
+
+    def _refuse_redefinition(self, cls: type) -> None:
+        known = self._classes.setdefault((cls.__module__, cls.__qualname__), cls)
+        if known is not cls and '<locals>' not in cls.__qualname__:
+            raise UsageError(
+                f'{cls.__name__} ({where(cls)}) was redefined, and this manager knows the earlier class.\n'
+                '  After redefining a class, as in a notebook, make a new manager.'
+            )

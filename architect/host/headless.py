@@ -1,0 +1,42 @@
+"""Running a manager in real time, with no window."""
+
+import logging
+import math
+import time
+from collections.abc import Callable
+
+from ..base.time import checked_amount
+from ..core.manager import SubsystemManager
+
+log = logging.getLogger('architect')
+
+_LONGEST_SLEEP = 0.25  # so that `until` is heard even at a very low tick rate
+_SHORTEST_SLEEP = 1e-6  # so that a clock which only sleeping moves always gets there
+_SECONDS_BETWEEN_WARNINGS = 10
+
+
+def run_realtime(
+    manager: SubsystemManager,
+    seconds: float | None = None,
+    *,
+    until: Callable[[], object] | None = None,
+    clock: Callable[[], float] = time.perf_counter,
+    sleep: Callable[[float], object] = time.sleep,
+) -> None:
+    """Ticks at `TICK_RATE` for `seconds`, until `until()` holds, or until the manager stops.
+
+    It sleeps only for what is left of each tick, so the work doesn't slow the rate.
+    """
+    last = clock()
+    end = math.inf if seconds is None else last + checked_amount(seconds, 'seconds')
+    warned = -math.inf
+    while manager.running and last < end and not (until and until()):
+        next_tick = last + (1 - manager.time.alpha) * manager.time.step
+        if (wait := min(next_tick, end) - clock()) > 0:
+            sleep(min(max(wait, _SHORTEST_SLEEP), _LONGEST_SLEEP))
+        now = min(clock(), end)
+        dropped = manager.advance(now - last)
+        last = now
+        if dropped and now - warned >= _SECONDS_BETWEEN_WARNINGS:
+            warned = now
+            log.warning("The game can't keep up with TICK_RATE, and dropped %.2f s.", dropped)

@@ -1,0 +1,1 @@
+"""The bundled plugins. `PLUGINS = ['$vendor.NAME']` enables `architect.plugins.NAME`."""

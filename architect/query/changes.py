@@ -1,0 +1,109 @@
+"""`added()` and `changed()`. Each method keeps its own record, so a world without them pays nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from ..base.fingerprint import fingerprint
+from ..component.info import component_info
+from ..component.rows import Row
+from ..component.watcher import Watcher
+from ..component.world import World
+from .plan import Plan
+from .terms import Kind
+
+
+class _Arrivals(Watcher):
+    """The entities that gained a component since the last pass."""
+
+    def __init__(self, cls: type) -> None:
+        super().__init__([cls])
+        self.entities: set[int] = set()
+
+    def put(self, entity: int) -> None:
+        self.entities.add(entity)
+
+    def drop(self, entity: int) -> None:
+        self.entities.discard(entity)
+
+
+class _Seen(Watcher):
+    """Each holder's value when the method last looked."""
+
+    def __init__(self, cls: type, position: int) -> None:
+        super().__init__([cls])
+        self.position = position
+        self.values: dict[int, object] = {}
+
+    def put(self, entity: int) -> None:
+        pass  # with no value on record, it counts as changed
+
+    def drop(self, entity: int) -> None:
+        self.values.pop(entity, None)
+
+    def update(self, row: Row) -> bool:
+        """Records the present value. True where it differs from the last."""
+        value = fingerprint(row[self.position])
+        if self.values.get(row[0]) == value:
+            return False
+        self.values[row[0]] = value
+        return True
+
+
+class Changes:
+    """Keeps the rows in which every `added` and `changed` term holds.
+
+    Values are recorded again after the method has run, so its edits to its own row don't call it back.
+    """
+
+    def __init__(self, plan: Plan, world: World, current: Mapping[int, Row]) -> None:
+        self._world = world
+        reads = plan.selection.reads if plan.selection else ()
+        changed = plan.classes(Kind.CHANGED)
+        self._arrivals = [_Arrivals(cls) for cls in plan.classes(Kind.ADDED)]
+        self._seen = [_Seen(cls, 1 + reads.index(cls)) for cls in changed if cls in reads]
+        self._singletons: dict[type, object] = dict.fromkeys(c for c in changed if component_info(c).singleton)
+        self._current = current
+        for watcher in (*self._arrivals, *self._seen):
+            plan.method.scope.own(world.index.watch(watcher))
+
+    def candidates(self) -> list[int]:
+        """The entities worth looking at. With `added` alone, a pass costs only as much as there are new ones."""
+        if self._arrivals and not self._seen:
+            return sorted(self._arrivals[0].entities)
+        return sorted(self._current)
+
+    def once(self, rows: Iterable[Any]) -> Iterator[Any]:
+        if self._update_singletons():
+            yield from rows
+            self._update_singletons()
+
+    def among(self, rows: Iterable[Row], *, whole: bool) -> Iterator[Row]:
+        """The rows that count. After a `whole` pass, what was new and didn't match is new no longer."""
+        arrived = [set(each.entities) if whole else each.entities for each in self._arrivals]
+        singletons_differ = self._update_singletons()
+        for row in rows:
+            entity = row[0]
+            counts = singletons_differ
+            for new, arrivals in zip(arrived, self._arrivals, strict=True):
+                counts &= entity in new
+                if whole:
+                    new.discard(entity)
+                arrivals.entities.discard(entity)
+            for seen in self._seen:
+                counts &= seen.update(row)
+            if counts:
+                yield row
+                if self._seen and (after := self._current.get(entity)):
+                    for seen in self._seen:
+                        seen.update(after)
+        if whole:
+            for unmatched, arrivals in zip(arrived, self._arrivals, strict=True):
+                arrivals.entities -= unmatched
+        self._update_singletons()
+
+    def _update_singletons(self) -> bool:
+        before = self._singletons
+        self._singletons = {cls: fingerprint(self._world.singleton(cls)) for cls in before}
+        return all(before[cls] != value for cls, value in self._singletons.items())

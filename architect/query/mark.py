@@ -1,0 +1,120 @@
+"""`@Query`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sized
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ..base.errors import QueryError
+from ..base.mark import Mark
+from ..base.method import Method, Stage
+from ..base.scope import Scope
+from ..base.service import Service
+from ..base.source import caller
+from ..base.spelling import checked_options
+from ..component.world import World
+from .passes import batch_pass, pass_parameters, per_entity_pass
+from .plan import Plan, make_plan
+from .selecting import OrderBy, selector
+from .terms import Kind, Term, parse
+
+Names = Iterable[str | type]
+
+
+@dataclass(frozen=True, eq=False)
+class BoundQuery:
+    label: str
+    text: str
+    mode: str
+    matches: Sized
+
+
+@Service
+class Queries:
+    """A manager's `@Query` methods, for tools such as `architect check`."""
+
+    def __init__(self) -> None:
+        self.bound: list[BoundQuery] = []
+
+
+class Query(Mark):
+    """Makes a method a pass: a call to it runs the body for each matching entity, in ascending id.
+
+        @Query('<Health, ?Shield, +Player, !Dead>')
+        @Query(Health, optional=[Shield], having=[Player], without=[Dead])
+
+    Parameters named `entity`, `dt` and `event` are supplied by name; the others take the components in
+    the query's order. With `batch=True` the body runs once, on `Columns` of packed components.
+    """
+
+    stage = Stage.PASS
+
+    @checked_options
+    def __init__(
+        self,
+        *terms: str | type | Term,
+        target: str | None = None,
+        having: Names = (),
+        without: Names = (),
+        optional: Names = (),
+        order_by: OrderBy = None,
+        on: str | None = None,
+        batch: bool = False,
+    ) -> None:
+        self.order_by, self.on, self.batch = order_by, on, batch
+        self.terms: list[Term] = []
+        try:
+            for term in terms if target is None else (target, *terms):
+                self.terms += _as_terms(term)
+            for kind, names in ((Kind.OPTIONAL, optional), (Kind.HAVING, having), (Kind.WITHOUT, without)):
+                if isinstance(names, str) or not isinstance(names, Iterable):
+                    raise QueryError(f'takes a list for {kind.name.lower()}=, not {names!r}.')
+                self.terms += [Term(kind, name) for name in names]
+            if not self.terms:
+                raise QueryError("names no component.\n  Write, for example, @Query('<Health>').")
+            if batch and (order_by is not None or on not in (None, '*')):
+                raise QueryError("is a batch, which can't have order_by= or visit one entity with on=.")
+        except QueryError as error:
+            raise QueryError(f'@Query ({caller()}) {error}') from None
+
+    def __call__(self, function: Callable[..., Any]) -> Callable[..., None]:  # type: ignore[override]
+        return super().__call__(function)
+
+    def bind(self, method: Method, scope: Scope) -> None:
+        if sum(isinstance(mark, Query) for mark in method.marks) > 1:
+            raise QueryError(f'{method} has two queries.\n  Give each its own method, or use world.query.')
+        method.require_plain()
+        world = scope.get(World)
+        plan = make_plan(method, world, self.terms, self.on, batch=self.batch)
+        bound = self._bind_batch(plan, world) if self.batch else self._bind_rows(plan, world)
+        method.parameters = pass_parameters(plan)
+        listed = scope.get(Queries).bound
+        listed.append(bound)
+        scope.defer(lambda: listed.remove(bound))
+
+    def _bind_rows(self, plan: Plan, world: World) -> BoundQuery:
+        method = plan.method
+        rows = world.index.acquire(plan.selection) if plan.selection else None
+        if rows:
+            method.scope.defer(lambda: world.index.release(rows))
+        method.wrap(partial(per_entity_pass, plan, selector(plan, world, rows, self.order_by)), self.stage)
+        return BoundQuery(method.label, str(plan), 'per entity' if rows else 'once', rows.by_entity if rows else ())
+
+    def _bind_batch(self, plan: Plan, world: World) -> BoundQuery:
+        from ..component.batch import Batch  # NumPy loads only where it is used
+
+        assert plan.selection is not None
+        batch = Batch(world.index, *plan.selection)
+        plan.method.scope.own(world.index.watch(batch))
+        plan.method.wrap(partial(batch_pass, plan, batch.run), self.stage)
+        return BoundQuery(plan.method.label, str(plan), 'batch', batch)
+
+
+def _as_terms(term: object) -> list[Term]:
+    if isinstance(term, str):
+        return parse(term)
+    if isinstance(term, Term | type):
+        return [term if isinstance(term, Term) else Term(Kind.READ, term)]
+    raise QueryError(f"takes text such as '<Health>' or component classes, not {term!r}.")

@@ -1,0 +1,106 @@
+"""The loops that call a query's method.
+
+They are generated, so that each row is unpacked straight into one plain call of the user's own function.
+A loop with `*args` costs half as much again. For `burn(self, entity, health, dt)` the text is:
+
+    def run(dt=None):
+        if dt is None: dt = time.dt
+        for entity, c0, in select(None):
+            try: call(owner, entity, c0, dt)
+            except Exception as error:
+                if not survives(error, label, entity): raise
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable
+from inspect import Parameter
+from typing import Any
+
+from ..base.codegen import generate
+from ..base.errors import UsageError
+from ..base.method import Call
+from ..base.runner import Runner
+from ..base.time import Time
+from ..component.info import component_info
+from ..component.world import World
+from .plan import Plan
+
+Select = Callable[[Any], Iterable[Any]]
+"""Gives the rows of one pass, for the event that started it, if any."""
+
+
+def pass_parameters(plan: Plan) -> list[Parameter]:
+    """What the caller of a pass supplies."""
+    taken = set(plan.arguments.values())
+    parameters = []
+    if plan.on or 'event' in taken:
+        declared = next((p.default for p in plan.arguments if p.name == 'event'), Parameter.empty)
+        default = None if declared is None and not plan.on else Parameter.empty
+        parameters.append(Parameter('event', Parameter.POSITIONAL_OR_KEYWORD, default=default))
+    if 'dt' in taken:
+        parameters.append(Parameter('dt', Parameter.POSITIONAL_OR_KEYWORD, default=None))
+    return parameters
+
+
+def per_entity_pass(plan: Plan, select: Select, call: Call) -> Call:
+    has_event = any(parameter.name == 'event' for parameter in pass_parameters(plan))
+    loop = [
+        f'for {_row(plan)} in select({"event" if has_event else "None"}):',
+        f'    try: {_call(plan, call)}',
+        '    except Exception as error:',
+        '        if not survives(error, label, entity): raise',
+    ]
+    return _function(plan, call, loop, select=select, survives=plan.method.scope.get(Runner).survives)
+
+
+def batch_pass(plan: Plan, run_batch: Callable[[str, Call], None], call: Call) -> Call:
+    body = [f'run_batch(label, lambda {_row(plan)}: {_call(plan, call)})']
+    return _function(plan, call, body, run_batch=run_batch)
+
+
+def _function(plan: Plan, call: Call, body: list[str], **names: Any) -> Call:
+    scope = plan.method.scope
+    parameters = pass_parameters(plan)
+    time = scope.get(Time)
+
+    def refuse() -> None:
+        raise UsageError(f'{plan.method.label} was called after its subsystem had been removed.')
+
+    start = ['if scope.closed: refuse()']
+    if 'dt' in plan.arguments.values():
+        start.append('if dt is None: dt = time.dt')
+    for position, cls in enumerate(_singletons(plan)):
+        names[f'Singleton{position}'] = cls
+        start.append(f's{position} = singleton(Singleton{position})')
+    names |= {
+        'call': call.__func__ if inspect.ismethod(call) else call,
+        'owner': getattr(call, '__self__', None),
+        'label': plan.method.label,
+        'scope': scope,
+        'refuse': refuse,
+        'time': time,
+        'singleton': scope.get(World).singleton,
+    }
+    return generate(f'run({", ".join(map(str, parameters))})', start + body, names)
+
+
+def _singletons(plan: Plan) -> list[type]:
+    return [cls for cls in plan.arguments.values() if isinstance(cls, type) and component_info(cls).singleton]
+
+
+def _row(plan: Plan) -> str:
+    count = len(plan.selection.reads) if plan.selection else 0
+    return ' '.join(['entity,', *(f'c{position},' for position in range(count))])
+
+
+def _call(plan: Plan, call: Call) -> str:
+    variables: dict[Any, str] = {cls: f's{position}' for position, cls in enumerate(_singletons(plan))}
+    if plan.selection:
+        variables |= {cls: f'c{position}' for position, cls in enumerate(plan.selection.reads)}
+    values = ['owner'] if inspect.ismethod(call) else []
+    for parameter, source in plan.arguments.items():
+        keyword = f'{parameter.name}=' if parameter.kind is Parameter.KEYWORD_ONLY else ''
+        values.append(keyword + variables.get(source, parameter.name))
+    return f'call({", ".join(values)})'

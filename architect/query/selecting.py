@@ -1,0 +1,76 @@
+"""Which rows a per-entity pass visits, and in what order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from ..base.errors import QueryError
+from ..base.spelling import did_you_mean
+from ..component.info import component_info
+from ..component.rows import Row, Rows
+from ..component.world import World
+from .changes import Changes
+from .passes import Select
+from .plan import Plan
+from .terms import Kind
+
+OrderBy = str | Sequence[str] | Callable[..., Any] | None
+
+
+def selector(plan: Plan, world: World, rows: Rows | None, order_by: OrderBy) -> Select:
+    current = rows.by_entity if rows else {}
+    reacts = plan.classes(Kind.ADDED) or plan.classes(Kind.CHANGED)
+    changes = Changes(plan, world, current) if reacts else None
+    if rows is None:
+        once = [(None,)]
+        return lambda event: changes.once(once) if changes else once
+    sort = None if order_by is None else _sorter(plan, order_by)
+    if not (changes or sort or plan.on):
+        return lambda event: rows
+
+    def select(event: Any) -> Iterable[Row]:
+        if plan.on:
+            entities = [getattr(event, plan.on)]
+        else:
+            entities = changes.candidates() if changes else [row[0] for row in rows]
+        if sort:
+            entities = [row[0] for row in sort([current[e] for e in entities if e in current])]
+        live = filter(None, map(current.get, entities))  # looked up as late as can be, so changes show
+        return changes.among(live, whole=not plan.on) if changes else live
+
+    return select
+
+
+def _sorter(plan: Plan, order_by: Any) -> Callable[[list[Row]], list[Row]]:
+    """Sorts are stable, so ties stay in ascending id."""
+    if callable(order_by):
+        return lambda rows: sorted(rows, key=lambda row: order_by(*row[1:]))
+    texts = [order_by] if isinstance(order_by, str) else order_by
+    keys = [(_field_key(plan, text.removeprefix('-')), text.startswith('-')) for text in texts]
+
+    def sort(rows: list[Row]) -> list[Row]:
+        for key, descending in reversed(keys):
+            rows.sort(key=key, reverse=descending)
+        return rows
+
+    return sort
+
+
+def _field_key(plan: Plan, text: str) -> Callable[[Row], Any]:
+    assert plan.selection is not None
+    choices = {
+        f'{name}.{field}': (position, field)
+        for position, cls in enumerate(plan.selection.reads, start=1)
+        if cls in plan.selection.required
+        for name in (cls.__name__, component_info(cls).name)
+        for field in dir(cls)
+        if not field.startswith('_')
+    }
+    if text not in choices:
+        raise QueryError(
+            f"{plan.method} has order_by={text!r}, which is no 'Component.field' that its query passes."
+            f'{did_you_mean(text, choices)}'
+        )
+    position, field = choices[text]
+    return lambda row: getattr(row[position], field)

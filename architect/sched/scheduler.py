@@ -1,0 +1,87 @@
+"""`Scheduler`: tasks in phases."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+
+from ..base.errors import UsageError
+from ..base.runner import Runner
+from ..base.source import where
+from ..base.time import Time
+from .task import PLACES, Phase, Slot, Targets, Task, arrange, as_phase, as_targets
+
+
+class Scheduler:
+    """Runs tasks in phases. One that is removed mid-run is not called; one that is added waits for the next."""
+
+    def __init__(self, runner: Runner, time: Time) -> None:
+        self.skipped = 0
+        """How many runs were started from inside a run, and so skipped."""
+        self.running = False
+        self._runner = runner
+        self._time = time
+        self._tasks: dict[Task, None] = {}
+        self._arranged: dict[Phase | Slot, list[Task]] | None = None
+
+    def add_task(
+        self,
+        function: Callable[[float], object],
+        phase: Phase | Slot | str = Phase.Update,
+        *,
+        before: Targets = None,
+        after: Targets = None,
+        when: Callable[[], object] | None = None,
+        always: bool = False,
+    ) -> Task:
+        """Calls `function(dt)` in each run in which `when()` holds. With `always`, also while paused."""
+        if not callable(function) or inspect.iscoroutinefunction(function):
+            raise UsageError(f'A task must be a plain function, not {function!r}.')
+
+        def undo() -> None:
+            del self._tasks[task]
+            self._arranged = task.when = None
+
+        task = Task(function, undo)
+        task.phase, task.before, task.after = as_phase(phase), as_targets(before), as_targets(after)
+        task.when, task.always, task.origin = when, always, where(function)
+        self._tasks[task] = None
+        self._arranged = None
+        return self._runner.adopt(task, function)
+
+    def tasks(self) -> list[Task]:
+        """Every task, in running order."""
+        plan = self._plan()
+        return [task for place in PLACES for task in plan[place]]
+
+    def _plan(self) -> dict[Phase | Slot, list[Task]]:
+        if self._arranged is None:
+            self._arranged = arrange(list(self._tasks))
+        return self._arranged
+
+    def _run(self, tasks: list[Task], dt: float | None, real_dt: float) -> None:
+        """Runs one phase. `dt` is None while game time stands still."""
+        runner = self._runner
+        for task in tasks:
+            if dt is None and not task.always:
+                continue
+            try:
+                due = task.is_due()
+            except Exception as error:
+                if not runner.survives(error, f'the when= of {task.label}'):
+                    raise
+                continue
+            if due:
+                runner.run(task, real_dt if task.always else dt)
+
+    def _run_once(self, sequence: Callable[[], None], dt: float) -> tuple[float, int]:
+        if self.running:
+            self.skipped += 1
+            return 0.0, self.skipped
+        self.running = True
+        try:
+            with self._runner.entered():
+                sequence()
+        finally:
+            self.running = False
+        return dt, self.skipped

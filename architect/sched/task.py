@@ -1,0 +1,126 @@
+"""A task, its phases, and the order of tasks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from enum import StrEnum
+from typing import Any
+
+from ..base.errors import ScheduleError
+from ..base.ordering import in_order
+from ..base.scope import Callback
+from ..base.source import caller, label
+from ..base.spelling import did_you_mean
+
+
+class Phase(StrEnum):
+    BeforeUpdate = 'BeforeUpdate'
+    Update = 'Update'
+    AfterUpdate = 'AfterUpdate'
+
+
+class Slot(StrEnum):
+    """The places in a tick that lie outside the phases."""
+
+    Receive = 'Receive'
+    """First of all, for what came from outside: messages, commands, finished offloads."""
+    Hooks = 'Hooks'
+    """`on_update` and `on_render`."""
+    Send = 'Send'
+    """Last of all, once `despawn_later` has been carried out."""
+
+
+PLACES: tuple[Phase | Slot, ...] = (Slot.Receive, Slot.Hooks, *Phase, Slot.Send)
+
+Target = str | type | Callable[..., Any]
+Targets = Target | Iterable[Target] | None
+"""What `before=` and `after=` take: 'Class.method', 'Class', a subsystem, a method, or a list of those."""
+
+
+class Task(Callback):
+    __slots__ = ('after', 'always', 'before', 'origin', 'phase', 'when')
+    phase: Phase | Slot
+    before: tuple[Target, ...]
+    after: tuple[Target, ...]
+    when: Callable[[], object] | None
+    always: bool
+    origin: str
+    """The file and line, for errors."""
+
+    def is_due(self) -> bool:
+        owner = self.scope.owner if self.scope else None
+        return self.active and getattr(owner, 'can_tick', True) and (self.when is None or bool(self.when()))
+
+    def is_named_by(self, target: Target) -> bool:
+        if isinstance(target, str):
+            return target in (self.label, self.label.partition('.')[0])
+        owner = self.scope.owner if self.scope else None
+        if isinstance(target, type):
+            return isinstance(owner, target)
+        return label(target) == self.label or getattr(type(owner), self.label.partition('.')[2], None) is target
+
+
+def as_phase(phase: object) -> Phase | Slot:
+    if isinstance(phase, Slot):
+        return phase
+    try:
+        return Phase(phase)  # type: ignore[arg-type]
+    except ValueError:
+        raise ScheduleError(
+            f'{phase!r} ({caller()}) is no phase. The phases are {", ".join(Phase)}.{did_you_mean(phase, Phase)}'
+        ) from None
+
+
+def as_targets(targets: Targets) -> tuple[Target, ...]:
+    if targets is None:
+        return ()
+    listed: Any = targets if isinstance(targets, Iterable) and not isinstance(targets, str) else [targets]
+    found = tuple(listed)
+    if not all(isinstance(target, str) or callable(target) for target in found):
+        raise ScheduleError(f"before= and after= ({caller()}) take 'Class.method' or a class, not {targets!r}.")
+    return found
+
+
+def arrange(tasks: Sequence[Task]) -> dict[Phase | Slot, list[Task]]:
+    """The tasks of each place, in running order. A target that isn't among them is passed over."""
+    follows: dict[Task, list[Task]] = {task: [] for task in tasks}
+    for task in tasks:
+        pairs = [(task, other) for other in _named(task, task.before, tasks)]
+        pairs += [(other, task) for other in _named(task, task.after, tasks)]
+        for first, second in pairs:
+            if first.phase is second.phase:
+                follows[second].append(first)
+            elif PLACES.index(first.phase) > PLACES.index(second.phase):
+                raise ScheduleError(
+                    f"{first.label} ({first.origin}) runs in {first.phase}, so it can't come before "
+                    f'{second.label} ({second.origin}), which runs in {second.phase}.'
+                )
+    return {place: in_order([t for t in tasks if t.phase is place], follows, _cycle) for place in PLACES}
+
+
+def check_targets(tasks: Sequence[Task], absent: Collection[str]) -> None:
+    """Refuses a target that names nothing. Those in `absent` exist, but not in this manager."""
+    known = {*absent, *(task.label for task in tasks), *(task.label.partition('.')[0] for task in tasks)}
+    for task in tasks:
+        for target in task.before + task.after:
+            if isinstance(target, str) and target not in known:
+                raise ScheduleError(
+                    f'{task.label} ({task.origin}) is ordered against {target!r}, which is not scheduled.'
+                    f'{did_you_mean(target, sorted(known))}'
+                )
+
+
+def _named(task: Task, targets: Sequence[Target], tasks: Sequence[Task]) -> list[Task]:
+    """A method is meant wherever it runs; a whole subsystem, only within the task's own phase."""
+    found = []
+    for target in targets:
+        whole = isinstance(target, type) or (isinstance(target, str) and '.' not in target)
+        named = [other for other in tasks if other.label != task.label and other.is_named_by(target)]
+        beside = [other for other in named if other.phase is task.phase]
+        found += beside if whole or beside else named
+    return found
+
+
+def _cycle(tasks: list[Task]) -> ScheduleError:
+    places = ''.join(f'\n  {task.label} is at {task.origin}' for task in tasks[:-1])
+    return ScheduleError(f'Each of these waits for the next: {" -> ".join(t.label for t in tasks)}.{places}')

@@ -1,0 +1,111 @@
+"""The schedulers that a manager has: one for ticks, one for each fixed period, one for frames."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+from ..base.runner import Runner
+from ..base.scope import Callback
+from ..base.time import EPSILON, Time, checked_amount
+from .scheduler import Scheduler
+from .task import Phase, Slot
+from .timers import Timers
+
+_PHASES = tuple(Phase)
+
+
+class FixedScheduler(Scheduler):
+    """Runs its phases once for each `period` of game time: several times in a tick, or in one tick of many."""
+
+    def __init__(self, runner: Runner, time: Time, period: float) -> None:
+        super().__init__(runner, time)
+        self.period = period
+
+    def run_between(self, start: float, end: float) -> None:
+        # Counted from the clock alone, so nothing drifts, and a loaded game keeps its rhythm.
+        runs = math.floor((end + EPSILON) / self.period) - math.floor((start + EPSILON) / self.period)
+        for _ in range(runs):
+            plan = self._plan()
+            for phase in _PHASES:
+                self._run(plan[phase], self.period, self.period)
+
+
+class TickScheduler(Scheduler):
+    """`manager.tick_sched`."""
+
+    def __init__(self, runner: Runner, time: Time, settle: Callable[[], None]) -> None:
+        super().__init__(runner, time)
+        self.game_timers = Timers(runner, lambda: (time.elapsed, time.tick))
+        self.real_timers = Timers(runner, lambda: (time.uptime, time.all_ticks))
+        self.fixed_schedulers: dict[float, FixedScheduler] = {}
+        self._settle = settle
+
+    def execute_sequence(self) -> tuple[float, int]:
+        """Runs one tick, and returns its `dt` and `skipped`. From inside a tick it only counts."""
+        return self._run_once(self._tick, self._time.dt)
+
+    def _tick(self) -> None:
+        time, step = self._time, self._time.step
+        start = time.elapsed
+        dt = None if time.paused else time.dt  # a pause or scale set during the tick acts from the next
+        time.all_ticks += 1
+        if dt is not None:
+            time.tick += 1
+            time.steps += time.scale
+        end = time.elapsed
+        plan = self._plan()
+        self._run(plan[Slot.Receive], dt, step)
+        self._run(plan[Slot.Hooks], dt, step)
+        self.real_timers.run_due()
+        if dt is not None:
+            self.game_timers.run_due()
+            for fixed in list(self.fixed_schedulers.values()):
+                fixed.run_between(start, end)
+        for phase in _PHASES:
+            self._run(plan[phase], dt, step)
+        self._settle()
+        self._run(plan[Slot.Send], dt, step)
+
+    def fixed(self, seconds: float) -> FixedScheduler:
+        """The scheduler of that period."""
+        period = checked_amount(seconds, 'A fixed period', positive=True)
+        if period not in self.fixed_schedulers:
+            self.fixed_schedulers[period] = FixedScheduler(self._runner, self._time, period)
+        return self.fixed_schedulers[period]
+
+    def run_timeout(
+        self,
+        function: Callable[[], object],
+        seconds: float | None = None,
+        *,
+        ticks: int | None = None,
+        always: bool = False,
+    ) -> Callback:
+        """Calls `function()` once, after so much game time. With `always`, pause and scale don't count."""
+        return (self.real_timers if always else self.game_timers).add(function, seconds, ticks, repeats=False)
+
+    def run_interval(
+        self,
+        function: Callable[[], object],
+        seconds: float | None = None,
+        *,
+        ticks: int | None = None,
+        always: bool = False,
+    ) -> Callback:
+        """Calls `function()` again and again, without drift: several times a tick if the interval is shorter."""
+        return (self.real_timers if always else self.game_timers).add(function, seconds, ticks, repeats=True)
+
+
+class RenderScheduler(Scheduler):
+    """`manager.render_sched`. Frames go on while paused, and their `dt` is real time."""
+
+    def execute_sequence(self, dt: float = 0.0) -> tuple[float, int]:
+        """Runs one frame, and returns its `dt` and `skipped`. From inside a frame it only counts."""
+        dt = checked_amount(dt, 'dt')
+        return self._run_once(lambda: self._frame(dt), dt)
+
+    def _frame(self, dt: float) -> None:
+        self._time.frame += 1
+        for tasks in self._plan().values():
+            self._run(tasks, dt, dt)

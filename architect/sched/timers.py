@@ -1,0 +1,110 @@
+"""Timeouts and intervals on one clock."""
+
+from __future__ import annotations
+
+import heapq
+import inspect
+from collections.abc import Callable
+from itertools import count
+
+from ..base.errors import UsageError
+from ..base.runner import Runner
+from ..base.scope import Callback
+from ..base.time import EPSILON, checked_amount
+
+Clock = Callable[[], tuple[float, int]]
+"""Gives the seconds and the ticks so far."""
+
+
+class Timer(Callback):
+    __slots__ = ('delay', 'fired', 'in_ticks', 'repeats', 'serial', 'start')
+    delay: float
+    fired: int
+    in_ticks: bool
+    repeats: bool
+    serial: int
+    start: float
+
+    @property
+    def due(self) -> float:
+        # Counted from the start, so that an interval doesn't drift; rounded, so that equal times tie.
+        return round(self.start + (self.fired + 1) * self.delay, 9)
+
+
+class Timers:
+    """Due timers run in order of their time, then of their making. A new one waits for the next tick."""
+
+    def __init__(self, runner: Runner, clock: Clock) -> None:
+        self._runner = runner
+        self._clock = clock
+        self._serial = count()
+        self._live: dict[Timer, None] = {}
+        self._by_seconds: list[tuple[float, int, Timer]] = []
+        self._by_ticks: list[tuple[float, int, Timer]] = []
+
+    def __len__(self) -> int:
+        return len(self._live)
+
+    def add(
+        self, function: Callable[[], object], seconds: float | None, ticks: int | None, *, repeats: bool
+    ) -> Callback:
+        if not callable(function) or inspect.iscoroutinefunction(function):
+            raise UsageError(f'A timer takes a plain function first, not {function!r}.')
+        if (seconds is None) == (ticks is None):
+            raise UsageError('A timer takes either seconds= or ticks=.')
+        if seconds is not None:
+            delay = checked_amount(seconds, 'seconds', positive=repeats)
+        elif not (delay := checked_amount(ticks, 'ticks', positive=repeats)).is_integer():  # type: ignore[arg-type]
+            raise UsageError(f'ticks must be a whole number, not {ticks!r}.')
+        timer = Timer(function, lambda: self._forget(timer))
+        timer.delay, timer.repeats, timer.fired, timer.serial = delay, repeats, 0, next(self._serial)
+        timer.in_ticks = seconds is None
+        timer.start = self._clock()[timer.in_ticks]
+        self._live[timer] = None
+        self._push(timer)
+        return self._runner.adopt(timer, function)
+
+    def run_due(self) -> None:
+        if not self._live:
+            return
+        now, tick = self._clock()
+        waiting = self._by_seconds
+        while self._by_ticks and self._by_ticks[0][0] <= tick:
+            _, serial, timer = heapq.heappop(self._by_ticks)
+            heapq.heappush(waiting, (round(now, 9), serial, timer))
+        newest = next(self._serial)
+        too_new = []
+        try:
+            while waiting and waiting[0][0] <= now + EPSILON:
+                timer = heapq.heappop(waiting)[2]
+                if timer.serial > newest:
+                    too_new.append(timer)
+                elif timer.active:
+                    self._fire(timer)
+        finally:
+            for timer in too_new:
+                self._push(timer)
+
+    def cancel_all(self) -> None:
+        for timer in list(self._live):
+            timer.cancel()
+
+    def _fire(self, timer: Timer) -> None:
+        try:
+            self._runner.run(timer)
+        finally:
+            timer.fired += 1
+            if not timer.repeats:
+                timer.cancel()
+            elif timer.active:
+                self._push(timer)
+
+    def _push(self, timer: Timer) -> None:
+        heapq.heappush(self._by_ticks if timer.in_ticks else self._by_seconds, (timer.due, timer.serial, timer))
+
+    def _forget(self, timer: Timer) -> None:
+        del self._live[timer]
+        for heap in (self._by_seconds, self._by_ticks):
+            if len(heap) > 2 * len(self._live) + 16:  # cancelled timers mustn't pile up until they are due
+                heap[:] = [entry for entry in heap if entry[2].active]
+                heapq.heapify(heap)
