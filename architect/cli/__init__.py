@@ -1,0 +1,44 @@
+"""The `architect` command.
+
+A command is a module listed in `COMMANDS`. Its docstring is its help, `add_arguments(parser)` declares its
+options, and `execute(args)` returns the exit status. What it raises is reported here.
+"""
+
+import argparse
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from . import check, new, run
+from .errors import report, tidy_logging
+from .interrupts import INTERRUPTED
+from .terminal import flush_each_line, reader_has_left
+
+COMMANDS = {'new': new, 'check': check, 'run': run}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs a command line, and returns its exit status."""
+    args = _parser().parse_args(argv)
+    flush_each_line()
+    try:
+        with tidy_logging(full=args.traceback):
+            status: int = COMMANDS[args.command].execute(args)
+    except (Exception, KeyboardInterrupt) as error:
+        if not (isinstance(error, BrokenPipeError) and reader_has_left()):
+            report(error, full=args.traceback)
+        return INTERRUPTED if isinstance(error, KeyboardInterrupt) else 1
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog='architect', description='Make, check and run Architect projects.')
+    parser.add_argument('--version', action='version', version=f'architect {version("architect-ecs")}')
+    traceback_help = "show an error's whole traceback, the framework's frames included"
+    parser.add_argument('--traceback', action='store_true', help=traceback_help)
+    commands = parser.add_subparsers(title='commands', dest='command', metavar='COMMAND', required=True)
+    for name, module in COMMANDS.items():
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        # With a default of its own, this would undo a --traceback given before the command.
+        command.add_argument('--traceback', action='store_true', default=argparse.SUPPRESS, help=traceback_help)
+    return parser

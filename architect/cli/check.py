@@ -1,0 +1,72 @@
+"""Boot a project without ticking, and print its plugin order, schedule and queries."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len
+
+from ..base.source import label, where
+from ..core.conf import Conf
+from ..core.manager import SubsystemManager
+from ..core.plugin import plugin_info
+from ..query.mark import Queries
+from ..sched.scheduler import Scheduler
+from ..sched.task import Task
+from .options import add_project
+from .terminal import counted, out
+
+Row = Sequence[str]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_project(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    # A mistake that was only logged would pass the check.
+    conf = Conf(args.project, overrides={'ON_ERROR': 'raise'})
+    with SubsystemManager(conf=conf) as manager:
+        _section('Plugins, in attach order', list(_plugins(manager)))
+        _section('Subsystems', [(label(type(each)), where(type(each))) for each in manager.subsystems])
+        _section(f'Each tick ({conf["TICK_RATE"]:g} Hz)', _tasks(manager.tick_sched))
+        for period, scheduler in manager.tick_sched.fixed_schedulers.items():
+            _section(f'Every {period:g} s', _tasks(scheduler))
+        if frame := _tasks(manager.render_sched):
+            _section('Each frame', frame)
+        _section('Queries', list(_queries(manager)))
+    out.print(f'{conf["MOD_NAME"]} {conf["MOD_VERSION"]} boots and stops without a mistake.', style='green')
+    return 0
+
+
+def _plugins(manager: SubsystemManager) -> Iterator[Row]:
+    for plugin in manager.plugins.values():
+        info = plugin_info(type(plugin))
+        assert info is not None
+        needs = ', '.join(f'{name}{versions}' for name, versions in info.deps.items())
+        yield info.name, str(info.version), where(info.cls), f'needs {needs}' if needs else ''
+
+
+def _tasks(scheduler: Scheduler) -> list[Row]:
+    return [(task.phase, task.label, task.origin, _conditions(task)) for task in scheduler.tasks()]
+
+
+def _conditions(task: Task) -> str:
+    return ', '.join(word for word, holds in (('conditional', task.when), ('also while paused', task.always)) if holds)
+
+
+def _queries(manager: SubsystemManager) -> Iterator[Row]:
+    for query in manager.get(Queries).bound:
+        matches = '' if query.mode == 'once' else counted(len(query.matches), 'match', 'matches')
+        yield query.label, query.text, query.mode, matches
+
+
+def _section(title: str, rows: list[Row]) -> None:
+    """Aligned by hand, because a rich table would cut a long path to fit, even in a pipe."""
+    out.print(title, style='bold')
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (cell + ' ' * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        out.print(f'  {"  ".join(cells)}'.rstrip())
+    if not rows:
+        out.print('  none', style='dim')
+    out.print()

@@ -1,0 +1,122 @@
+"""Showing an error as a message that points at the user's own lines."""
+
+import logging
+import site
+import sysconfig
+import textwrap
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.text import Text
+
+from ..base.errors import ArchitectError
+from ..base.source import is_framework, place
+from .terminal import err
+
+_MOST_FRAMES = 8
+
+
+def report(error: BaseException, *, full: bool) -> None:
+    """Prints an error: with `full` as Python would, otherwise without the frames that the user didn't write."""
+    if full:
+        err.out(''.join(traceback.format_exception(error)), end='')
+    else:
+        err.print(Text('\n').join(_explain(error, 'Interrupted' if isinstance(error, KeyboardInterrupt) else '', [])))
+
+
+@contextmanager
+def tidy_logging(*, full: bool) -> Iterator[None]:
+    """Prints what the framework logs, with its errors in the form of `report`."""
+    logger, handler = logging.getLogger('architect'), _Handler(full)
+    propagates, logger.propagate = logger.propagate, False  # a game's own handlers would print it all again
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.propagate = propagates
+
+
+class _Handler(logging.Handler):
+    def __init__(self, full: bool) -> None:
+        super().__init__()
+        self._full = full
+
+    def emit(self, record: logging.LogRecord) -> None:
+        style = 'red' if record.levelno >= logging.ERROR else 'yellow' if record.levelno >= logging.WARNING else ''
+        err.print(Text(record.getMessage(), style))
+        if record.exc_info and record.exc_info[1] is not None:
+            report(record.exc_info[1], full=self._full)
+
+
+def _explain(error: BaseException, title: str, seen: list[BaseException]) -> Iterator[Text]:
+    seen.append(error)
+    message = _message(error)
+    yield Text.assemble((title or type(error).__name__, 'bold red'), f': {message}' if message else '')
+    for note in getattr(error, '__notes__', ()):
+        yield Text(textwrap.indent(str(note), '  '))
+    if isinstance(error, SyntaxError) and error.filename:
+        yield from _syntax(error)
+    frames = _own_frames(error)
+    for frame in frames[:_MOST_FRAMES]:
+        yield _place(frame.filename, frame.lineno, '' if frame.name == '<module>' else f', in {frame.name}')
+        if frame.line:
+            yield Text(f'    {frame.line}')
+    if len(frames) > _MOST_FRAMES:
+        yield Text(f'  and {len(frames) - _MOST_FRAMES} more; --traceback shows them.')
+    if not frames and len(seen) == 1 and not isinstance(error, ArchitectError | SyntaxError | KeyboardInterrupt):
+        yield Text('  No line of the project raised this. Add --traceback to see what did.')
+    for link, other in _related(error):
+        if not any(other is earlier for earlier in seen):
+            yield from _explain(other, f'{link} {type(other).__name__}', seen)
+
+
+def _message(error: BaseException) -> str:
+    try:
+        return str(error.msg if isinstance(error, SyntaxError) else error)
+    except Exception:
+        return '(its __str__ failed)'
+
+
+def _related(error: BaseException) -> Iterator[tuple[str, BaseException]]:
+    if isinstance(error, BaseExceptionGroup):
+        yield from (('Including', member) for member in error.exceptions)
+    if error.__cause__ is not None:
+        yield 'Caused by', error.__cause__
+    elif error.__context__ is not None and not error.__suppress_context__:
+        # What the framework caught and dealt with on the way is none of the user's business.
+        context = error.__context__
+        if _own_frames(context) or isinstance(context, ArchitectError):
+            yield 'While handling', context
+
+
+def _syntax(error: SyntaxError) -> Iterator[Text]:
+    yield _place(str(error.filename), error.lineno)
+    if error.text and error.text.strip():
+        yield Text(f'    {error.text.strip()}')
+        column = (error.offset or 0) - (len(error.text) - len(error.text.lstrip()))
+        if column > 0:
+            yield Text(f'    {"^":>{column}}', 'red')
+
+
+def _place(filename: str, line: int | None, rest: str = '') -> Text:
+    return Text.assemble('  at ', (place(filename, line), 'cyan'), rest)
+
+
+def _own_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    """Innermost first, each line once. An installed package's count only where the project has none."""
+    frames = reversed(traceback.extract_tb(error.__traceback__))
+    lines = {(frame.filename, frame.lineno): frame for frame in frames}.values()
+    outside = [frame for frame in lines if not frame.filename.startswith('<') and not is_framework(frame.filename)]
+    packages = [*site.getsitepackages(), site.getusersitepackages()]
+    own, installed = [], []
+    for frame in outside:
+        path = Path(frame.filename)
+        # On Windows, `site` lists the environment's root too, and a project may be in it.
+        if any(path.is_relative_to(folder) for folder in packages if folder.endswith('-packages')):
+            installed.append(frame)
+        elif not path.is_relative_to(sysconfig.get_path('stdlib')):
+            own.append(frame)
+    return own or installed

@@ -1,0 +1,57 @@
+"""Make a small project with a passing test. It never overwrites a file."""
+
+import argparse
+import os
+import shlex
+from contextlib import ExitStack
+from importlib import resources
+from pathlib import Path
+
+from ..base.errors import UsageError
+from ..base.source import place
+from .terminal import out
+
+# With no __init__.py in tests/, pytest doesn't import the test through the folder's name, which may be any.
+_FILES = ('__init__.py', 'conf.py', 'components.py', 'systems.py', 'tests/test_game.py')
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('folder', metavar='DIR', help='where to put it; made if it is missing')
+
+
+def execute(args: argparse.Namespace) -> int:
+    if not args.folder.strip():
+        raise UsageError('The project needs a folder.\n  For this one, write: architect new .')
+    folder = Path(os.path.abspath(os.path.expanduser(args.folder)))
+    if any(part in str(folder) for part in ('[', '::')):
+        raise UsageError(f"pytest can't run in {folder}, because of its '[' or '::'.\n  Choose another folder.")
+    files = _template(folder.name)
+    if taken := [name for name in files if os.path.lexists(folder / name)]:
+        raise UsageError(f'{folder} already has {", ".join(taken)}, so nothing was written.\n  Choose another folder.')
+    try:
+        _write(folder, files)
+    except OSError as error:
+        raise UsageError(f"Can't make a project in {folder}: {error.strerror}.\n  Choose another folder.") from None
+    out.print(f'Made {", ".join(files)} in {folder}. Next:\n')
+    if folder != Path.cwd():
+        out.print(f'  cd {shlex.quote(place(folder))}')
+    out.print('  architect run\n  pytest')
+    return 0
+
+
+def _template(project_name: str) -> dict[str, str]:
+    template = resources.files(f'{__package__}.template')
+    files = {name: template.joinpath(Path(name).name).read_text('utf-8') for name in _FILES}
+    files['conf.py'] = files['conf.py'].replace("MOD_NAME = 'game'", f'MOD_NAME = {project_name!r}')
+    return files
+
+
+def _write(folder: Path, files: dict[str, str]) -> None:
+    """Writes all of the files or none, so that a second try isn't refused for what the first left."""
+    with ExitStack() as undo:
+        for name, text in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            with (folder / name).open('x', encoding='utf-8') as file:
+                undo.callback((folder / name).unlink)
+                file.write(text)
+        undo.pop_all()

@@ -1,0 +1,32 @@
+"""Where commands print. Results go to `out`; progress, status and errors go to `err`."""
+
+import io
+import os
+import sys
+
+from rich.console import Console
+
+# Names and messages are the user's own text, so '[red]' and ':fire:' in them must stay as they are.
+out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+
+def flush_each_line() -> None:
+    """Makes what a game prints reach a pipe as it happens, in order with the errors."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True, errors='backslashreplace')
+
+
+def reader_has_left() -> bool:
+    """Whether standard output is a closed pipe, as in `architect run | head`. If so, the rest is discarded."""
+    try:
+        print(flush=True)  # only a write can tell
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return True
+    return False
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """'1 tick', '2,000 ticks'."""
+    return f'{count:,} {noun if count == 1 else plural or noun + "s"}'

@@ -1,0 +1,130 @@
+import signal
+import sys
+
+import pytest
+
+from architect.cli import main
+
+needs_signals = pytest.mark.skipif(sys.platform == 'win32', reason='sends POSIX signals')
+
+COUNTER = """
+    @Subsystem
+    class Counter:
+        def __init__(self, time: Time):
+            self.time = time
+
+        def on_update(self):
+            print(f'[/tick] :fire: {self.time.tick}', flush=True)
+
+        def on_destroy(self):
+            print('destroyed')
+"""
+
+WAITER = """
+    @Subsystem
+    class Waiter:
+        def on_update(self):
+            print('begun')
+            input()
+            print('finished')
+
+        def on_destroy(self):
+            print('destroyed')
+"""
+
+
+@pytest.mark.parametrize('count', [0, 3])
+def test_ticks_runs_that_many_and_leaves_stdout_to_the_game(project, architect, count):
+    project(COUNTER, 'TICK_RATE = 0.001')  # in real time, this would never end
+    result = architect('run', '--ticks', str(count))
+    assert result.returncode == 0
+    assert result.stdout.splitlines() == [*(f'[/tick] :fire: {n + 1}' for n in range(count)), 'destroyed']
+    assert f'Ran {count} ticks' in result.stderr
+    assert '\x1b' not in result.stderr
+
+
+def test_a_seed_of_zero_beats_the_confs(project, architect):
+    project('', 'SEED = 5')
+    assert 'with seed 0,' in architect('run', '--ticks', '1', '--seed', '0').stderr
+
+
+@pytest.mark.parametrize('options', [[], ['--ticks', '100']])
+def test_a_game_that_asks_to_stop_ends_the_run(project, architect, options):
+    project("""
+        @Subsystem
+        class Quitter(ServerSubsystem):
+            def on_update(self):
+                if self.time.tick == 2:
+                    self.manager.request_stop()
+    """)
+    result = architect('run', *options)
+    assert result.returncode == 0
+    assert 'Ran 2 ticks' in result.stderr
+
+
+@needs_signals
+@pytest.mark.parametrize(
+    ('number', 'options', 'status'),
+    [(signal.SIGINT, [], 0), (signal.SIGTERM, [], 0), (signal.SIGINT, ['--ticks', '100'], 130)],
+)
+def test_a_signal_lets_the_tick_finish_and_then_shuts_down(project, launch, number, options, status):
+    project(WAITER, 'MAX_CATCH_UP = 1')
+    process = launch('run', *options)
+    assert process.stdout.readline() == 'begun\n'
+    process.send_signal(number)
+    assert any('Stopping' in line for line in process.stderr)
+    assert process.communicate('\n')[0] == 'finished\ndestroyed\n'
+    assert process.returncode == status
+
+
+@needs_signals
+def test_a_second_ctrl_c_interrupts_a_stuck_tick_and_says_where(project, launch):
+    project(WAITER.replace('input()', 'while True: abs(0)'))
+    process = launch('run')
+    assert process.stdout.readline() == 'begun\n'
+    process.send_signal(signal.SIGINT)
+    assert any('Stopping' in line for line in process.stderr)
+    process.send_signal(signal.SIGINT)
+    stdout, stderr = process.communicate()
+    assert (process.returncode, stdout) == (130, 'destroyed\n')
+    assert stderr.startswith('Interrupted\n  at game.py:')
+
+
+@needs_signals
+@pytest.mark.parametrize('unbuffered', ['', '1'])
+def test_a_reader_that_leaves_ends_the_run_quietly(project, launch, monkeypatch, unbuffered):
+    monkeypatch.setenv('PYTHONUNBUFFERED', unbuffered)
+    project(COUNTER)
+    process = launch('run')
+    process.stdout.readline()
+    process.stdout.close()
+    assert 'Error' not in process.stderr.read()
+    assert process.wait() == 1
+
+
+def test_a_terminal_gets_a_progress_bar_and_the_games_text_as_it_is(project, on_terminal):
+    project(COUNTER.replace('flush=True', "end='', flush=True"))
+    shown, _ = on_terminal('run', '--ticks', '3')
+    assert '3/3' in shown
+    assert '[/tick] :fire: 3' in shown
+
+
+def test_the_progress_bar_does_not_take_output_that_was_sent_elsewhere(project, on_terminal):
+    project(COUNTER)
+    shown, piped = on_terminal('run', '--ticks', '1', pipe_stdout=True)
+    assert '1/1' in shown
+    assert piped == '[/tick] :fire: 1\ndestroyed\n'
+
+
+@pytest.mark.parametrize('option', ['--ticks', '--seed'])
+@pytest.mark.parametrize('value', ['-1', '1.5', 'many'])
+def test_a_count_that_is_no_whole_number_is_refused(capsys, option, value):
+    with pytest.raises(SystemExit, match='2'):
+        main(['run', option, value])
+    assert f"must be a whole number from 0, not '{value}'" in capsys.readouterr().err
+
+
+def test_the_version_is_printed(capsys):
+    with pytest.raises(SystemExit, match='0'):
+        main(['--version'])
+    assert capsys.readouterr().out.startswith('architect 0.')
