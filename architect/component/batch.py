@@ -94,7 +94,7 @@ class Batch(Watcher):
         return ids
 
     def _span(self, pool: Pool) -> Span:
-        pool.settle()
+        pool.tidy_for(len(self._ids))
         if pool not in self._spans or self._spans[pool][0] != pool.epoch:
             self._spans[pool] = pool.epoch, pool.span(self._ids)
         return self._spans[pool][1]

@@ -176,8 +176,13 @@ class Pool:
         if len(self._ids) > max(8 * live, _MIN_CAPACITY):
             self._resize(max(2 * live, _MIN_CAPACITY))
 
+    def tidy_for(self, matches: int) -> None:
+        """Settles before a batch, unless its rows must be gathered anyway, which steps over a few holes for free."""
+        if self._tail or matches == len(self) or 8 * self._holes > self._size:
+            self.settle()
+
     def span(self, ids: Array) -> Span:
-        """The rows of these holders, ascending and not empty, in a settled pool. A slice where it can be."""
+        """The rows of these holders, ascending and not empty, after `tidy_for`. A slice where it can be."""
         held = self._ids[: self._size]
         first, last = int(held.searchsorted(ids[0])), int(held.searchsorted(ids[-1]))
         if last - first + 1 == len(ids):

@@ -1,0 +1,28 @@
+"""`python -m benchmarks [SUITE ...] [-k TEXT]`. It exits with 1 where a target was missed."""
+
+import argparse
+import importlib
+import os
+import platform
+import sys
+
+SUITES = ('core', 'scaling')
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog='python -m benchmarks', description='Times Architect beside its peers.')
+    parser.add_argument('suites', nargs='*', metavar='SUITE', help=f'any of {", ".join(SUITES)}; all by default')
+    parser.add_argument('-k', dest='match', default='', metavar='TEXT', help='only the cases with this in their name')
+    arguments = parser.parse_args()
+    if unknown := set(arguments.suites) - set(SUITES):
+        parser.error(f'no suite {unknown.pop()!r}')
+    print(f'CPython {platform.python_version()}, {platform.system()} {platform.machine()}, {os.cpu_count()} cores')
+    met = True
+    for name in arguments.suites or SUITES:
+        print(f'\n{name}')
+        met &= importlib.import_module(f'{__package__}.{name}').run(arguments.match)
+    return 0 if met else 1
+
+
+if __name__ == '__main__':
+    sys.exit(main())
