@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import inspect
+import math
 from collections.abc import Callable
 from itertools import count
 from operator import attrgetter
 from typing import Any, TypeVar
 
 from ..base.errors import UsageError
+from ..base.method import require_callback
 from ..base.runner import Runner, running
 from ..base.scope import Callback
-from ..base.source import describe
+from ..base.spelling import checked_options
 from .event import BaseEvent, EventKind, entity_fields
 
 E = TypeVar('E', bound=BaseEvent)
@@ -45,6 +46,7 @@ class EventChain:
     def __len__(self) -> int:
         return sum(map(len, self._by_entity.values()))
 
+    @checked_options
     def on(
         self,
         function: Callable[[Any], object],
@@ -55,11 +57,10 @@ class EventChain:
         entity: int | None = None,
     ) -> Callback:
         """Adds a listener, and holds it strongly. With `entity`, it hears only the events about that one."""
-        if not callable(function):
-            raise UsageError(f'A listener must be a function, not {function!r}.')
-        if inspect.iscoroutinefunction(function):
-            raise UsageError(f'{describe(function)} is async, so calling it would run nothing. Mark it @Async.')
-        if not isinstance(priority, int | float):
+        require_callback(function, 'A listener')
+        if entity is not None and not hasattr(entity, '__index__'):
+            raise UsageError(f'entity= takes the id of an entity, not {entity!r}.')
+        if not isinstance(priority, int | float) or math.isnan(priority):
             raise UsageError(f'priority must be a number, not {priority!r}.')
         if entity is not None and not self._entity_field:
             self._entity_field = self._first_entity_field()
@@ -90,8 +91,7 @@ class EventChain:
         if running.get() is not runner and runner.manager is not None:
             with runner.entered():
                 return self.dispatch(event)
-        if event.stopped:  # it is being emitted again
-            event.stopped = False
+        event.stopped = False  # it may be emitted again; and on the instance, the flag is read faster
         outer, probe = runner.scope, runner.probe
         # This is `Runner.run` written out: a call to it for each listener would double the cost of an event.
         try:

@@ -48,14 +48,15 @@ class Event(BaseEvent):
 class ChainedEvent(BaseEvent):
     """A named event: `emit('Hit', {'amount': 5})`. Its keys are its attributes."""
 
-    __slots__ = ('event_name',)
+    __slots__ = ('event_name', 'stopped')  # outside vars(), which holds the keys
 
     def __init__(self, event_name: str, data: Mapping[str, Any] | None = None) -> None:
         self.event_name = event_name
+        self.stopped = False
         if data is None:
             return
-        if not isinstance(data, Mapping):
-            raise UsageError(f'The data of the event {event_name!r} must be a mapping, not {data!r}.')
+        if not isinstance(data, Mapping) or not all(isinstance(key, str) for key in data):
+            raise UsageError(f'The data of the event {event_name!r} must map names to values, not {data!r}.')
         if taken := sorted((_RESERVED | {'event_name'}).intersection(data)):
             raise UsageError(f'The event {event_name!r} has a key {taken[0]!r}, a name that every event uses.')
         vars(self).update(data)
