@@ -12,7 +12,7 @@ from ..base.spelling import did_you_mean
 from .conf import Conf
 from .loader import FoundPlugin, PluginLoader
 from .plugin import plugin_info
-from .scan import check_strays, classes_under, is_marked
+from .scan import classes_under, is_marked, stray_error
 from .subsystem import Side
 
 Source = type | ModuleType
@@ -43,8 +43,20 @@ def gather(sources: Sequence[Source], conf: Conf, side: Side, loader: PluginLoad
             )
     plugins = loader.resolve(info for cls in own if (info := plugin_info(cls)))
     classes = list(dict.fromkeys([*(cls for plugin in plugins for cls in plugin.classes), *own]))
-    check_strays(classes)
+    _refuse_strays(classes, conf, side)
     return Contents(plugins, [cls for cls in classes if is_marked(cls)])
+
+
+def _refuse_strays(classes: list[type], conf: Conf, side: Side) -> None:
+    if side != 'both' and stray_error(classes):
+        # A shared base may have all its heirs on the other side, which is imported for no other reason.
+        try:
+            for module in _listed_modules(conf, 'both'):
+                classes_under(module)
+        except (ImportError, ConfError):
+            return  # that side isn't installed here, so there is no telling
+    if error := stray_error(classes):
+        raise error
 
 
 def _listed_modules(conf: Conf, side: Side) -> list[ModuleType]:

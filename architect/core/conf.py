@@ -80,14 +80,15 @@ class Conf(Mapping[str, Any]):
             self.path = _find(source)
             self.project = Project(self.path.parent)
             given, self._lines = read_conf(self.path, self.project.package)
+        self._written: list[str] = source._written if isinstance(source, Conf) else list(given)
+        """The user's own names. A default or an override must not hide a slip among them."""
         self._lines = {name: line for name, line in self._lines.items() if name not in (overrides or {})}
-        self._given: dict[str, Any] = {
-            name: _unshared(value) for name, value in {**(defaults or {}), **given, **(overrides or {})}.items()
-        }
+        self._given: dict[str, Any] = _unshared({**(defaults or {}), **given, **(overrides or {})})
         if odd := [name for name in self._given if not isinstance(name, str)]:
             raise ConfError(f'A conf key is a string, not {odd[0]!r}.')
         self._values = {name: _unshared(v) for name, v in self._given.items() if name.isupper() or not self.path}
         self._keys: dict[str, ConfKey] = {}
+        self._spelling_checked = False
         for key in CORE_KEYS:
             self.declare(key)
 
@@ -117,19 +118,20 @@ class Conf(Mapping[str, Any]):
 
     def declare(self, key: ConfKey) -> None:
         """Makes a key known: checks the user's value, or fills in the default."""
-        if key.name not in self._keys:
-            self._values[key.name] = self._merged(key, self._values.get(key.name, _unshared(key.default)))
-            self._keys[key.name] = key
+        if key.name in self._keys:
+            return
+        if self._spelling_checked:  # a service that is first asked for after the scan
+            self._refuse_near_misses([key.name])
+        if key.name in self._values:
+            self._values[key.name] = _merged(key, self._values[key.name], self.where(key.name))
+        else:
+            self._values[key.name] = _unshared(key.default)
+        self._keys[key.name] = key
 
     def check_spelling(self) -> None:
-        """Refuses a key that nearly matches a known one which isn't set."""
-        unset = [name for name in self._keys if name not in self._given]
-        for name in self._given:
-            if name not in self._keys and (real := near_miss(name, unset)):
-                raise ConfError(
-                    f'{self.where(name)} is no conf key, but nearly.\n'
-                    f'  Did you mean {real!r}? If the key is your own, set {real} too, or rename yours.'
-                )
+        """Refuses a key that nearly matches a known one which isn't set, now and for keys declared later."""
+        self._spelling_checked = True
+        self._refuse_near_misses(self._keys)
         for name in self['HOT_RELOADABLE']:
             if name not in self:
                 raise ConfError(
@@ -143,45 +145,77 @@ class Conf(Mapping[str, Any]):
         if name not in self['HOT_RELOADABLE']:
             fix = '\n  List it in HOT_RELOADABLE.' if name in self else did_you_mean(name, self)
             raise ConfError(f"{name!r} can't be changed while running.{fix}")
+        value = _unshared(value)
         if name in self._keys:
-            value = self._merged(self._keys[name], value)
-        differs, self._values[name] = value != self._values.get(name), value
+            value = _merged(self._keys[name], value, name)
+        differs = _differ(value, self._values.get(name))
+        self._values[name] = value
         if differs:
             self.changed.emit(name, value)
 
-    def _merged(self, key: ConfKey, value: Any) -> Any:
-        is_list = isinstance(key.default, list)
-        if is_list and isinstance(value, str):
-            raise ConfError(f'{self.where(key.name)} must be a list, not a string.\n  Write {key.name} = [{value!r}].')
-        if (is_list and not isinstance(value, list | tuple)) or not key.accepts(value):
-            raise ConfError(f'{self.where(key.name)} must be {key.expects}, not {value!r}.')
-        if not is_list:
-            return value
-        items = [*key.default, *value]
-        return [item for position, item in enumerate(items) if item not in items[:position]]
+    def _refuse_near_misses(self, known: Iterable[str]) -> None:
+        unset = [name for name in known if name not in self._written]
+        for name in self._written:
+            if name not in self._keys and (real := near_miss(name, unset)):
+                raise ConfError(
+                    f'{self.where(name)} is no conf key, but nearly.\n'
+                    f'  Did you mean {real!r}? If the key is your own, set {real} too, or rename yours.'
+                )
 
 
 class _NoSuchKey(ConfError, KeyError):
     __str__ = ConfError.__str__  # KeyError's own would print the message in quotes
 
 
+def _merged(key: ConfKey, value: Any, where: str) -> Any:
+    is_list = isinstance(key.default, list)
+    if is_list and isinstance(value, str):
+        names = [name.strip() for name in value.split(',') if name.strip()]
+        raise ConfError(f'{where} must be a list, not a string.\n  Write {key.name} = {names}.')
+    if (is_list and not isinstance(value, list | tuple)) or not _accepts(key, value):
+        raise ConfError(f'{where} must be {key.expects}, not {value!r}.')
+    if not is_list:
+        return value
+    items = [*_unshared(key.default), *value]
+    return [item for position, item in enumerate(items) if item not in items[:position]]
+
+
+def _accepts(key: ConfKey, value: Any) -> bool:
+    try:
+        return key.accepts(value)
+    except TypeError:  # `lambda port: port > 0` was given a string
+        return False
+
+
+def _differ(one: Any, other: Any) -> bool:
+    try:
+        return bool(one != other)
+    except ValueError:  # arrays have no single answer
+        return True
+
+
 def _unshared(value: Any) -> Any:
     """Containers are copied, so that two managers made from one mapping share none."""
-    if type(value) is dict:
-        return {key: _unshared(item) for key, item in value.items()}
-    if type(value) is list:
-        return [_unshared(item) for item in value]
-    return copy.copy(value) if type(value) is set else value
+    if type(value) in (list, tuple):
+        return type(value)(map(_unshared, value))
+    if isinstance(value, dict):
+        copied = copy.copy(value)
+        for key, item in value.items():
+            copied[key] = _unshared(item)
+        return copied
+    return copy.copy(value) if isinstance(value, set) else value
 
 
 def _find(source: object) -> Path:
     if not isinstance(source, str | os.PathLike):
         raise ConfError(f'conf= takes a folder, the path of a conf.py, or a mapping, not {source!r}.')
-    path = Path(source).expanduser().resolve()
+    path = Path(source).expanduser()
     if path.is_dir():
         path /= 'conf.py'
+    path = path.parent.resolve() / path.name  # a conf.py that is a link belongs to the folder that holds the link
     if not path.is_file():
         strays = sorted(other.name for other in path.parent.glob('[Cc]onf*.py*') if other.name != 'conftest.py')
-        fix = f'Rename {strays[0]} to conf.py.' if strays else 'Make a project with: architect new DIR'
+        can_rename = strays and path.name == 'conf.py'
+        fix = f'Rename {strays[0]} to conf.py.' if can_rename else 'Check the path, or run: architect new DIR'
         raise ConfError(f'There is no {path}.\n  {fix}')
     return path

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 P = TypeVar('P', bound='type[PluginBase]')
 
-HOOKS = ('on_create', 'on_attach', 'on_ready', 'on_load', 'on_destroy')
+HOOKS = ('on_create', 'on_attach', 'on_ready', 'on_destroy')
 
 
 class PluginBase:
@@ -63,12 +63,11 @@ def Plugin(
     here = f'@Plugin ({caller()})'
     if not isinstance(name, str) or not name:
         raise DeclarationError(f"{here} needs a name first, as in @Plugin('weather').")
-    if isinstance(deps, str) or isinstance(after, str):
-        raise DeclarationError(f'{here} takes a list for deps= and for after=, not a string.')
-    ranges = deps if isinstance(deps, Mapping) else dict.fromkeys(deps, '')
+    ranges = {dep: deps[dep] if isinstance(deps, Mapping) else '' for dep in _names(deps, 'deps', here)}
+    follows = _names(after, 'after', here)
     try:
-        parsed = Version(version)
-        needs = {dep: SpecifierSet('' if text == '*' else text) for dep, text in ranges.items()}
+        parsed = Version(_text(version))
+        needs = {dep: SpecifierSet('' if text == '*' else _text(text)) for dep, text in ranges.items()}
     except (InvalidVersion, InvalidSpecifier, TypeError) as error:
         raise DeclarationError(f"{here}: {error}.\n  A version is like '1.2.0', and a range like '>=1.0,<2'.") from None
 
@@ -79,7 +78,7 @@ def Plugin(
             raise DeclarationError(f'{describe(cls)} is marked @Plugin, so it must inherit from PluginBase.')
         if hasattr(cls, 'Settings') and not dataclasses.is_dataclass(cls.Settings):
             raise DeclarationError(f'{describe(cls)} has a Settings class that is no dataclass.\n  Add @dataclass.')
-        cls.__plugin__ = PluginInfo(cls, name, parsed, needs, tuple(after))
+        cls.__plugin__ = PluginInfo(cls, name, parsed, needs, follows)
         return cls
 
     return mark
@@ -87,3 +86,19 @@ def Plugin(
 
 def plugin_info(cls: object) -> PluginInfo | None:
     return vars(cls).get('__plugin__') if isinstance(cls, type) else None
+
+
+def _names(given: object, option: str, here: str) -> tuple[str, ...]:
+    if isinstance(given, str | Set) or not isinstance(given, Iterable):  # a set's order would differ between runs
+        raise DeclarationError(f"{here} takes a list for {option}=, not {given!r}.\n  Write {option}=['weather'].")
+    names = tuple(given)
+    for name in names:
+        if not isinstance(name, str) or name.startswith('$'):
+            raise DeclarationError(f"{here} has {name!r} in {option}=.\n  Give a plugin's bare name, as in 'weather'.")
+    return names
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f'{value!r} is no string')
+    return value

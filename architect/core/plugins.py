@@ -5,15 +5,23 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from ..base.mark import bind_marks
+from ..base.errors import DeclarationError
+from ..base.mark import bind_marks, marks_of, members_of
 from ..base.runner import Runner
 from ..base.scope import Failures, Scope
+from ..base.source import describe
 from .conf import Conf
 from .container import Container
 from .hooks import call_hook
 from .plugin import HOOKS, PluginBase, PluginInfo
 from .scan import check_hooks
 from .settings import build_settings
+
+_SUBSYSTEM_HOOKS = {
+    'on_init': 'Use on_attach.',
+    'on_update': 'Mark the method with @Sched.Tick().',
+    'on_render': 'Mark the method with @Sched.Render().',
+}
 
 
 class Plugins:
@@ -26,11 +34,11 @@ class Plugins:
     def attach(self, infos: Sequence[PluginInfo], conf: Conf) -> None:
         """Creates every plugin, then attaches each."""
         container = self._container
-        settings = build_settings(conf, infos)
-        for value in settings.values():
-            container.instances[type(value)] = value
         for info in infos:
-            check_hooks(info.cls, HOOKS)
+            _check_hooks(info.cls)
+        settings = build_settings(conf, infos)
+        container.instances |= {type(value): value for value in settings.values()}
+        for info in infos:
             scope = container.build(info.cls, partial(_give_settings, settings.get(info.name)))
             self.scopes[info.name] = scope
             container.instances[info.cls] = scope.owner
@@ -56,6 +64,15 @@ class Plugins:
             with failures:
                 scope.close()
             self._container.instances.pop(type(scope.owner), None)
+
+
+def _check_hooks(cls: type) -> None:
+    check_hooks(cls, HOOKS)
+    for name, member in members_of(cls).items():
+        if name in _SUBSYSTEM_HOOKS and not marks_of(member):
+            raise DeclarationError(
+                f"{describe(member)} is a subsystem's hook, and a plugin's is never called.\n  {_SUBSYSTEM_HOOKS[name]}"
+            )
 
 
 def _give_settings(settings: object, plugin: PluginBase) -> None:

@@ -45,10 +45,16 @@ class Project:
     def full_name(self, name: str) -> str:
         return f'{self.package}.{name}' if self.package and self.has(name) else name
 
+    def owns(self, module: str) -> bool:
+        """Whether the module of that full name is one of the project's."""
+        return f'{module}.'.startswith(f'{self.package}.') if self.package else self.has(module)
+
     def load(self, name: str) -> ModuleType | None:
         """The module of that name in the folder, else any importable one. None where there is neither."""
         if not all(part.isidentifier() for part in name.split('.')):
             return None
+        if self.folder and not self.package:
+            _join_path(self.folder)  # another project may have joined since, in front of this one
         module = try_import(self.full_name(name))
         if self.folder and self.has(name):
             if module is None:  # a package of another project is in the way
@@ -101,9 +107,12 @@ def _is_free(name: str, init: Path) -> bool:
 
 
 def _join_path(folder: Path) -> None:
-    for found in pkgutil.iter_modules([str(folder)]):
-        if found.name in sys.modules and found.name not in _NOT_GAME_CODE:
-            _require_inside(sys.modules[found.name], folder / found.name)
+    entries = {entry.name.removesuffix('.py') for entry in folder.iterdir()} - _NOT_GAME_CODE
+    for name, module in sys.modules.copy().items():
+        if name.partition('.')[0] in entries:
+            path = folder.joinpath(*name.split('.'))
+            if path.with_suffix('.py').is_file() or (path / '__init__.py').is_file():
+                _require_inside(module, path)
     if str(folder) in sys.path:
         sys.path.remove(str(folder))
     sys.path.insert(0, str(folder))

@@ -5,9 +5,10 @@ from __future__ import annotations
 import importlib
 import inspect
 import pkgutil
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 
 from ..base.errors import DeclarationError
 from ..base.mark import marks_of, members_of
@@ -28,19 +29,21 @@ def modules_under(module: ModuleType) -> Iterator[ModuleType]:
     if getattr(module, '__file__', None) is None:
         folders = folders[:1]  # a folder without __init__.py: other projects may have one of the same name
     names = {found.name for found in pkgutil.iter_modules(folders)}
-    names |= {file.parent.name for folder in folders for file in Path(folder).glob('*/*.py')}
+    names |= {child.name for folder in map(Path, folders) for child in folder.glob('*') if _holds_modules(child)}
     for name in sorted(names):
-        if name.isidentifier() and name not in _NEVER_SCANNED and not name.startswith('test_'):
+        # '01_move' and 'lava-flow' are someone's modules. 'lava copy' and '.#lava' are an editor's leavings.
+        if re.fullmatch(r'[\w-]+', name) and name not in _NEVER_SCANNED and not name.startswith('test_'):
             yield from modules_under(importlib.import_module(f'{module.__name__}.{name}'))
 
 
 def classes_in(module: ModuleType) -> list[type]:
     """The classes that a module defines, in the order declared. Those that it imports belong elsewhere."""
-    own = [value for value in vars(module).values() if getattr(value, '__module__', None) == module.__name__]
-    for function in filter(inspect.isfunction, own):
+    definitions = [value for value in vars(module).values() if isinstance(value, type | FunctionType)]
+    own = [value for value in definitions if value.__module__ == module.__name__]
+    for function in own:
         if marks_of(function):
             raise DeclarationError(f'{describe(function)} is marked, but is no method.\n  Move it into a @Subsystem.')
-    return list(dict.fromkeys(value for value in own if isinstance(value, type)))
+    return list(dict.fromkeys(cls for value in own if isinstance(value, type) for cls in _with_nested(value)))
 
 
 def classes_under(module: ModuleType) -> list[type]:
@@ -56,17 +59,19 @@ def is_marked(cls: object) -> bool:
     return is_bound(cls) or is_component(cls)
 
 
-def check_strays(classes: Iterable[type]) -> None:
-    """Refuses a class that was plainly meant to run, and never would."""
+def stray_error(classes: Iterable[type]) -> DeclarationError | None:
+    """The error for the first class that was plainly meant to run, and never would."""
     for cls in classes:
-        if any(map(is_bound, _with_subclasses(cls))):
+        # An abstract class waits for an heir, and a service's heir may be provided in its place.
+        if inspect.isabstract(cls) or any(map(service_info, cls.__mro__)) or any(map(is_bound, _with_subclasses(cls))):
             continue
         if issubclass(cls, PluginBase):
-            raise DeclarationError(f"{describe(cls)} inherits from PluginBase.\n  Mark it with @Plugin('name').")
+            return DeclarationError(f"{describe(cls)} inherits from PluginBase.\n  Mark it with @Plugin('name').")
         marked = [name for name, member in vars(cls).items() if marks_of(member)]
         if marked or issubclass(cls, SubsystemBase):
             reason = f'has the marked method {marked[0]!r}' if marked else 'has the base of a subsystem'
-            raise DeclarationError(f'{describe(cls)} {reason}, but is no subsystem.\n  Mark it with @Subsystem.')
+            return DeclarationError(f'{describe(cls)} {reason}, but is no subsystem.\n  Mark it with @Subsystem.')
+    return None
 
 
 def check_hooks(cls: type, hooks: Sequence[str]) -> None:
@@ -74,10 +79,24 @@ def check_hooks(cls: type, hooks: Sequence[str]) -> None:
     own = {name for base in cls.__mro__ if base not in (PluginBase, SubsystemBase) for name in vars(base)}
     unset = [hook for hook in hooks if hook not in own]
     for name, member in members_of(cls).items():
-        is_own = name.startswith('_') or name in hooks or marks_of(member)
+        is_constant_or_class = name.isupper() or isinstance(member, type)
+        is_own = name.startswith('_') or name in hooks or marks_of(member) or is_constant_or_class
         if not is_own and (hook := near_miss(name, unset)):
             culprit = describe(member if inspect.isfunction(member) else cls)
             raise DeclarationError(f'{culprit}: {name!r} is no hook, but nearly.\n  Did you mean {hook!r}?')
+
+
+def _holds_modules(folder: Path) -> bool:
+    if not folder.is_dir() or folder.name.startswith('.') or (folder / 'pyvenv.cfg').exists():
+        return False
+    return any(folder.rglob('*.py'))
+
+
+def _with_nested(cls: type) -> Iterator[type]:
+    yield cls
+    for name, member in vars(cls).items():
+        if isinstance(member, type) and member.__qualname__ == f'{cls.__qualname__}.{name}':
+            yield from _with_nested(member)
 
 
 def _with_subclasses(cls: type) -> Iterator[type]:
