@@ -3,7 +3,8 @@
 import argparse
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
@@ -39,18 +40,20 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _run_ticks(manager: SubsystemManager, count: int, asked_to_stop: Callable[[], bool]) -> None:
-    progress = Progress(
-        BarColumn(),
-        MofNCompleteColumn(),
-        'ticks',
-        TimeRemainingColumn(),
-        console=err,
-        transient=True,
-        disable=not (err.is_interactive and sys.stderr.isatty()),
-        redirect_stdout=sys.stdout.isatty(),  # prints go above the bar, unless they were sent to a file
-    )
-    with progress:
-        for _ in progress.track(range(count), total=count):
+    with _counting(count) as ticks:
+        for _ in ticks:
             if asked_to_stop() or not manager.running:
                 break
             manager.tick()
+
+
+@contextmanager
+def _counting(count: int) -> Iterator[Iterable[int]]:
+    """`range(count)`, which on a terminal moves a progress bar."""
+    if not (err.is_interactive and sys.stderr.isatty()):
+        yield range(count)
+        return
+    columns = BarColumn(), MofNCompleteColumn(), 'ticks', TimeRemainingColumn()
+    # What the game prints goes above the bar, unless it was sent to a file.
+    with Progress(*columns, console=err, transient=True, redirect_stdout=sys.stdout.isatty()) as progress:
+        yield progress.track(range(count), total=count)
