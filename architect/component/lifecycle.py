@@ -2,11 +2,16 @@
 
 A change is checked first, and a refused one leaves nothing behind. After that it always completes:
 every hook runs, whatever the others raise or change, and the first error surfaces at the end.
+
+Hooks are queued before any of them runs. Where one takes a component away, the calls still owed to that
+component are made first, so each runs once, in order, and while the entity holds its component.
 """
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from ..base.errors import UsageError
@@ -18,6 +23,7 @@ from .move import Move
 from .relations import Relations
 
 Observers = dict[type, tuple[Callback, ...]]
+Hook = Callable[[], object]
 
 
 class Lifecycle:
@@ -31,6 +37,8 @@ class Lifecycle:
         """Entities whose despawn has begun. They stay whole until their hooks have run."""
         self._leaving: dict[int, set[type]] = {}
         """For each entity, the families whose removal hooks have begun, so that none runs twice."""
+        self._owed: dict[tuple[int, type], deque[Hook]] = {}
+        """For an entity and a family, the hooks that have yet to run."""
 
     def observe(self, observers: Observers, cls: type, function: Callable[..., object]) -> Callback:
         self._index.store(cls)
@@ -60,32 +68,17 @@ class Lifecycle:
         components = self.prepare(entity, move, (component,))
         if not move.hooked:
             move.apply(entity, components)
-            return
-        if move.added[0].family in self._leaving.get(entity, ()):
-            if entity in self.dying:
-                return  # it would only leave again, and its hook could put it back for ever
-            raise UsageError(f"{move.added[0].name} can't be added to entity {entity} by its own removal.")
-        failures = Failures()
-        for old in move.removed:
-            self._remove_hooks(entity, old, failures)
-            self._forget_leaving(entity, old.family)
-        if entity in self._index.shapes:
-            with failures:
-                if move.removed:  # the hooks may have changed anything
-                    move = self._index.adding(self._index.shapes[entity], component)
-                    components = self.prepare(entity, move, (component,))
-                self._apply(entity, move, components)
-                self.link(entity, move.added)
-                self.add_hooks(entity, move.added, failures)
-        failures.surface()
+        elif self._admits(entity, move):
+            failures = Failures()
+            if move.removed:
+                self._replace(entity, move.added[0].family, component, failures)
+            else:
+                self._write(entity, move, components, failures)
+            failures.surface()
 
     def remove(self, entity: int, info: ComponentInfo, failures: Failures) -> None:
-        if info.family not in self._leaving.get(entity, ()):
-            self._remove_hooks(entity, info, failures)
-            self._forget_leaving(entity, info.family)
-        shape = self._index.shapes.get(entity)
-        if shape and info.family in shape.families:
-            self._apply(entity, self._index.removing(shape, info.family), ())
+        self._see_off(entity, info.family, failures)
+        self._strip(entity, info.family)
 
     def despawn(self, root: int, failures: Failures) -> bool:
         """Despawns an entity after all that dies with it. A loop, as chains can be deeper than the stack."""
@@ -106,43 +99,100 @@ class Lifecycle:
         finally:
             for entity in stack:  # left by Ctrl-C in a hook
                 self.dying.discard(entity)
-                self._leaving.pop(entity, None)
+                for family in self._leaving.pop(entity, ()):
+                    self._owed.pop((entity, family), None)
         return True
 
     def link(self, entity: int, infos: Sequence[ComponentInfo]) -> None:
-        """Enters newly written relations. Call it before any hook runs."""
+        """Enters newly written components: their relations, and their hooks. Call it before any hook runs."""
         for info in infos:
+            component = self._index.stores[info.cls][entity]
             if info.relations:
-                self.relations.link(entity, info, self._index.stores[info.cls][entity])
+                self.relations.link(entity, info, component)
+            hooks = self._own_hook(entity, info, component, 'on_create')
+            self._owe(entity, info, hooks + self._observers(self.on_add, entity, info, component))
 
     def add_hooks(self, entity: int, infos: Sequence[ComponentInfo], failures: Failures) -> None:
-        """Runs `on_create`, then the observers, for each component that an earlier hook hasn't taken away."""
-        written = [self._index.stores[info.cls].get(entity) for info in infos]
-        for info, component in zip(infos, written, strict=True):
-            if self._holds(entity, info, component):
-                self._own_hook(entity, info, component, 'on_create', failures)
-            for observer in self._observers(self.on_add, info):
-                if self._holds(entity, info, component):
-                    with failures:
-                        self._runner.run(observer, entity, component)
+        """Runs `on_create`, then the observers, for each component that `link` has entered."""
+        for info in infos:
+            self._run_owed(entity, info.family, failures)
+
+    def _admits(self, entity: int, move: Move) -> bool:
+        leaving = self._leaving.get(entity, ())
+        for info in move.added:
+            if info.family in leaving:
+                if entity in self.dying:
+                    return False  # it would only leave again, and its hook could put it back for ever
+                raise UsageError(f"{info.name} can't be added to entity {entity} by its own removal.")
+        return True
+
+    def _replace(self, entity: int, family: type, component: object, failures: Failures) -> None:
+        self._see_off(entity, family, failures)
+        if entity not in self._index.shapes:
+            return
+        with failures:  # the hooks may have changed anything
+            move = self._index.adding(self._index.shapes[entity], component)
+            components = self.prepare(entity, move, (component,))
+            if self._admits(entity, move):
+                self._write(entity, move, components, failures)
+                return
+        self._strip(entity, family)  # the new one is refused after all, but the old one has had its hooks
+
+    def _write(self, entity: int, move: Move, components: Sequence[object], failures: Failures) -> None:
+        self._apply(entity, move, components)
+        self.link(entity, move.added)
+        self.add_hooks(entity, move.added, failures)
+
+    def _see_off(self, entity: int, family: type, failures: Failures) -> None:
+        """Runs all the hooks that must precede a component's removal."""
+        self._run_owed(entity, family, failures)
+        if (info := self._held(entity, family)) and family not in self._leaving.get(entity, ()):
+            try:
+                self._remove_hooks(entity, info, failures)
+            finally:
+                self._forget_leaving(entity, family)
+
+    def _strip(self, entity: int, family: type) -> None:
+        if self._held(entity, family):
+            self._apply(entity, self._index.removing(self._index.shapes[entity], family), ())
 
     def _remove_hooks(self, entity: int, info: ComponentInfo, failures: Failures) -> None:
         """Runs the observers, then `on_destroy`."""
         self._leaving.setdefault(entity, set()).add(info.family)
         component = self._index.stores[info.cls][entity]
-        for observer in self._observers(self.on_remove, info):
-            with failures:
-                self._runner.run(observer, entity, component)
-        self._own_hook(entity, info, component, 'on_destroy', failures)
+        hooks = self._observers(self.on_remove, entity, info, component)
+        self._owe(entity, info, hooks + self._own_hook(entity, info, component, 'on_destroy'))
+        self._run_owed(entity, info.family, failures)
 
-    def _own_hook(self, entity: int, info: ComponentInfo, component: Any, hook: str, failures: Failures) -> None:
-        if hasattr(info.cls, hook):
-            with failures, self._runner.entered():
+    def _owe(self, entity: int, info: ComponentInfo, hooks: list[Hook]) -> None:
+        if hooks:
+            self._owed[entity, info.family] = deque(hooks)
+
+    def _run_owed(self, entity: int, family: type, failures: Failures) -> None:
+        while hooks := self._owed.get((entity, family)):
+            hook = hooks.popleft()
+            if not hooks:
+                del self._owed[entity, family]
+            with failures:
+                hook()
+
+    def _observers(self, observers: Observers, entity: int, info: ComponentInfo, component: object) -> list[Hook]:
+        return [
+            partial(self._runner.run, observer, entity, component)
+            for cls in reversed(info.lineage)
+            for observer in observers.get(cls, ())
+        ]
+
+    def _own_hook(self, entity: int, info: ComponentInfo, component: Any, name: str) -> list[Hook]:
+        def hook() -> None:
+            with self._runner.entered():
                 try:
-                    getattr(component, hook)(entity)
+                    getattr(component, name)(entity)
                 except Exception as error:
-                    if not self._runner.survives(error, f'{info.name}.{hook}', entity):
+                    if not self._runner.survives(error, f'{info.name}.{name}', entity):
                         raise
+
+        return [hook] if hasattr(info.cls, name) else []
 
     def _dependents(self, entity: int) -> list[int]:
         if entity not in self.relations.by_target:
@@ -156,18 +206,22 @@ class Lifecycle:
 
     def _take_apart(self, entity: int, failures: Failures) -> bool:
         """Does a round of what must precede an entity's end. Hooks can add more, so True means: ask again."""
+        if owed := [family for family in self._index.shapes[entity].families if (entity, family) in self._owed]:
+            for family in owed:
+                self._run_owed(entity, family, failures)
+            return True
         worked = False
         for link in self.relations.links_to(entity):
             holder, info, name = link
-            if holder not in self.dying and link in self.relations.by_target.get(entity, ()):
+            if holder not in self.dying:
                 worked = True
-                if info.relations[name].on_despawn == 'remove':
+                self._run_owed(holder, info.family, failures)  # these may point it elsewhere
+                if link in self.relations.by_target.get(entity, ()) and info.relations[name].on_despawn == 'remove':
                     self.remove(holder, info, failures)
         if worked:
             return True
         for info in self._index.shapes[entity].families.values():
-            still_held = self._index.shapes[entity].families.get(info.family) is info
-            if still_held and info.family not in self._leaving.get(entity, ()):
+            if self._held(entity, info.family) is info and info.family not in self._leaving.get(entity, ()):
                 worked = True
                 self._remove_hooks(entity, info, failures)
         return worked
@@ -179,15 +233,12 @@ class Lifecycle:
         move.apply(entity, components)
 
     def _forget_leaving(self, entity: int, family: type) -> None:
+        self._owed.pop((entity, family), None)  # left by Ctrl-C in a hook
         leaving = self._leaving.get(entity, set())
         leaving.discard(family)
         if not leaving:
             self._leaving.pop(entity, None)
 
-    def _holds(self, entity: int, info: ComponentInfo, component: object) -> bool:
-        held = self._index.stores[info.cls].get(entity)
-        return held is not None and (info.packed or held is component)
-
-    @staticmethod
-    def _observers(observers: Observers, info: ComponentInfo) -> list[Callback]:
-        return [observer for cls in reversed(info.lineage) for observer in observers.get(cls, ())]
+    def _held(self, entity: int, family: type) -> ComponentInfo | None:
+        shape = self._index.shapes.get(entity)
+        return shape.families.get(family) if shape else None
