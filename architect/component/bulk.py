@@ -16,7 +16,7 @@ from ..base.scope import Failures
 from ..base.spelling import did_you_mean
 from .columns import Columns
 from .fields import validate
-from .info import ComponentInfo, component_info
+from .info import ComponentInfo, component_info, info_of_instance
 from .lifecycle import Lifecycle
 from .loan import Array
 from .move import Move, Shape
@@ -84,10 +84,10 @@ class Bulk:
         if len(position) < len(entities):
             raise UsageError('add_many got the same entity twice.')
         groups = {self._index.adding(shape, component): g for shape, g in self._by_shape(entities).items()}
-        if not groups:
-            return
-        info = next(iter(groups)).added[0]
-        values = _spread(info, component, columns.get(info.cls, columns), len(entities))
+        info = info_of_instance(component)
+        if isinstance(columns, Mapping):
+            columns = columns.get(info.cls, columns)
+        values = _spread(info, component, columns, len(entities))
         if any(move.hooked for move in groups):
             self._add_each(entities, info, component, values)
             return
@@ -193,10 +193,12 @@ def _as_ids(given: Ids) -> Array:
 
 def _spread(info: ComponentInfo, component: object, columns: Mapping[str, Any], count: int) -> Values:
     """A component's values for `count` entities, checked."""
+    if not isinstance(columns, Mapping):
+        raise UsageError(f"The columns of {info.name} go by field name.\n  Write {{'field': values}}.")
     for name, column in columns.items():
         if name not in info.fields:
             raise UsageError(f'{info.name} has no field {name!r}.{did_you_mean(name, info.fields)}')
-        if not hasattr(column, '__len__') or isinstance(column, str) or len(column) != count:
+        if not _is_column(column) or len(column) != count:
             raise UsageError(f'The column {info.name}.{name} needs {count} values, one for each entity.')
         if name in info.validators:
             for value in _as_list(column):
@@ -239,6 +241,12 @@ def _instances(component: object, columns: Mapping[str, Any], count: int) -> lis
         for instance, value in zip(instances, column, strict=True):
             setattr(instance, name, value)
     return instances
+
+
+def _is_column(column: Any) -> bool:
+    if isinstance(column, np.ndarray):
+        return column.ndim > 0
+    return hasattr(column, '__len__') and not isinstance(column, str | Mapping | set | frozenset)
 
 
 def _as_list(column: Any) -> list[Any]:

@@ -54,7 +54,8 @@ def Component(
         require_class(cls, 'Component')
         remember_origin(cls)
         _check_members(cls)
-        if isinstance(requires, type | str) or not all(map(is_component, needed := tuple(requires))):
+        listed = isinstance(requires, Iterable) and not isinstance(requires, type | str)
+        if not listed or not all(map(is_component, needed := tuple(requires))):
             raise DeclarationError(f'{describe(cls)}: requires= takes a list of component classes.')
         bases = [component_info(base) for base in cls.__mro__[1:] if is_component(base)]
         given = {'singleton': singleton, 'persist': persist, 'replicate': replicate}
@@ -65,7 +66,7 @@ def Component(
             cls=made,
             name=cls.__name__ if name is None else name,
             lineage=(made, *(base.cls for base in bases)),
-            requires=tuple(dict.fromkeys(needed + (bases[0].requires if bases else ()))),
+            requires=tuple(dict.fromkeys([*needed, *(other for base in bases for other in base.requires)])),
             packed=packed,
             version=version,
             **options,
@@ -156,12 +157,14 @@ def _validate_on_build(info: ComponentInfo) -> None:
 
 
 def _freeze_relations(info: ComponentInfo) -> None:
+    assign: Any = info.cls.__setattr__
+
     def __setattr__(self: object, name: str, value: object) -> None:
         if name in info.relations and hasattr(self, name):
             raise RelationError(
                 f'{info.name}.{name} is a relation, which the world indexes, so it is read-only.\n'
                 f'  Point elsewhere with world.add(entity, {info.cls.__name__}(...)).'
             )
-        object.__setattr__(self, name, value)
+        assign(self, name, value)
 
     info.cls.__setattr__ = __setattr__  # type: ignore[assignment]

@@ -71,7 +71,7 @@ class CompIndex:
 
     def watch(self, watcher: Watcher) -> Handle:
         """Tells a watcher of every present match, and from then on of every change."""
-        for cls in watcher.required | watcher.excluded:
+        for cls in sorted(watcher.required | watcher.excluded, key=repr):  # a set's order differs between runs
             self.store(cls)
         watcher.put_many(self.matching(watcher))
         self._watchers.append(watcher)
@@ -85,7 +85,8 @@ class CompIndex:
     def acquire(self, selection: Selection) -> Rows:
         """The rows of a query. Equal queries share them, until the last is released."""
         if selection not in self._rows:
-            if both := sorted(cls.__name__ for cls in selection.required & selection.excluded):
+            implied = {base for cls in selection.required for base in component_info(cls).lineage}
+            if both := sorted(cls.__name__ for cls in implied & selection.excluded):
                 raise QueryError(f'A query both needs and excludes {both[0]}, so nothing can match.')
             rows = Rows(selection, {cls: self.store(cls) for cls in selection.reads})
             self.watch(rows)
@@ -109,12 +110,12 @@ class CompIndex:
     def spawning(self, components: Sequence[object]) -> Move:
         key = tuple(map(type, components))
         if key not in self.spawns:
-            self.spawns[key] = self._adding(None, [_info(component) for component in components])
+            self.spawns[key] = self._adding(None, [info_of_instance(each) for each in components])
         return self.spawns[key]
 
     def adding(self, shape: Shape, component: object) -> Move:
         if type(component) not in shape.adds:
-            shape.adds[type(component)] = self._adding(shape, [_info(component)])
+            shape.adds[type(component)] = self._adding(shape, [info_of_instance(component)])
         return shape.adds[type(component)]
 
     def removing(self, shape: Shape, cls: type) -> Move:
@@ -169,12 +170,6 @@ class CompIndex:
         self.spawns.clear()
         for shape in self._known_shapes.values():
             shape.forget_moves()
-
-
-def _info(component: object) -> ComponentInfo:
-    # The view of a packed component reports that component's class.
-    cls = component.__class__
-    return info_of_instance(component) if cls is type(component) else component_info(cls)
 
 
 def _requirements(given: list[ComponentInfo], held: dict[type, ComponentInfo]) -> list[ComponentInfo]:

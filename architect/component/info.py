@@ -80,14 +80,14 @@ def component_info(cls: object) -> ComponentInfo:
         return vars(cls)['__component__']  # type: ignore[no-any-return]
     if isinstance(cls, type):
         raise ComponentError(f'{describe(cls)} is not a component.\n  Mark it with @Component.')
-    if is_component(type(cls)):
-        raise ComponentError(f'Expected the class {type(cls).__name__}, not the instance {cls!r}.')
+    if is_component(cls.__class__):
+        raise ComponentError(f'Expected the class {cls.__class__.__name__}, not the instance {cls!r}.')
     raise ComponentError(f'Expected a component class, not {cls!r}.')
 
 
 def info_of_instance(component: object) -> ComponentInfo:
-    if is_component(type(component)):
-        return component_info(type(component))
+    if is_component(component.__class__):  # unlike type(), this sees through a packed component's view
+        return component_info(component.__class__)
     if is_component(component):
         name = component_info(component).cls.__name__
         raise ComponentError(f'Expected a component, but got the class {name}.\n  Write {name}().')

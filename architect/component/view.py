@@ -65,6 +65,7 @@ class Layout:
             '__class__': property(lambda view: cls),
             '__copy__': lambda view: self.detach(view),
             '__deepcopy__': lambda view, memo: self.detach(view),
+            '__reduce_ex__': lambda view, protocol: self.detach(view).__reduce_ex__(protocol),
         }
         return type(f'{cls.__name__}View', (cls,), members)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from ..base.errors import QueryError
 from ..base.fingerprint import fingerprint
 from ..component.info import component_info
 from ..component.rows import Row
@@ -19,13 +20,22 @@ class _Arrivals(Watcher):
 
     def __init__(self, cls: type) -> None:
         super().__init__([cls])
-        self.entities: set[int] = set()
+        self.entities: dict[int, int] = {}
+        """Each with its place in the order of arrival."""
+        self.count = 0
 
     def put(self, entity: int) -> None:
-        self.entities.add(entity)
+        self.entities[entity] = self.count = self.count + 1
 
     def drop(self, entity: int) -> None:
-        self.entities.discard(entity)
+        self.entities.pop(entity, None)
+
+    def take(self, entity: int) -> bool:
+        """True where the entity is new, which it then no longer is."""
+        return self.entities.pop(entity, None) is not None
+
+    def forget_first(self, count: int) -> None:
+        self.entities = {entity: place for entity, place in self.entities.items() if place > count}
 
 
 class _Seen(Watcher):
@@ -44,7 +54,7 @@ class _Seen(Watcher):
 
     def update(self, row: Row) -> bool:
         """Records the present value. True where it differs from the last."""
-        value = fingerprint(row[self.position])
+        value = _picture(row[self.position])
         if self.values.get(row[0]) == value:
             return False
         self.values[row[0]] = value
@@ -81,16 +91,13 @@ class Changes:
 
     def among(self, rows: Iterable[Row], *, whole: bool) -> Iterator[Row]:
         """The rows that count. After a `whole` pass, what was new and didn't match is new no longer."""
-        arrived = [set(each.entities) if whole else each.entities for each in self._arrivals]
+        counts_at_start = [arrivals.count for arrivals in self._arrivals]
         singletons_differ = self._update_singletons()
         for row in rows:
             entity = row[0]
             counts = singletons_differ
-            for new, arrivals in zip(arrived, self._arrivals, strict=True):
-                counts &= entity in new
-                if whole:
-                    new.discard(entity)
-                arrivals.entities.discard(entity)
+            for arrivals in self._arrivals:
+                counts &= arrivals.take(entity)
             for seen in self._seen:
                 counts &= seen.update(row)
             if counts:
@@ -99,11 +106,21 @@ class Changes:
                     for seen in self._seen:
                         seen.update(after)
         if whole:
-            for unmatched, arrivals in zip(arrived, self._arrivals, strict=True):
-                arrivals.entities -= unmatched
+            for arrivals, count in zip(self._arrivals, counts_at_start, strict=True):
+                arrivals.forget_first(count)
         self._update_singletons()
 
     def _update_singletons(self) -> bool:
         before = self._singletons
-        self._singletons = {cls: fingerprint(self._world.singleton(cls)) for cls in before}
+        self._singletons = {cls: _picture(self._world.singleton(cls)) for cls in before}
         return all(before[cls] != value for cls, value in self._singletons.items())
+
+
+def _picture(component: object) -> object:
+    try:
+        return fingerprint(component)
+    except RecursionError:
+        raise QueryError(
+            f"changed({component.__class__.__name__}) can't compare a value that contains itself.\n"
+            '  Refer to another entity by its id, not by its component.'
+        ) from None

@@ -170,7 +170,7 @@ def _event_field(method: Method, on: str | None, *, per_entity: bool) -> str | N
         raise QueryError(f'{method} has on={on!r}, but listens for no event.\n  Add @EventListener.')
     if on == '*':
         return None
-    if not per_entity or not on.isidentifier():
+    if not per_entity or not str(on).isidentifier():
         raise QueryError(f"{method} has on={on!r}, which needs a field's name and a query of entities.")
     for kind in typed:
         if on not in event_fields(kind):

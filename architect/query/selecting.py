@@ -23,6 +23,8 @@ def selector(plan: Plan, world: World, rows: Rows | None, order_by: OrderBy) -> 
     reacts = plan.classes(Kind.ADDED) or plan.classes(Kind.CHANGED)
     changes = Changes(plan, world, current) if reacts else None
     if rows is None:
+        if order_by is not None:
+            raise QueryError(f'{plan.method} queries singletons alone, so order_by= has nothing to sort.')
         once = [(None,)]
         return lambda event: changes.once(once) if changes else once
     sort = None if order_by is None else _sorter(plan, order_by)
@@ -44,9 +46,13 @@ def selector(plan: Plan, world: World, rows: Rows | None, order_by: OrderBy) -> 
 
 def _sorter(plan: Plan, order_by: Any) -> Callable[[list[Row]], list[Row]]:
     """Sorts are stable, so ties stay in ascending id."""
-    if callable(order_by):
+    if callable(order_by) and not isinstance(order_by, type):
         return lambda rows: sorted(rows, key=lambda row: order_by(*row[1:]))
     texts = [order_by] if isinstance(order_by, str) else order_by
+    if not isinstance(texts, Sequence) or not all(isinstance(text, str) for text in texts):
+        raise QueryError(
+            f"{plan.method} has order_by={order_by!r}.\n  Give 'Component.field', a list of those, or a function."
+        )
     keys = [(_field_key(plan, text.removeprefix('-')), text.startswith('-')) for text in texts]
 
     def sort(rows: list[Row]) -> list[Row]:
