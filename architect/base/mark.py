@@ -7,6 +7,7 @@
 The manager knows no particular mark, so that class is all that `@OnSave()` needs.
 """
 
+import functools
 import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -58,5 +59,18 @@ def bind_marks(scope: Scope) -> None:
                 f'{describe(cls)} has a decorator without parentheses on {name!r}.\n'
                 f'  Write @{type(member).__name__}(...).'
             )
+        if not marks_of(member) and marks_of(hidden := _function_under(member)):
+            raise DeclarationError(
+                f'{describe(hidden)} is marked, but {type(member).__name__} hides the mark.\n'
+                '  Mark a plain method that calls it.'
+            )
         for mark in sorted(marks_of(member), key=lambda mark: mark.stage):
             mark.bind(Method.of(scope, name), scope)
+
+
+def _function_under(member: object) -> object:
+    if isinstance(member, property):
+        return member.fget
+    if isinstance(member, functools.cached_property):
+        return member.func
+    return inspect.getattr_static(member, '__wrapped__', None)

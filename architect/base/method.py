@@ -10,9 +10,9 @@ from enum import IntEnum
 from typing import TYPE_CHECKING, Any
 
 from . import hints
-from .errors import DeclarationError
+from .errors import DeclarationError, UsageError
 from .scope import Callback, Handle, Scope
-from .source import where
+from .source import describe, where
 
 if TYPE_CHECKING:
     from .mark import Mark
@@ -42,6 +42,8 @@ class Method:
         self.label = f'{type(scope.owner).__name__}.{name}'
         self.call: Call = getattr(scope.owner, name)
         """What calling the method now means, wrappers included."""
+        if not callable(self.call):
+            raise DeclarationError(f'{describe(type(scope.owner))} has {name} = {self.call!r}.\n  It must be a method.')
         self.function: Call = getattr(self.call, '__func__', self.call)
         self.declared = list(inspect.signature(self.call).parameters.values())
         """The parameters as written, without `self`."""
@@ -72,9 +74,8 @@ class Method:
 
     def require_plain(self) -> None:
         """Refuses a function whose body a call would not run, unless a mark drives it."""
-        kinds = inspect.iscoroutinefunction, inspect.isgeneratorfunction, inspect.isasyncgenfunction
         driven = any(stage is Stage.BODY for stage, _ in self._wrappers)
-        if not driven and any(is_kind(self.function) for is_kind in kinds):
+        if not driven and _is_lazy(self.function):
             raise DeclarationError(
                 f'{self} is a coroutine or a generator, so calling it would run nothing.\n'
                 '  Make it a plain def, or an async def marked @Async.'
@@ -98,9 +99,11 @@ class Method:
         """A function that takes one value for each name in `offered`, and calls the method as it now is.
 
         The method takes those that it wants by name. A parameter with another name and no default takes
-        the one in its position.
+        the one in its position, and `*args` takes them all.
         """
         self.require_plain()
+        if self.parameters and self.parameters[0].kind is inspect.Parameter.VAR_POSITIONAL:
+            return self.call
         return _adapt(self.call, self.parameters, self._match(offered), len(offered))
 
     def attach(self, callback: Callback, *offered: str) -> None:
@@ -131,8 +134,9 @@ class Method:
     def _compose(self) -> None:
         call = self._plain
         for _, wrapper in sorted(self._wrappers, key=lambda entry: entry[0]):
-            call = functools.update_wrapper(wrapper(call), self._plain, updated=())
-            call.__self__ = self.scope.owner  # type: ignore[attr-defined]
+            if (wrapped := wrapper(call)) is not call:
+                call = functools.update_wrapper(wrapped, self._plain, updated=())
+                call.__self__ = self.scope.owner  # type: ignore[attr-defined]
         self.call = call
         if self._wrappers:
             vars(self.scope.owner)[self.name] = call
@@ -140,6 +144,22 @@ class Method:
             vars(self.scope.owner).pop(self.name, None)
         for follow in self._followers:
             follow()
+
+
+def require_callback(function: object, role: str) -> None:
+    """Refuses, as a listener, task or timer, what a plain call would not run."""
+    if not callable(function):
+        raise UsageError(f'{role} must be a function, not {function!r}.')
+    if _is_lazy(function):
+        raise UsageError(
+            f'{describe(function)} is a coroutine or a generator, so calling it would run nothing.\n'
+            f'  {role} must be a plain function.'
+        )
+
+
+def _is_lazy(function: object) -> bool:
+    kinds = inspect.iscoroutinefunction, inspect.isgeneratorfunction, inspect.isasyncgenfunction
+    return any(is_kind(function) for is_kind in kinds)
 
 
 _SUPPLIED = ('entity', 'dt', 'event')

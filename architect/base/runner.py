@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import logging
+import sys
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from types import FrameType
 from typing import Any
 
 from .scope import Callback, H, Scope
@@ -88,9 +90,25 @@ class Runner:
         """Ties a handle made by hand to a scope.
 
         That is the scope of the subsystem whose method or closure `function` is, else the one running.
+        Where one subsystem hands over another's method, the handle ends with whichever ends first.
         """
-        scope = self.scopes.get(id(_self_of(function))) or self.scope or self.root
-        return scope.own(handle) if scope else handle
+        home = self.scopes.get(id(_self_of(function))) or self.scope or self.root
+        if home is None:
+            return handle
+        home.own(handle)
+        if self.scope and self.scope is not home and not _is_acting(home.owner, self.scope.owner):
+            self.scope.share(handle)
+        return handle
+
+
+def _is_acting(owner: object, outer: object) -> bool:
+    """Whether `outer` has called a method of `owner` that is still running, so that `owner` acts for itself."""
+    frame: FrameType | None = sys._getframe(2)
+    while frame and (current := frame.f_locals.get('self')) is not outer:
+        if current is owner:
+            return True
+        frame = frame.f_back
+    return False
 
 
 def _self_of(function: Any) -> object:

@@ -15,11 +15,13 @@ H = TypeVar('H', bound='Handle')
 class Handle:
     """Something acquired: a task, a timer, a listener. It ends with `cancel()`, or with its scope."""
 
-    __slots__ = ('__weakref__', '_undo', 'scope')
+    __slots__ = ('__weakref__', '_owners', '_undo', 'scope')
 
     def __init__(self, undo: Callable[[], object]) -> None:
         self._undo: Callable[[], object] | None = undo
+        self._owners: tuple[Scope, ...] = ()
         self.scope: Scope | None = None
+        """The scope that its code runs in. None once cancelled, so that it keeps no subsystem alive."""
 
     @property
     def active(self) -> bool:
@@ -29,9 +31,13 @@ class Handle:
         """Gives the thing back. Cancelling again does nothing."""
         undo, self._undo = self._undo, None
         if undo is not None:
-            if self.scope is not None:
-                self.scope.forget(self)
+            self._disown()
             undo()
+
+    def _disown(self) -> None:
+        for owner in self._owners:
+            owner._handles.pop(self, None)
+        self._owners, self.scope = (), None
 
 
 class Callback(Handle):
@@ -114,21 +120,23 @@ class Scope:
 
     def own(self, handle: H) -> H:
         """Ties a handle to this scope, and to no other."""
-        if handle.scope is not None:
-            handle.scope.forget(handle)
-        handle.scope = self
+        handle._disown()
+        if handle.active:
+            handle.scope = self
+        return self.share(handle)
+
+    def share(self, handle: H) -> H:
+        """Ends a handle with this scope too, whichever other scope owns it."""
         if self.closed:
             handle.cancel()
         elif handle.active:
+            handle._owners += (self,)
             self._handles[handle] = None
         return handle
 
     def defer(self, undo: Callable[[], object]) -> Handle:
         """Calls `undo` when the scope closes, or when the handle is cancelled."""
         return self.own(Handle(undo))
-
-    def forget(self, handle: Handle) -> None:
-        self._handles.pop(handle, None)
 
     def close(self) -> None:
         """Cancels all that the scope owns, newest first, even where one of them raises."""

@@ -1,6 +1,7 @@
 """Finding the user's file and line, for error messages."""
 
 import contextlib
+import functools
 import inspect
 import sys
 from pathlib import Path
@@ -45,6 +46,8 @@ def where(thing: Any) -> str:
 
 def label(thing: Any) -> str:
     """A short name for a class or callable: 'Lava', 'Lava.burn'."""
+    if isinstance(thing, functools.partial):
+        return label(thing.func)
     if inspect.ismethod(thing) and not isinstance(thing.__self__, type):
         return f'{type(thing.__self__).__name__}.{thing.__name__}'
     name = str(getattr(thing, '__qualname__', type(thing).__name__))

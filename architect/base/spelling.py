@@ -14,7 +14,7 @@ F = TypeVar('F', bound=Callable[..., Any])
 
 def did_you_mean(name: object, known: Iterable[str]) -> str:
     """A line to append to an error about `name`, or '' where nothing known is close."""
-    by_folded = {_fold(candidate): candidate for candidate in known}
+    by_folded = {_fold(candidate): str(candidate) for candidate in known}
     close = difflib.get_close_matches(_fold(str(name)), by_folded, n=1)
     return f'\n  Did you mean {by_folded[close[0]]!r}?' if close else ''
 

@@ -35,7 +35,7 @@ class Time:
         self.frame = 0
         """Frames begun."""
         self.alpha = 0.0
-        """How far real time is between the last tick and the next, from 0 to 1."""
+        """How far real time is between the last tick and the next, from 0 to 1. It holds still while paused."""
         self.paused = False
         self._scale = 1.0
 

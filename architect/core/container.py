@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import inspect
-from collections import ChainMap
 from collections.abc import Callable
 from typing import Any
 
-from ..base import hints
 from ..base.errors import DeclarationError, ServiceError
 from ..base.mark import bind_marks, members_of
 from ..base.runner import Runner
 from ..base.scope import Failures, Scope
 from ..base.service import ConfKey, service_info
-from ..base.source import describe, label, where
+from ..base.source import describe, label
 from ..base.spelling import did_you_mean
 from ..base.time import Time
 from ..component.info import component_info, is_component
 from ..component.world import World
 from ..event.events import Events
 from .conf import Conf
-from .hooks import call_hook
+from .hooks import call_hook, check_hook
+from .injection import constructor_arguments, explain_missing, is_redefinition
+from .scan import check_hooks
 from .subsystem import SubsystemBase, is_subsystem
 
 
@@ -40,6 +40,7 @@ class Container:
         self.injected: dict[Scope, list[Any]] = {}
         """What each constructor was given."""
         self._building: list[type] = []
+        self._closed = False
 
     def known_types(self) -> dict[str, type]:
         known = [*self._world.components.values(), *self.instances, *self.factories]
@@ -51,9 +52,7 @@ class Container:
         if key in self.instances:
             raise ServiceError(f"{label(key)} is in use already, so it can't be replaced. Provide it earlier.")
         if isinstance(value, type):
-            self.factories[key] = lambda: (
-                self.get(value) if value is not key and self._offers(value) else self._service(value)
-            )
+            self.factories[key] = lambda: self._implementation(key, value)
         else:
             self.factories.pop(key, None)
             self.instances[key] = value
@@ -73,34 +72,57 @@ class Container:
             return self.get(heirs[0])
         factory = self.factories.get(key) or self._default_factory(key)
         if factory is None:
-            raise self._missing(key)
+            raise self.missing(key)
         self.instances[key] = instance = factory()
         return instance
 
+    def offers(self, cls: Any) -> bool:
+        """Whether `get` has an answer for that type."""
+        if not isinstance(cls, type):
+            return False
+        if cls in self.instances or cls in self.factories or self._heirs(cls):
+            return True
+        return component_info(cls).singleton if is_component(cls) else self._default_factory(cls) is not None
+
+    def missing(self, cls: Any) -> ServiceError:
+        return explain_missing(cls, self.known_types(), self._runner.manager.side)
+
+    def holders_of(self, instance: object) -> list[Scope]:
+        """The scopes whose constructors were given it."""
+        return [scope for scope, given in self.injected.items() if any(each is instance for each in given)]
+
+    def forget(self, instance: object) -> None:
+        """Stops giving it out, under its own class and under any interface."""
+        for key in [key for key, value in self.instances.items() if value is instance]:
+            del self.instances[key]
+
     def build(self, cls: type, prepare: Callable[[Any], None] | None = None) -> Scope:
         """Makes an instance with its constructor's parameters supplied, and returns its scope."""
+        if self._closed:
+            raise ServiceError(f"{label(cls)} can't be built: the manager is stopped.")
         if cls in self._building:
             ring = [*self._building[self._building.index(cls) :], cls]
             raise ServiceError(
                 f'These need each other to be built: {" -> ".join(map(label, ring))}.\n'
-                f'  In {describe(ring[-2])}, take the manager instead, and call its get() in on_init.'
+                f'  In {describe(ring[-2])}, take the manager instead, and call its get() where the other is used.'
             )
         self.declare_conf_keys(cls)
         instance: Any = cls.__new__(cls)  # type: ignore[call-overload]
         scope = self.scope_for(instance)
         self._building.append(cls)
         try:
-            arguments = self._arguments(cls, scope)
-            self.injected[scope] = list(arguments.values())
+            arguments = constructor_arguments(cls, scope, self)
+            self.injected[scope] = [*arguments.args[1:], *arguments.kwargs.values()]
             if isinstance(instance, SubsystemBase):
                 instance.manager, instance.world = self._runner.manager, self._world
                 instance.time, instance.events = self.get(Time), self.get(Events)
             if prepare:
                 prepare(instance)
             with self._runner.entered(scope):
-                instance.__init__(**arguments)
-        except BaseException:
-            scope.close()
+                type(instance).__init__(*arguments.args, **arguments.kwargs)
+        except BaseException as error:
+            with Failures(error):
+                scope.close()
             raise
         finally:
             self._building.pop()
@@ -127,18 +149,29 @@ class Container:
                 call_hook(scope, 'on_destroy')
             with failures:
                 scope.close()
+        self._closed = True
         for scope in reversed(list(self._runner.scopes.values())):
             with failures:
                 scope.close()
 
-    def _service(self, cls: type) -> Any:
+    def _implementation(self, key: type, cls: type) -> Any:
+        is_shared = cls is not key and (is_subsystem(cls) or self.offers(cls))
+        return self.get(cls) if is_shared else self._service(key, cls)
+
+    def _service(self, key: type, cls: type) -> Any:
+        if service_info(cls):
+            _check_service_hooks(cls)
         scope = self.build(cls)
+        self.instances[key] = scope.owner  # now, because its marks and its on_init may lead back to it
         try:
             with self._runner.entered(scope):
                 bind_marks(scope)
+            check_hook(scope, 'on_destroy')
             call_hook(scope, 'on_init')
-        except BaseException:
-            scope.close()
+        except BaseException as error:
+            self.forget(scope.owner)
+            with Failures(error):
+                scope.close()
             raise
         self.services.append(scope)
         return scope.owner
@@ -152,18 +185,10 @@ class Container:
         if info is None:
             return None
         if fallback := info.fallback:
-            return (lambda: self._service(fallback)) if isinstance(fallback, type) else fallback
+            return (lambda: self._implementation(cls, fallback)) if isinstance(fallback, type) else fallback
         if inspect.isabstract(cls) or getattr(cls, '_is_protocol', False):
             return None
-        known = self.classes.get(cls.__name__, cls)
-        return None if _is_redefinition(cls, known) else lambda: self._service(cls)
-
-    def _offers(self, cls: Any) -> bool:
-        if not isinstance(cls, type):
-            return False
-        if cls in self.instances or cls in self.factories or self._heirs(cls):
-            return True
-        return component_info(cls).singleton if is_component(cls) else self._default_factory(cls) is not None
+        return None if is_redefinition(cls, self.known_types()) else lambda: self._service(cls, cls)
 
     def _heirs(self, base: type) -> list[type]:
         """The subsystems that inherit from a class, and so can stand for it."""
@@ -180,48 +205,12 @@ class Container:
             raise ServiceError(f'There is no subsystem or service named {name!r}.{did_you_mean(name, known)}')
         return known[name]
 
-    def _arguments(self, cls: Any, scope: Scope) -> dict[str, Any]:
-        if not inspect.isfunction(cls.__init__):
-            return {}
-        arguments = {}
-        owner = next(base for base in cls.__mro__ if '__init__' in vars(base))
-        names = ChainMap(hints.namespace(owner), hints.namespace(cls.__init__), self.known_types())
-        for parameter in list(inspect.signature(cls.__init__).parameters.values())[1:]:
-            if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
-                continue
-            needs = f'{label(cls)} ({where(cls.__init__)}) takes {parameter.name!r}'
-            try:
-                wanted = hints.without_none(hints.resolve(parameter.annotation, names))
-            except NameError as error:
-                raise DeclarationError(f"{needs}, whose annotation can't be read: {error}.") from None
-            if wanted is Scope:
-                arguments[parameter.name] = scope
-            elif self._offers(wanted):
-                arguments[parameter.name] = self.get(wanted)
-            elif parameter.default is not parameter.empty:
-                continue
-            elif wanted is hints.EMPTY:
-                raise DeclarationError(f'{needs}, with no type.\n  Parameters are supplied by type: annotate it.')
-            else:
-                raise ServiceError(f'{needs}. {self._missing(wanted)}')
-        return arguments
 
-    def _missing(self, cls: Any) -> ServiceError:
-        name = label(cls) if isinstance(cls, type) else str(cls)
-        known = self.known_types().get(getattr(cls, '__name__', ''), cls)
-        if _is_redefinition(cls, known):
-            cause = 'was redefined after this manager met it.\n  After redefining a class, make a new manager.'
-        elif is_subsystem(cls):
-            cause = (
-                f'is a subsystem that is not in this manager (side {self._runner.manager.side!r}).\n'
-                '  List its module in conf.py, enable its plugin, or pass it to the manager.'
+def _check_service_hooks(cls: type) -> None:
+    check_hooks(cls, ('on_init', 'on_destroy'))
+    for name in ('on_ready', 'on_update', 'on_render'):
+        if inspect.isfunction(getattr(cls, name, None)):
+            raise DeclarationError(
+                f'{describe(cls)} has {name}, which is never called on a service.\n'
+                '  Use on_init or @Sched, or make it a @Subsystem.'
             )
-        elif service_info(cls):
-            cause = f'is an interface that nothing provides.\n  Pass services={{{name}: ...}}, or give it a fallback.'
-        else:
-            cause = 'is no subsystem, service or singleton.\n  Mark it with @Service, or pass it in services=.'
-        return ServiceError(f'{name} {cause}')
-
-
-def _is_redefinition(cls: Any, known: Any) -> bool:
-    return known is not cls and (known.__module__, known.__qualname__) == (cls.__module__, cls.__qualname__)

@@ -7,9 +7,20 @@ from ..base.runner import Runner
 from ..base.scope import Scope
 
 
+def has_hook(scope: Scope, name: str) -> bool:
+    """A subclass turns an inherited hook off by setting it to None."""
+    return getattr(scope.owner, name, None) is not None
+
+
+def check_hook(scope: Scope, name: str) -> None:
+    """Refuses now, and not at shutdown, a hook that couldn't be called."""
+    if has_hook(scope, name):
+        Method.of(scope, name).caller()
+
+
 def call_hook(scope: Scope, name: str, **offered: Any) -> None:
     """Calls a hook of the scope's owner, if it has it. An error is raised under either error policy."""
-    if scope.closed or not hasattr(scope.owner, name):
+    if scope.closed or not has_hook(scope, name):
         return
     method = Method.of(scope, name)
     call = method.caller(*offered)

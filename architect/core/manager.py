@@ -43,6 +43,8 @@ class SubsystemManager:
     ) -> None:
         if side not in ('server', 'client', 'both'):
             raise UsageError(f"side is 'server', 'client' or 'both', not {side!r}.")
+        if not isinstance(services, Mapping | None):
+            raise UsageError(f'services= maps each class to what stands for it, not {services!r}.')
         self.side = side
         self.conf = Conf(conf)
         self.seed: int = random.SystemRandom().getrandbits(32) if self.conf['SEED'] is None else self.conf['SEED']
@@ -68,7 +70,7 @@ class SubsystemManager:
         own = self, runner, self.conf, self.random, self.time, self.world, self.events
         self._container.instances |= {type(each): each for each in (*own, self.tick_sched, self.render_sched)}
         self._given = frozenset(services or ())
-        self._stand_ins = set(self._given)
+        self._stand_ins = dict(services or {})
         for key, value in (services or {}).items():
             self._container.provide(key, value)
 
@@ -94,6 +96,11 @@ class SubsystemManager:
     def subsystems(self) -> list[Any]:
         """The running subsystems, in the order built."""
         return [scope.owner for scope in self._subsystems.scopes.values()]
+
+    @property
+    def until_next_tick(self) -> float:
+        """The real seconds that `advance` still needs for a tick, and so how long a host may sleep."""
+        return max(1 - self._owed, 0.0) / self.time.rate
 
     # Starting and stopping
 
@@ -128,8 +135,9 @@ class SubsystemManager:
         self._plugins.attach([plugin.info for plugin in contents.plugins], self.conf)
         for cls in filter(is_component, contents.classes):
             self.world.components.register(cls)
-        here = [cls for cls in contents.classes if is_subsystem(cls) and runs_on(cls, self.side)]
-        self._subsystems.add([cls for cls in here if cls not in self._stand_ins.union(self._subsystems.scopes)])
+        listed = [*(self._stand_ins.get(cls, cls) for cls in contents.classes), *self._stand_ins.values()]
+        here = dict.fromkeys(cls for cls in listed if is_subsystem(cls) and runs_on(cls, self.side))
+        self._subsystems.add([cls for cls in here if cls not in self._subsystems.scopes])
         self._plugins.ready()
         self._state = 'running'
         self.PRELOADED.emit(self)
@@ -141,11 +149,12 @@ class SubsystemManager:
         """
         if self._state == 'booting' or self._is_busy():
             self.request_stop()
-        elif self._state == 'running':
-            self._state = 'stopping'
+        elif self._state in ('new', 'running'):  # a new one may have built services already
+            was_running, self._state = self.running, 'stopping'
             failures = Failures()
-            with failures, self._runner.entered():
-                self.STOPPING.emit(self)
+            if was_running:
+                with failures, self._runner.entered():
+                    self.STOPPING.emit(self)
             self._tear_down(failures)
             failures.surface()
 
@@ -170,7 +179,11 @@ class SubsystemManager:
         self._requested = 'stop'
 
     def request_reset(self) -> None:
-        """After the tick: an empty world and new subsystems. Plugins, services and the clock stay."""
+        """After the tick: an empty world and new subsystems. Plugins, services and the clock stay.
+
+        Where the new subsystems fail to start, the manager stops, as after a failed boot.
+        """
+        self._subsystems.require_replaceable()
         self._requested = self._requested or 'reset'
 
     # Running
@@ -197,7 +210,9 @@ class SubsystemManager:
             raise UsageError("run can't be called from inside a tick or a frame.")
         limit = math.inf if seconds is None else checked_amount(seconds, 'seconds') * self.time.rate - EPSILON
         count = 0
-        while count < limit and self.running and not (until and until()):
+        while count < limit and self.running:
+            if (until and until()) or not self.running:  # `until` may have stopped it
+                break
             self.tick()
             count += 1
         return count
@@ -216,7 +231,8 @@ class SubsystemManager:
             if self.running:
                 self._owed -= 1
                 self.tick()
-        self.time.alpha = min(max(self._owed, 0.0), 1.0)
+        if not self.time.paused:  # or what is drawn between two frozen ticks would shake
+            self.time.alpha = min(max(self._owed, 0.0), 1.0)
         return dropped / self.time.rate
 
     def render(self, dt: float = 0.0) -> None:
@@ -231,14 +247,23 @@ class SubsystemManager:
         if request == 'stop':
             self.stop()
             return
-        classes, failures = self._subsystems.declared, Failures()
+        classes, failures = self._subsystems.lasting(), Failures()
         with self._runner.entered():
-            self._subsystems.destroy(classes, failures)
+            self._subsystems.destroy(self._subsystems.declared, failures)
             with failures:
                 self.world.clear()
             with failures:
-                self._subsystems.add(classes)
+                self._restart(classes)
         failures.surface()
+
+    def _restart(self, classes: list[type]) -> None:
+        try:
+            if self.running:  # an on_destroy may have stopped it
+                self._subsystems.add(classes)
+        except Exception as error:
+            with Failures(error):
+                self.stop()
+            raise
 
     def _is_busy(self) -> bool:
         return self.tick_sched.running or self.render_sched.running
@@ -256,16 +281,18 @@ class SubsystemManager:
     def get(self, key: str) -> Any: ...
     def get(self, key: Any) -> Any:
         """A subsystem, service, plugin or singleton, by class or by name."""
+        if self._state in ('new', 'stopped') and is_subsystem(key) and key not in self._stand_ins:
+            self._require_running(f'get {key.__name__}')
         return self._container.get(key)
 
     def provide(self, key: Callable[..., T], value: T | type[T]) -> None:
-        """Binds an interface, or stands in for a subsystem. A class is built on first request.
+        """Binds an interface, or stands in for a subsystem. A class is built on first request, or run if a subsystem.
 
         What the manager was given in `services=` wins, so that a test can replace a plugin's choice.
         """
         if key not in self._given:
             self._container.provide(key, value)  # type: ignore[arg-type]
-            self._stand_ins.add(key)
+            self._stand_ins[key] = value
 
     def add_subsystem(self, cls: type[T]) -> T:
         """Builds and starts one more subsystem. Its tasks run from the next tick."""
@@ -278,8 +305,8 @@ class SubsystemManager:
         if cls in self._subsystems.declared or cls in self._stand_ins:
             raise UsageError(f'{describe(cls)} is in this manager already.')
         with self._runner.entered():
-            self._subsystems.add([cls])
-        return self.get(cls)
+            instance: T = self._subsystems.add([cls])[0]
+        return instance
 
     def remove_subsystem(self, cls: type) -> None:
         """Runs its `on_destroy`, and releases all that it acquired."""

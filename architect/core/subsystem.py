@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar, overload
 
@@ -66,7 +67,10 @@ class _SubsystemDecorator:
             return self
         require_class(cls, self._name)
         remember_origin(cls)
-        sides = {self._side, cls.side if issubclass(cls, SubsystemBase) else 'both'} - {'both'}
+        bases = [base.side for base in (ServerSubsystem, ClientSubsystem) if issubclass(cls, base)]
+        sides = {self._side, *bases} - {'both'}
+        if inspect.isfunction(getattr(cls, 'can_tick', None)):
+            raise DeclarationError(f'{describe(cls)} has can_tick as a method.\n  Make it an attribute or a property.')
         if len(sides) > 1:
             raise DeclarationError(f'{describe(cls)} is marked @{self._name}, but its base is for the other side.')
         cls.__subsystem__ = sides.pop() if sides else 'both'

@@ -16,7 +16,7 @@ from ..sched.marks import Scheduled, on_frames, on_ticks
 from ..sched.task import Slot, check_targets
 from ..sched.tick import RenderScheduler, TickScheduler
 from .container import Container
-from .hooks import call_hook
+from .hooks import call_hook, check_hook, has_hook
 from .scan import check_hooks
 from .subsystem import HOOKS, is_subsystem
 
@@ -31,10 +31,13 @@ class Subsystems:
         """In the order built: as declared, except that each comes after those that its constructor takes."""
         self.declared: list[type] = []
         self._initialised: set[type] = set()
+        self._adding = False
+        self._helpers: set[type] = set()  # those that another added as it started, and will again after a reset
+        self._ending: list[type] = []
+        self._task_names: set[str] = set()  # of every subsystem met, since an order may name one that has gone
 
-    def add(self, classes: Sequence[type]) -> None:
-        """Builds, binds and starts these. Where any step fails, none of them stays."""
-        container = self._container
+    def add(self, classes: Sequence[type]) -> list[Any]:
+        """Builds, binds and starts these, and returns them. Where any step fails, none of them stays."""
         names = {cls.__name__: cls for cls in self.declared}
         for cls in classes:
             check_hooks(cls, HOOKS)
@@ -43,39 +46,50 @@ class Subsystems:
                     f'Two subsystems have one name: {describe(names[cls.__name__])} and {describe(cls)}.\n'
                     '  Rename one. After redefining a class, as in a notebook, make a new manager.'
                 )
+        earlier, is_nested = list(self.declared), self._adding
         self.declared += classes
-        container.factories |= {cls: partial(self._build, cls) for cls in classes}
+        if is_nested:
+            self._helpers.update(classes)
+        self._adding = True
         try:
-            for cls in classes:
-                container.get(cls)
-            for cls in classes:
-                self._bind(self.scopes[cls])
-            self._check_schedules()
-            built = [(cls, scope) for cls, scope in self.scopes.items() if cls in classes]
-            for cls, scope in built:
-                call_hook(scope, 'on_init')
-                if not scope.closed:
-                    self._initialised.add(cls)
-            for _, scope in built:
-                call_hook(scope, 'on_ready')
+            return self._start(classes)
         except BaseException as error:
-            self.destroy(classes, Failures(error))
+            self.destroy([cls for cls in self.declared if cls not in earlier], Failures(error))
             raise
+        finally:
+            self._adding = is_nested
 
     def remove(self, cls: type) -> None:
         if cls not in self.scopes:
+            if cls in self._ending:  # an on_destroy is tidying up what has just gone anyway
+                return
             raise ServiceError(f'{label(cls)} is not a running subsystem of this manager.')
-        instance = self.scopes[cls].owner
-        for scope, arguments in self._container.injected.items():
-            if any(argument is instance for argument in arguments):
-                user = label(type(scope.owner))
-                raise ServiceError(f"{label(cls)} can't be removed while {user}, which was given it, is there.")
+        if holders := self._container.holders_of(self.scopes[cls].owner):
+            holder = label(type(holders[0].owner))
+            raise ServiceError(f"{label(cls)} can't be removed while {holder}, which was given it, is there.")
         failures = Failures()
         self.destroy([cls], failures)
         failures.surface()
 
+    def lasting(self) -> list[type]:
+        """Those that a reset builds again."""
+        return [cls for cls in self.declared if cls not in self._helpers]
+
+    def require_replaceable(self) -> None:
+        """Refuses a reset that would leave a service holding a dead subsystem."""
+        for cls, scope in self.scopes.items():
+            for holder in self._container.holders_of(scope.owner):
+                if holder not in self.scopes.values():
+                    raise ServiceError(
+                        f'{describe(type(holder.owner))} outlives a reset, but was given {label(cls)}, '
+                        "which doesn't.\n  Take the manager instead, and call its get() where the subsystem is used."
+                    )
+
     def destroy(self, classes: Sequence[type], failures: Failures) -> None:
         """Ends these in reverse order of building. `on_destroy` runs for those whose `on_init` returned."""
+        for cls in classes:
+            self._container.factories.pop(cls, None)  # first, or a get() in on_destroy would build one anew
+        outer, self._ending = self._ending, [*self._ending, *classes]
         for cls in [cls for cls in reversed(self.scopes) if cls in classes]:
             scope = self.scopes.pop(cls, None)
             if scope is None:  # an earlier on_destroy removed it
@@ -86,10 +100,25 @@ class Subsystems:
                     call_hook(scope, 'on_destroy')
             with failures:
                 scope.close()
-            self._container.instances.pop(cls, None)
+            self._container.forget(scope.owner)
+        self._ending = outer
+        self._helpers.difference_update(classes)
         self.declared = [cls for cls in self.declared if cls not in classes]
-        for cls in classes:
-            self._container.factories.pop(cls, None)
+
+    def _start(self, classes: Sequence[type]) -> list[Any]:
+        self._container.factories |= {cls: partial(self._build, cls) for cls in classes}
+        instances = [self._container.get(cls) for cls in classes]
+        built = {cls: scope for cls, scope in self.scopes.items() if cls in classes}
+        for cls in filter(built.__contains__, classes):  # as declared, which is the order of tasks and listeners
+            self._bind(built[cls])
+        for cls, scope in built.items():
+            call_hook(scope, 'on_init')
+            if not scope.closed:
+                self._initialised.add(cls)
+        for scope in built.values():
+            call_hook(scope, 'on_ready')
+        self._check_schedules(list(built.values()))
+        return instances
 
     def _build(self, cls: type) -> Any:
         scope = self.scopes[cls] = self._container.build(cls)
@@ -98,21 +127,18 @@ class Subsystems:
     def _bind(self, scope: Scope) -> None:
         with self._runner.entered(scope):
             bind_marks(scope)
+            check_hook(scope, 'on_destroy')
             for name, mark in _REPEATING_HOOKS.items():
-                if hasattr(scope.owner, name):
+                if has_hook(scope, name):
                     method = Method.of(scope, name)
                     if any(isinstance(other, Scheduled) for other in method.marks):
                         raise DeclarationError(f'{method} is a hook, so @Sched would run it twice. Rename it.')
                     mark.bind(method, scope)
 
-    def _check_schedules(self) -> None:
-        ticks = self._container.get(TickScheduler)
-        schedulers = [ticks, *ticks.fixed_schedulers.values(), self._container.get(RenderScheduler)]
-        known = [cls for cls in (*self._container.classes.values(), *self.declared) if is_subsystem(cls)]
-        names = {cls.__name__ for cls in known} | {
-            f'{cls.__name__}.{name}'
-            for cls in known
-            for name, member in members_of(cls).items()
-            if name in _REPEATING_HOOKS or marks_of(member)
-        }
-        check_targets([task for scheduler in schedulers for task in scheduler.tasks()], names)
+    def _check_schedules(self, new: list[Scope]) -> None:
+        for cls in filter(is_subsystem, (*self._container.classes.values(), *self.declared)):
+            methods = [name for name, member in members_of(cls).items() if name in _REPEATING_HOOKS or marks_of(member)]
+            self._task_names.update([cls.__name__, *(f'{cls.__name__}.{name}' for name in methods)])
+        tasks = self._container.get(TickScheduler).all_tasks() + self._container.get(RenderScheduler).tasks()
+        booting = not self._runner.manager.running  # then the tasks of plugins and services are new too
+        check_targets([task for task in tasks if booting or task.scope in new], tasks, self._task_names)

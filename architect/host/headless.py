@@ -27,13 +27,16 @@ def run_realtime(
 
     It sleeps only for what is left of each tick, so the work doesn't slow the rate.
     """
+    manager.advance(0)  # refuses a manager that isn't running
     last = clock()
     end = math.inf if seconds is None else last + checked_amount(seconds, 'seconds')
     warned = -math.inf
     while manager.running and last < end and not (until and until()):
-        next_tick = last + (1 - manager.time.alpha) * manager.time.step
+        next_tick = last + manager.until_next_tick
         if (wait := min(next_tick, end) - clock()) > 0:
             sleep(min(max(wait, _SHORTEST_SLEEP), _LONGEST_SLEEP))
+        if not manager.running:  # `until` or a signal handler stopped it
+            break
         now = min(clock(), end)
         dropped = manager.advance(now - last)
         last = now

@@ -136,7 +136,7 @@ def _condition(when: Any, method: Method) -> Callable[[], object] | None:
     if not isinstance(when, str) or when not in dir(owner):
         raise DeclarationError(
             f'{method} has when={when!r}, which is no function, nor an attribute of {type(owner).__name__}.'
-            f'{did_you_mean(when, dir(owner))}'
+            + (did_you_mean(when, dir(owner)) or '\n  Set the attribute in the class or in __init__.')
         )
 
     def holds() -> object:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable
 
 from ..base.errors import UsageError
+from ..base.method import require_callback
 from ..base.runner import Runner
 from ..base.source import where
+from ..base.spelling import checked_options
 from ..base.time import Time
 from .task import PLACES, Phase, Slot, Targets, Task, arrange, as_phase, as_targets
 
@@ -24,6 +25,7 @@ class Scheduler:
         self._tasks: dict[Task, None] = {}
         self._arranged: dict[Phase | Slot, list[Task]] | None = None
 
+    @checked_options
     def add_task(
         self,
         function: Callable[[float], object],
@@ -35,8 +37,9 @@ class Scheduler:
         always: bool = False,
     ) -> Task:
         """Calls `function(dt)` in each run in which `when()` holds. With `always`, also while paused."""
-        if not callable(function) or inspect.iscoroutinefunction(function):
-            raise UsageError(f'A task must be a plain function, not {function!r}.')
+        require_callback(function, 'A task')
+        if when is not None and not callable(when):
+            raise UsageError(f'when= takes a function, not {when!r}.')
 
         def undo() -> None:
             del self._tasks[task]

@@ -98,26 +98,41 @@ def arrange(tasks: Sequence[Task]) -> dict[Phase | Slot, list[Task]]:
     return {place: in_order([t for t in tasks if t.phase is place], follows, _cycle) for place in PLACES}
 
 
-def check_targets(tasks: Sequence[Task], absent: Collection[str]) -> None:
-    """Refuses a target that names nothing. Those in `absent` exist, but not in this manager."""
+def check_targets(checked: Iterable[Task], tasks: Sequence[Task], absent: Collection[str]) -> None:
+    """Refuses a target that names nothing, or that another scheduler runs on the wrong side of the task.
+
+    `tasks` are every scheduler's, in running order. The names in `absent` exist, but not in this manager.
+    """
     known = {*absent, *(task.label for task in tasks), *(task.label.partition('.')[0] for task in tasks)}
-    for task in tasks:
-        for target in task.before + task.after:
-            if isinstance(target, str) and target not in known:
-                raise ScheduleError(
-                    f'{task.label} ({task.origin}) is ordered against {target!r}, which is not scheduled.'
-                    f'{did_you_mean(target, sorted(known))}'
-                )
+    for task in checked:
+        position = tasks.index(task)
+        sides = ('before', task.before, tasks[position:]), ('after', task.after, tasks[:position])
+        for word, targets, rightly_placed in sides:
+            for target in targets:
+                if isinstance(target, str) and target not in known:
+                    raise ScheduleError(
+                        f'{task.label} ({task.origin}) is ordered against {target!r}, which is not scheduled.'
+                        f'{did_you_mean(target, sorted(known))}'
+                    )
+                named = [] if _is_whole(target) else _named(task, [target], tasks)
+                if named and not any(other.is_named_by(target) for other in rightly_placed):
+                    raise ScheduleError(
+                        f"{task.label} ({task.origin}) can't come {word} {named[0].label} ({named[0].origin}), "
+                        'which another scheduler runs.\n  Give both the same @Sched decorator and period.'
+                    )
+
+
+def _is_whole(target: Target) -> bool:
+    return isinstance(target, type) or (isinstance(target, str) and '.' not in target)
 
 
 def _named(task: Task, targets: Sequence[Target], tasks: Sequence[Task]) -> list[Task]:
     """A method is meant wherever it runs; a whole subsystem, only within the task's own phase."""
     found = []
     for target in targets:
-        whole = isinstance(target, type) or (isinstance(target, str) and '.' not in target)
         named = [other for other in tasks if other.label != task.label and other.is_named_by(target)]
         beside = [other for other in named if other.phase is task.phase]
-        found += beside if whole or beside else named
+        found += beside if _is_whole(target) or beside else named
     return found
 
 

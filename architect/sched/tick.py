@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import repeat
 
 from ..base.runner import Runner
 from ..base.scope import Callback
 from ..base.time import EPSILON, Time, checked_amount
 from .scheduler import Scheduler
-from .task import Phase, Slot
+from .task import Phase, Slot, Task
 from .timers import Timers
 
 _PHASES = tuple(Phase)
@@ -22,13 +23,11 @@ class FixedScheduler(Scheduler):
         super().__init__(runner, time)
         self.period = period
 
-    def run_between(self, start: float, end: float) -> None:
+    def due_between(self, start: float, end: float) -> Iterable[list[Task]]:
+        """Its present tasks, once for each period that ends as game time goes from `start` to `end`."""
         # Counted from the clock alone, so nothing drifts, and a loaded game keeps its rhythm.
         runs = math.floor((end + EPSILON) / self.period) - math.floor((start + EPSILON) / self.period)
-        for _ in range(runs):
-            plan = self._plan()
-            for phase in _PHASES:
-                self._run(plan[phase], self.period, self.period)
+        return repeat(self.tasks(), runs) if runs and self._tasks else ()
 
 
 class TickScheduler(Scheduler):
@@ -47,25 +46,33 @@ class TickScheduler(Scheduler):
 
     def _tick(self) -> None:
         time, step = self._time, self._time.step
+        plan = self._plan()  # first, so that an impossible order costs no tick
         start = time.elapsed
         dt = None if time.paused else time.dt  # a pause or scale set during the tick acts from the next
         time.all_ticks += 1
         if dt is not None:
             time.tick += 1
             time.steps += time.scale
-        end = time.elapsed
-        plan = self._plan()
+        steps = [(fixed.period, fixed.due_between(start, time.elapsed)) for fixed in self.fixed_schedulers.values()]
         self._run(plan[Slot.Receive], dt, step)
         self._run(plan[Slot.Hooks], dt, step)
         self.real_timers.run_due()
         if dt is not None:
             self.game_timers.run_due()
-            for fixed in list(self.fixed_schedulers.values()):
-                fixed.run_between(start, end)
+        for period, runs in steps:
+            for tasks in runs:
+                self._run(tasks, period, period)
         for phase in _PHASES:
             self._run(plan[phase], dt, step)
         self._settle()
         self._run(plan[Slot.Send], dt, step)
+
+    def all_tasks(self) -> list[Task]:
+        """Its own tasks and those of the fixed periods, in the order that a tick runs them."""
+        own = self.tasks()
+        early = sum(task.phase in (Slot.Receive, Slot.Hooks) for task in own)
+        fixed = [task for scheduler in self.fixed_schedulers.values() for task in scheduler.tasks()]
+        return own[:early] + fixed + own[early:]
 
     def fixed(self, seconds: float) -> FixedScheduler:
         """The scheduler of that period."""

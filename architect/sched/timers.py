@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import heapq
-import inspect
 from collections.abc import Callable
 from itertools import count
 
 from ..base.errors import UsageError
+from ..base.method import require_callback
 from ..base.runner import Runner
 from ..base.scope import Callback
 from ..base.time import EPSILON, checked_amount
@@ -32,7 +32,7 @@ class Timer(Callback):
 
 
 class Timers:
-    """Due timers run in order of their time, then of their making. A new one waits for the next tick."""
+    """Due timers run in order of their time, then of their making. One made by another waits for the next tick."""
 
     def __init__(self, runner: Runner, clock: Clock) -> None:
         self._runner = runner
@@ -48,8 +48,7 @@ class Timers:
     def add(
         self, function: Callable[[], object], seconds: float | None, ticks: int | None, *, repeats: bool
     ) -> Callback:
-        if not callable(function) or inspect.iscoroutinefunction(function):
-            raise UsageError(f'A timer takes a plain function first, not {function!r}.')
+        require_callback(function, "A timer's first argument")
         if (seconds is None) == (ticks is None):
             raise UsageError('A timer takes either seconds= or ticks=.')
         if seconds is not None:
@@ -84,10 +83,6 @@ class Timers:
         finally:
             for timer in too_new:
                 self._push(timer)
-
-    def cancel_all(self) -> None:
-        for timer in list(self._live):
-            timer.cancel()
 
     def _fire(self, timer: Timer) -> None:
         try:

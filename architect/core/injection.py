@@ -1,0 +1,76 @@
+"""Supplying a constructor's parameters by their types, and explaining what can't be supplied."""
+
+from __future__ import annotations
+
+import inspect
+from collections import ChainMap
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+from ..base import hints
+from ..base.errors import DeclarationError, ServiceError
+from ..base.scope import Provider, Scope
+from ..base.service import service_info
+from ..base.source import label, where
+from .subsystem import is_subsystem
+
+
+class Supplier(Provider, Protocol):
+    def offers(self, cls: Any) -> bool: ...
+
+    def missing(self, cls: Any) -> ServiceError: ...
+
+
+def constructor_arguments(cls: Any, scope: Scope, supplier: Supplier) -> inspect.BoundArguments:
+    """What to pass to `__init__`, `self` first. A type that nothing offers leaves a parameter its default."""
+    if not inspect.isfunction(cls.__init__):
+        return inspect.signature(lambda self: None).bind(scope.owner)
+    signature = inspect.signature(cls.__init__)
+    arguments = signature.bind_partial(scope.owner)
+    author = next(base for base in cls.__mro__ if '__init__' in vars(base))
+    names = ChainMap(*map(hints.namespace, (author, cls.__init__, cls)), supplier.known_types())
+    is_generated = cls.__init__.__code__.co_filename == '<string>'  # as a dataclass's is
+    for parameter in list(signature.parameters.values())[1:]:
+        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            continue
+        needs = f'{label(cls)} ({where(author if is_generated else cls.__init__)}) takes {parameter.name!r}'
+        try:
+            wanted = hints.without_none(hints.resolve(parameter.annotation, names))
+        except (NameError, AttributeError) as error:
+            raise DeclarationError(f"{needs}, whose annotation can't be read: {error}.") from None
+        if wanted is Scope:
+            arguments.arguments[parameter.name] = scope
+        elif supplier.offers(wanted):
+            arguments.arguments[parameter.name] = supplier.get(wanted)
+        elif parameter.default is not parameter.empty:
+            arguments.arguments[parameter.name] = parameter.default
+        elif wanted is hints.EMPTY:
+            raise DeclarationError(f'{needs}, with no type.\n  Parameters are supplied by type: annotate it.')
+        else:
+            raise ServiceError(f'{needs}. {supplier.missing(wanted)}')
+    return arguments
+
+
+def explain_missing(cls: Any, known: Mapping[str, type], side: str) -> ServiceError:
+    """The error for a type that a manager with these known classes doesn't offer."""
+    name = label(cls) if isinstance(cls, type) else str(cls)
+    if is_redefinition(cls, known):
+        cause = 'was redefined after this manager met it.\n  After redefining a class, make a new manager.'
+    elif is_subsystem(cls):
+        cause = (
+            f'is a subsystem that is not in this manager (side {side!r}).\n'
+            '  List its module in conf.py, enable its plugin, or pass it to the manager.'
+        )
+    elif service_info(cls):
+        cause = f'is an interface that nothing provides.\n  Pass services={{{name}: ...}}, or give it a fallback.'
+    else:
+        cause = 'is no subsystem, service or singleton.\n  Mark it with @Service, or pass it in services=.'
+    return ServiceError(f'{name} {cause}')
+
+
+def is_redefinition(cls: Any, known: Mapping[str, type]) -> bool:
+    """A function may make the same class many times; a module does so only when it is run again."""
+    if not isinstance(cls, type) or '<locals>' in cls.__qualname__:
+        return False
+    earlier = known.get(cls.__name__, cls)
+    return earlier is not cls and (earlier.__module__, earlier.__qualname__) == (cls.__module__, cls.__qualname__)
