@@ -40,6 +40,10 @@ class ComponentError(ArchitectError, TypeError):
 class ValidationError(ArchitectError, ValueError):
     """A field was given a value that it refuses."""
 
+    def __init__(self, message: str, field: str | None = None) -> None:
+        super().__init__(message)
+        self.field = field
+
 
 class RelationError(ArchitectError, ValueError):
     """A relation would form a cycle, or was edited in place."""

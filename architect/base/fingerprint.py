@@ -31,6 +31,7 @@ def _taker(cls: type) -> Callable[[Any], object]:
         fields = ''.join(
             f'v if type(v := value.{spec.name}) in plain and v == v else fingerprint(v), '
             for spec in dataclasses.fields(cls)
+            if not spec.metadata.get('transient')
         )
         names = {'cls': cls, 'plain': _ATOMS | {float}, 'fingerprint': fingerprint}
         return generate('take(value)', [f'return (cls, {fields})'], names)

@@ -71,6 +71,7 @@ def Component(
             version=version,
             **options,
         )
+        made.__type_name__ = info.name
         if problem := _problem_with(info, bases):
             raise DeclarationError(f'{describe(made)} {problem}.')
         if packed:

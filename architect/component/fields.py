@@ -26,18 +26,22 @@ def field(
     default_factory: Any = MISSING,
     validator: Validator | None = None,
     dtype: Any = None,
+    transient: bool = False,
     init: bool = True,
     repr: bool = True,
     compare: bool = True,
     kw_only: Any = MISSING,
 ) -> Any:
-    """`dataclasses.field`, with two more options.
+    """`dataclasses.field`, with more options.
 
     `validator` gets the value when the component is built or loaded, and refuses it by returning False
-    or raising ValueError. `dtype` is the NumPy type of a packed field, such as 'float32'.
+    or raising ValueError. `dtype` is the NumPy type of a packed field, such as 'float32'. A `transient`
+    field, such as a cache, is never saved or sent, and `changed()` passes over it.
     """
     if validator is not None and not callable(validator):
         raise DeclarationError(f'The validator at {caller()} must be a function, not {validator!r}.')
+    if transient and init and default is default_factory is MISSING:
+        raise DeclarationError(f'The transient field at {caller()} needs a default, to have after a load.')
     return dataclasses.field(
         default=default,
         default_factory=default_factory,
@@ -45,7 +49,7 @@ def field(
         repr=repr,
         compare=compare,
         kw_only=kw_only,
-        metadata={'validator': validator, 'dtype': dtype},
+        metadata={'validator': validator, 'dtype': dtype, 'transient': transient},
     )
 
 
@@ -67,9 +71,9 @@ def validate(component: str, name: str, validator: Validator, value: object) -> 
     try:
         verdict = validator(value)
     except (ValueError, TypeError) as error:
-        raise ValidationError(f'{component}.{name} refuses {value!r}: {error}') from error
+        raise ValidationError(f'{component}.{name} refuses {value!r}: {error}', field=name) from error
     if verdict is not None and not verdict:
-        raise ValidationError(f'{component}.{name} refuses {value!r}.')
+        raise ValidationError(f'{component}.{name} refuses {value!r}.', field=name)
 
 
 def unshare_default(declared: Any) -> Any:

@@ -96,8 +96,7 @@ class Record(Form):
         try:
             made = self.cls(**({k: v for k, v in values.items() if k not in later} if later else values))
         except ValidationError as error:
-            field = getattr(error, 'field', None)
-            raise CodecError(str(error), *([field] if field in values else [])) from error
+            raise CodecError(str(error), *([error.field] if error.field in values else [])) from error
         except Exception as error:  # the data chose the values, so whatever they set off is the data's fault
             raise CodecError(f'{type_name(self.cls)} refuses these values: {error}') from error
         # A stored value has been through __post_init__ once already, and must come back as it was.
