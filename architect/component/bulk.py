@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
@@ -63,7 +63,7 @@ class Bulk:
         return ids
 
     def despawn(self, given: Ids) -> int:
-        entities = [e for e in dict.fromkeys(_as_ids(given).tolist()) if e in self._index.shapes]
+        entities = list(filter(self._index.shapes.__contains__, dict.fromkeys(_as_ids(given).tolist())))
         moves = {self._index.despawning(shape): group for shape, group in self._by_shape(entities).items()}
         lifecycle = self._lifecycle
         related = lifecycle.relations.by_target and not lifecycle.relations.by_target.keys().isdisjoint(entities)
@@ -143,9 +143,8 @@ class Bulk:
 
     def _by_shape(self, entities: list[int]) -> dict[Shape, list[int]]:
         groups = defaultdict(list)
-        shapes = self._index.shapes
-        for entity in entities:
-            groups[shapes.get(entity) or self._index.shape_of(entity)].append(entity)
+        for entity, shape in zip(entities, list(map(self._index.shapes.get, entities)), strict=True):
+            groups[shape or self._index.shape_of(entity)].append(entity)
         return groups
 
     @staticmethod
@@ -163,8 +162,7 @@ class Bulk:
             shapes.update(dict.fromkeys(entities, move.after))
         for store in [stores[cls] for cls in move.deletes] + ([] if move.after else [shapes]):
             if isinstance(store, dict):
-                for entity in entities:
-                    del store[entity]
+                deque(map(store.pop, entities), maxlen=0)  # in a C loop, the CPU overlaps the cache misses
             else:
                 store.delete(ids)
         for info, each in zip(move.added, values, strict=True):
@@ -230,7 +228,9 @@ def _packed(info: ComponentInfo, name: str, column: Any) -> Array:
 def _instances(component: object, columns: Mapping[str, Any], count: int) -> list[Any]:
     cls = component.__class__
     fields = component_info(cls).fields
-    instances = [object.__new__(cls) for _ in range(count)]
+    if not fields:
+        return [component] * count  # a tag has nothing to copy
+    instances = list(map(object.__new__, [cls] * count))
     for name in fields:
         if name in columns:
             column = _as_list(columns[name])

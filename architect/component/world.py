@@ -257,7 +257,7 @@ class World:
 
     def add_many(self, entities: Ids, component: object, *, columns: Mapping[Any, Any] | None = None) -> None:
         """Gives each entity a copy of the component. `columns={'x': xs}` gives a field a value for each."""
-        self._bulk().add(entities, component, columns or {})
+        self._bulk().add(entities, component, {} if columns is None else columns)
 
     def remove_many(self, entities: Ids, cls: type) -> int:
         """Takes a component off those of the entities that hold it, and returns how many did."""

@@ -81,7 +81,7 @@ class Changes:
     def candidates(self) -> list[int]:
         """The entities worth looking at. With `added` alone, a pass costs only as much as there are new ones."""
         if self._arrivals and not self._seen:
-            return sorted(self._arrivals[0].entities)
+            return sorted(entity for entity in self._arrivals[0].entities if entity in self._current)
         return sorted(self._current)
 
     def once(self, rows: Iterable[Any]) -> Iterator[Any]:
