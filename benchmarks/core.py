@@ -58,7 +58,9 @@ def tcod_lifetime(size: int) -> Side:
         for entity in entities:
             entity.clear()
 
-    return _lifetime(lambda p, v: registry.new_entity({Position: p, Velocity: v}), lambda: movers.tcod_loop(registry), despawn, size)
+    return _lifetime(
+        lambda p, v: registry.new_entity({Position: p, Velocity: v}), lambda: movers.tcod_loop(registry), despawn, size
+    )
 
 
 class Hit(Event):

@@ -3,6 +3,7 @@
 import difflib
 import functools
 import inspect
+import os.path
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast
 
@@ -24,7 +25,7 @@ def near_miss(name: str, known: Iterable[str]) -> str | None:
 
     Stricter than `did_you_mean`, because a near miss turns a name of the user's own into an error.
     """
-    return next((real for real in known if real != name and _one_slip(_fold(name), _fold(real))), None)
+    return next((real for real in known if real != name and _one_slip(name, real)), None)
 
 
 def checked_options(function: F) -> F:
@@ -48,9 +49,16 @@ def _fold(name: str) -> str:
 
 
 def _one_slip(typed: str, real: str) -> bool:
-    if len(real) <= 4 and set(typed) != set(real):
-        return False  # one new letter in a short word makes another word: SPEED is no slip for SEED
-    while typed and real and typed[0] == real[0]:
-        typed, real = typed[1:], real[1:]
-    swapped = typed[1::-1] + typed[2:]
-    return real in (typed[1:], swapped) or real[1:] in (typed, typed[1:])
+    """A letter dropped, doubled or swapped is a slip. So is a new letter, deep inside a long word.
+
+    Elsewhere a new letter tends to make another word: SPEED, MOB_NAME, can_kick and on_attack are no slips.
+    """
+    same = len(os.path.commonprefix([_fold(typed), _fold(real)]))
+    before, typed_rest, real_rest = _fold(real)[:same], _fold(typed)[same:], _fold(real)[same:]
+    swapped = typed_rest[1::-1] + typed_rest[2:]
+    if typed_rest == real_rest[1:] or real_rest == swapped:
+        return True
+    if typed_rest[1:] == real_rest and (typed_rest[0] == before[-1:] or typed_rest == 's'):
+        return True
+    inside_long_word = [len(word) > 5 and 0 < i < len(word) - 1 for word in real.split('_') for i in range(len(word))]
+    return typed_rest[1:] in (real_rest, real_rest[1:]) and any(inside_long_word[same : same + 1])

@@ -99,6 +99,7 @@ class CompIndex:
         if not rows.users:
             del self._rows[rows.selection]
             self._unwatch(rows)
+            rows.drop_many(list(rows.by_entity))  # a pass that is still running must not go on over stale rows
 
     def count_observer(self, cls: type, change: int) -> None:
         """Moves that add or remove an observed class are marked `hooked`."""

@@ -23,7 +23,22 @@ class Selection(NamedTuple):
     excluded: frozenset[type]
 
 
-class _Snapshot(list[Row | None]):
+class BlankRow(Exception):
+    """Raised by unpacking the row of an entity that has stopped matching."""
+
+
+class _Blank:
+    def __bool__(self) -> bool:
+        return False
+
+    def __iter__(self) -> Iterator[Any]:
+        raise BlankRow
+
+
+_BLANK: Any = _Blank()
+
+
+class _Snapshot(list[Row]):
     """The rows at the start of a pass. A change overwrites or blanks its row here."""
 
     __slots__ = ('__weakref__', 'ids')
@@ -62,12 +77,16 @@ class Rows(Watcher):
     def drop(self, entity: int) -> None:
         del self.by_entity[entity]
         if self._snapshots:
-            self._patch(entity, None)
+            self._patch(entity, _BLANK)
 
     def __iter__(self) -> Iterator[Row]:
+        return filter(None, self.unfiltered())
+
+    def unfiltered(self) -> Iterator[Row]:
+        """A pass with the blanks left in, for a loop that would rather catch `BlankRow` than test each row."""
         if self._current is None:
             self._current = self._snapshot()
-        return filter(None, self._current)
+        return iter(self._current)
 
     def _snapshot(self) -> _Snapshot:
         rows = self.by_entity
@@ -81,7 +100,7 @@ class Rows(Watcher):
         self._snapshots.append(weakref.ref(snapshot))
         return snapshot
 
-    def _patch(self, entity: int, row: Row | None) -> None:
+    def _patch(self, entity: int, row: Row) -> None:
         self._current = None  # unless a pass holds it, the snapshot is freed here
         for reference in self._snapshots.copy():
             snapshot = reference()

@@ -12,8 +12,8 @@ from types import ModuleType
 from ..base.errors import ConfError
 from ..base.source import place
 
-# Found beside many projects, and imported by none.
-_NOT_GAME_CODE = {'conf', 'conftest', 'setup', 'test', 'tests', '__main__'}
+# Found beside many projects, and imported by none; and the framework's own source, beside an installed copy.
+_NOT_GAME_CODE = {'architect', 'conf', 'conftest', 'setup', 'test', 'tests', '__main__'}
 
 
 class Project:

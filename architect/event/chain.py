@@ -21,10 +21,20 @@ _rank = attrgetter('rank')
 
 
 class Listener(Callback):
-    __slots__ = ('function', 'once', 'rank')
+    __slots__ = ('function', 'rank')
     function: object
-    once: bool
     rank: tuple[bool, float, int]
+
+
+class OneTimeListener(Listener):
+    __slots__ = ()
+
+    def retarget(self, call: Callable[..., Any]) -> None:
+        def cancel_and_call(event: object) -> None:
+            self.cancel()
+            call(event)
+
+        super().retarget(cancel_and_call)
 
 
 class EventChain:
@@ -71,8 +81,9 @@ class EventChain:
                 del self._by_entity[entity]
             self._ordered = listener.function = None
 
-        listener = Listener(function, undo)
-        listener.function, listener.once = function, once
+        listener = (OneTimeListener if once else Listener)(function, undo)
+        listener.retarget(function)
+        listener.function = function
         listener.rank = not capture, -priority, next(self._serial)
         self._by_entity.setdefault(entity, {})[listener] = None
         self._ordered = None
@@ -98,8 +109,6 @@ class EventChain:
             for listener in self._ordered or self._listeners_for(event):
                 runner.scope = listener.scope
                 call = listener.call
-                if listener.once:
-                    listener.cancel()
                 try:
                     if probe is None:
                         call(event)

@@ -5,8 +5,12 @@ A loop with `*args` costs half as much again. For `burn(self, entity, health, dt
 
     def run(dt=None):
         if dt is None: dt = time.dt
-        for entity, c0, in select(None):
-            try: call(owner, entity, c0, dt)
+        rows, body, self, entity = iter(select(None)), call, owner, None
+        while True:
+            try:
+                for entity, c0, in rows: body(self, entity, c0, dt)
+                return
+            except BlankRow: pass
             except Exception as error:
                 if not survives(error, label, entity): raise
 """
@@ -24,6 +28,7 @@ from ..base.method import Call
 from ..base.runner import Runner
 from ..base.time import Time
 from ..component.info import component_info
+from ..component.rows import BlankRow
 from ..component.world import World
 from .plan import Plan
 
@@ -47,16 +52,21 @@ def pass_parameters(plan: Plan) -> list[Parameter]:
 def per_entity_pass(plan: Plan, select: Select, call: Call) -> Call:
     has_event = any(parameter.name == 'event' for parameter in pass_parameters(plan))
     loop = [
-        f'for {_row(plan)} in select({"event" if has_event else "None"}):',
-        f'    try: {_call(plan, call)}',
+        f'rows, body, self, entity = iter(select({"event" if has_event else "None"})), call, owner, None',
+        'while True:',
+        '    try:',
+        f'        for {_row(plan)} in rows: {_call(plan, call, "body", "self")}',
+        '        return',
+        '    except BlankRow: pass',
         '    except Exception as error:',
         '        if not survives(error, label, entity): raise',
     ]
-    return _function(plan, call, loop, select=select, survives=plan.method.scope.get(Runner).survives)
+    survives = plan.method.scope.get(Runner).survives
+    return _function(plan, call, loop, select=select, survives=survives, BlankRow=BlankRow)
 
 
 def batch_pass(plan: Plan, run_batch: Callable[[str, Call], None], call: Call) -> Call:
-    body = [f'run_batch(label, lambda {_row(plan)}: {_call(plan, call)})']
+    body = [f'run_batch(label, lambda {_row(plan)}: {_call(plan, call, "call", "owner")})']
     return _function(plan, call, body, run_batch=run_batch)
 
 
@@ -95,12 +105,12 @@ def _row(plan: Plan) -> str:
     return ' '.join(['entity,', *(f'c{position},' for position in range(count))])
 
 
-def _call(plan: Plan, call: Call) -> str:
+def _call(plan: Plan, call: Call, function: str, owner: str) -> str:
     variables: dict[Any, str] = {cls: f's{position}' for position, cls in enumerate(_singletons(plan))}
     if plan.selection:
         variables |= {cls: f'c{position}' for position, cls in enumerate(plan.selection.reads)}
-    values = ['owner'] if inspect.ismethod(call) else []
+    values = [owner] if inspect.ismethod(call) else []
     for parameter, source in plan.arguments.items():
         keyword = f'{parameter.name}=' if parameter.kind is Parameter.KEYWORD_ONLY else ''
         values.append(keyword + variables.get(source, parameter.name))
-    return f'call({", ".join(values)})'
+    return f'{function}({", ".join(values)})'

@@ -108,7 +108,7 @@ def test_a_key_that_nearly_matches_a_real_one_is_refused(typed, real):
 
 def test_a_projects_own_keys_are_no_near_misses():
     own = """SPEED DIFFICULTY FEED NEED WEED SPEEDS MODE MODS NAME VERSION RATE FIRE_RATE TICKS TICK_COUNT MAX_PLAYERS
-        MAX_CATCH PLAYERS WORLD_SEED MAP_SEED MAP_NAME SETTINGS MODULES ON_DEATH GRAVITY DEBUG"""
+        MAX_CATCH PLAYERS WORLD_SEED MAP_SEED MAP_NAME SETTINGS MODULES ON_DEATH GRAVITY DEBUG MOB_NAME KICK_RATE"""
     conf = boot(**dict.fromkeys(own.split(), 1)).conf
     assert all(conf[name] == 1 for name in own.split())
 

@@ -36,7 +36,7 @@ def test_a_name_that_nearly_matches_a_hook_is_refused(kind, typed, real):
 @pytest.mark.parametrize('kind', [subsystem, plugin])
 def test_ordinary_names_are_no_near_misses(kind):
     names = """update render init ready load destroy create attach tick reload on_hit on_death on_reload on_enter
-        on_exit on_input on_spawn on_detach can_move can_attack _on_update"""
+        on_exit on_input on_spawn on_detach can_move can_attack _on_update on_attack unload on_lead on_unit can_kick"""
     members = {name: method() for name in names.split()}
     assert SubsystemManager(kind(**members, ON_READY='ready', OnDestroy=type('OnDestroy', (), {}))).start().running
 

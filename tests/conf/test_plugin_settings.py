@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, make_dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -62,10 +62,10 @@ def test_a_subsystem_takes_the_settings_by_type():
         ({'bare': {'x': 1}}, 'which takes none'),
         ({'weather': {'storm_chanse': 1}}, "Did you mean 'storm_chance'"),
         ({'weather': {'storm_chance': '0.1'}}, "storm_chance: expected a number, not '0.1'"),
-        ({'weather': {'storm_chance': True}}, "storm_chance: expected a number, not True"),
+        ({'weather': {'storm_chance': True}}, 'storm_chance: expected a number, not True'),
         ({'weather': {'storm_chance': 2}}, 'storm_chance is at most 1'),
         ({'weather': {'climate': 'damp'}}, "climate: expected one of 'wet', 'dry', not 'damp'"),
-        ({'weather': {'log': 3}}, "log: expected a Path, not 3"),
+        ({'weather': {'log': 3}}, 'log: expected a Path, not 3'),
         ({'weather': {'wind': {'sped': 3}}}, "wind.sped: .*Did you mean 'speed'"),
         ({'weather': {'zones': {'north': [{'sped': 3}]}}}, r"zones.north\[0\].sped: .*Did you mean 'speed'"),
     ],
@@ -75,13 +75,13 @@ def test_a_bad_setting_is_refused(settings, message):
         boot(**settings)
 
 
-@pytest.mark.parametrize(('hint', 'message'), [(int, "needs a value for 'key'"), ('Undefined', "key: .*can't be read")])
+@pytest.mark.parametrize(
+    ('hint', 'message'), [('int', "needs a value for 'key'"), ('Undefined', "key: .*can't be read")]
+)
 def test_a_setting_that_is_required_or_has_an_unknown_type_is_named(hint, message):
     @Plugin('vault')
     class Vault(PluginBase):
-        @dataclass
-        class Settings:
-            key: hint
+        Settings = make_dataclass('Settings', [('key', hint)])
 
     with pytest.raises(PluginError, match=message):
         boot(Vault, vault={})
