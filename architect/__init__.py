@@ -30,6 +30,7 @@ from .component.declare import Component
 from .component.fields import field, relation
 from .component.index import CompIndex
 from .component.info import component_info
+from .component.marks import OnAdd, OnRemove
 from .component.relations import ChildOf
 from .component.rows import Matches
 from .component.world import World
@@ -44,13 +45,18 @@ from .event.listener import EventListener
 from .event.signal import EventSignal
 from .query.mark import Query
 from .query.terms import added, changed
+from .sched.coroutines import Async
+from .sched.future import CancelledError, Future, InvalidStateError
 from .sched.marks import Sched
 from .sched.task import Phase, Slot
 from .sched.tick import RenderScheduler, TickScheduler
+from .sched.waits import gather, offload, race, wait, wait_for
 
 __all__ = [
     'ArchitectError',
+    'Async',
     'Callback',
+    'CancelledError',
     'ChainedEvent',
     'ChildOf',
     'ClientSubsystem',
@@ -69,11 +75,15 @@ __all__ = [
     'EventListener',
     'EventSignal',
     'Events',
+    'Future',
     'Handle',
+    'InvalidStateError',
     'Mark',
     'Matches',
     'Method',
     'MissingComponentError',
+    'OnAdd',
+    'OnRemove',
     'Phase',
     'Plugin',
     'PluginBase',
@@ -105,5 +115,10 @@ __all__ = [
     'create_client',
     'create_server',
     'field',
+    'gather',
+    'offload',
+    'race',
     'relation',
+    'wait',
+    'wait_for',
 ]

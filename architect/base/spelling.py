@@ -3,7 +3,6 @@
 import difflib
 import functools
 import inspect
-import os.path
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast
 
@@ -53,12 +52,13 @@ def _one_slip(typed: str, real: str) -> bool:
 
     Elsewhere a new letter tends to make another word: SPEED, MOB_NAME, can_kick and on_attack are no slips.
     """
-    same = len(os.path.commonprefix([_fold(typed), _fold(real)]))
-    before, typed_rest, real_rest = _fold(real)[:same], _fold(typed)[same:], _fold(real)[same:]
+    before, typed_rest, real_rest = '', _fold(typed), _fold(real)
+    while typed_rest and typed_rest[0] == real_rest[:1]:
+        before, typed_rest, real_rest = before + real_rest[0], typed_rest[1:], real_rest[1:]
     swapped = typed_rest[1::-1] + typed_rest[2:]
     if typed_rest == real_rest[1:] or real_rest == swapped:
         return True
     if typed_rest[1:] == real_rest and (typed_rest[0] == before[-1:] or typed_rest == 's'):
         return True
     inside_long_word = [len(word) > 5 and 0 < i < len(word) - 1 for word in real.split('_') for i in range(len(word))]
-    return typed_rest[1:] in (real_rest, real_rest[1:]) and any(inside_long_word[same : same + 1])
+    return typed_rest[1:] in (real_rest, real_rest[1:]) and any(inside_long_word[len(before) :][:1])

@@ -12,7 +12,7 @@ from ..base.method import Method
 from ..base.runner import Runner
 from ..base.scope import Failures, Scope
 from ..base.source import describe, label
-from ..sched.marks import Scheduled, on_frames, on_ticks
+from ..sched.scheduled import Scheduled, on_frames, on_ticks
 from ..sched.task import Slot, check_targets
 from ..sched.tick import RenderScheduler, TickScheduler
 from .container import Container

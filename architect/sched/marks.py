@@ -1,57 +1,22 @@
-"""`@Sched.Tick`, `@Sched.Render` and `@Sched.Fixed`."""
+"""The `@Sched` decorators."""
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, overload
 
 from ..base.errors import DeclarationError, UsageError
 from ..base.mark import F, Mark
-from ..base.method import Method
 from ..base.scope import Scope
 from ..base.source import caller
-from ..base.spelling import checked_options, did_you_mean
+from ..base.spelling import checked_options
 from ..base.time import checked_amount
+from ..event.event import EventKind
+from .queued import Queued
+from .scheduled import Scheduled, When, on_frames, on_ticks
 from .scheduler import Scheduler
-from .task import Phase, Slot, Target, Targets, Task, as_phase, as_targets
-from .tick import RenderScheduler, TickScheduler
-
-When = str | Callable[[Any], object] | Callable[[], object] | None
-"""The name of an attribute or method of the subsystem, or a function that takes the subsystem or nothing."""
-
-
-@dataclass(frozen=True)
-class Scheduled(Mark):
-    scheduler: Callable[[Scope], Scheduler]
-    phase: Phase | Slot
-    before: tuple[Target, ...] = ()
-    after: tuple[Target, ...] = ()
-    when: When = None
-    always: bool = False
-
-    def bind(self, method: Method, scope: Scope) -> None:
-        method.require_plain()
-        method.attach(self.add_task(method.call, method), 'dt')
-
-    def add_task(self, function: Callable[[float], object], method: Method) -> Task:
-        return self.scheduler(method.scope).add_task(
-            function,
-            self.phase,
-            before=self.before,
-            after=self.after,
-            when=_condition(self.when, method),
-            always=self.always,
-        )
-
-
-def on_ticks(scope: Scope) -> Scheduler:
-    return scope.get(TickScheduler)
-
-
-def on_frames(scope: Scope) -> Scheduler:
-    return scope.get(RenderScheduler)
+from .task import Phase, Slot, Targets, as_phase, as_targets
+from .tick import TickScheduler
 
 
 class Sched:
@@ -126,21 +91,20 @@ class Sched:
 
         return Scheduled(on_period, as_phase(phase), as_targets(before), as_targets(after), when)
 
+    @staticmethod
+    @checked_options
+    def Event(
+        kind: EventKind | None = None,
+        /,
+        phase: Phase | str = Phase.Update,
+        *,
+        before: Targets = None,
+        after: Targets = None,
+        when: When = None,
+        always: bool = False,
+    ) -> Mark:
+        """Queues each event of a kind, and calls the method with it, once, in its phase of the tick.
 
-def _condition(when: Any, method: Method) -> Callable[[], object] | None:
-    owner = method.scope.owner
-    if when is None:
-        return None
-    if callable(when):
-        return (lambda: when(owner)) if inspect.signature(when).parameters else when
-    if not isinstance(when, str) or when not in dir(owner):
-        raise DeclarationError(
-            f'{method} has when={when!r}, which is no function, nor an attribute of {type(owner).__name__}.'
-            + (did_you_mean(when, dir(owner)) or '\n  Set the attribute in the class or in __init__.')
-        )
-
-    def holds() -> object:
-        value = getattr(owner, when)
-        return value() if callable(value) else value
-
-    return holds
+        Stack `@Sched.Fixed` or `@Sched.Render` with it to read on that schedule instead.
+        """
+        return Queued(kind, Scheduled(on_ticks, as_phase(phase), as_targets(before), as_targets(after), when, always))

@@ -1,0 +1,154 @@
+"""`@Async`: coroutines that run on the tick."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Coroutine
+from typing import Any, ParamSpec, TypeVar, overload
+
+from ..base.errors import DeclarationError, UsageError
+from ..base.mark import Mark
+from ..base.method import Call, Method, Stage
+from ..base.runner import Runner
+from ..base.scope import Handle, Scope
+from ..base.service import Service
+from ..base.source import caller, label
+from .future import CancelledError, Future
+
+P = ParamSpec('P')
+T = TypeVar('T')
+
+
+@Service
+class Coroutines:
+    """A manager's running coroutines. Each belongs to a scope, and is cancelled with it."""
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._running: dict[_Driver, None] = {}
+
+    def __len__(self) -> int:
+        return len(self._running)
+
+    def start(self, coroutine: Coroutine[Any, Any, T], scope: Scope | None = None, name: str = '') -> Future[T]:
+        """Runs a coroutine up to its first wait. It belongs to `scope`, or else to the one that is running."""
+        scope = scope or self._runner.scope or self._runner.root
+        assert scope is not None
+        driver = _Driver(coroutine, name or coroutine.__qualname__, self._runner, scope, self._running)
+        driver.step()
+        return driver.future
+
+    def cancel_all(self) -> None:
+        for driver in list(self._running):
+            driver.future.cancel()
+
+
+class _Driver:
+    """Resumes one coroutine each time that what it awaits settles."""
+
+    def __init__(
+        self, coroutine: Coroutine[Any, Any, Any], name: str, runner: Runner, scope: Scope, running: dict[_Driver, None]
+    ) -> None:
+        self._coroutine, self._runner, self._scope, self._running = coroutine, runner, scope, running
+        self._awaited: Future[Any] | None = None
+        self._stepping = False
+        with runner.entered():
+            self.future: Future[Any] = Future(name, stop=self._stop)
+        running[self] = None
+        self._handle = Handle(self.future.cancel)
+        scope.own(self._handle)
+
+    def step(self, settled: object = None) -> None:
+        self._awaited = None
+        error: Exception | None = None
+        while not self.future.done():
+            try:
+                awaited = self._resume(error)
+            except StopIteration as stop:
+                self.future.set_result(stop.value)
+            except CancelledError:
+                self.future.cancel()
+            except Exception as failure:
+                failure.add_note(f'in {self.future.name}')
+                self.future.set_exception(failure.with_traceback(_own_traceback(failure)))
+            else:
+                if self.future.cancelled():  # by its own code, which had to reach a wait first
+                    self._awaited = awaited if isinstance(awaited, Future) else None
+                    self._stop()
+                elif isinstance(awaited, Future):
+                    self._awaited = awaited
+                    awaited.add_done_callback(self.step)
+                    return
+                error = UsageError(
+                    "A coroutine on the tick can't await asyncio's objects.\n"
+                    '  Use wait(seconds), or offload(lambda: asyncio.run(...)).'
+                )
+
+    def _resume(self, error: Exception | None) -> object:
+        runner = self._runner
+        call, argument = (self._coroutine.send, None) if error is None else (self._coroutine.throw, error)
+        self._stepping = True
+        try:
+            with runner.entered(self._scope):
+                return runner.probe(self.future.name, call, argument) if runner.probe else call(argument)  # type: ignore[arg-type]
+        finally:
+            self._stepping = False
+
+    def _stop(self) -> None:
+        self._running.pop(self, None)
+        self._handle.cancel()
+        if self._stepping:
+            return
+        if self._awaited is not None:
+            self._awaited.give_up(self.step)
+        if inspect.getcoroutinestate(self._coroutine) != inspect.CORO_SUSPENDED:
+            self._coroutine.close()
+            return
+        try:
+            late = self._resume(CancelledError(f'{self.future.name} was cancelled.'))
+            if isinstance(late, Future):  # it caught that and waited again, but gets no second chance
+                late.give_up(self.step)
+            self._coroutine.close()
+        except (CancelledError, StopIteration):
+            pass
+        except Exception as error:
+            self._runner.report(error, self.future.name)
+
+
+def _own_traceback(error: BaseException) -> Any:
+    """Without the driver's frames, which hold the future: so a dropped one is freed, and reported, at once."""
+    traceback = error.__traceback__
+    while traceback and traceback.tb_frame.f_code.co_filename == __file__:
+        traceback = traceback.tb_next
+    return traceback
+
+
+class _Async(Mark):
+    stage = Stage.BODY
+
+    def bind(self, method: Method, scope: Scope) -> None:
+        coroutines = scope.get(Coroutines)
+
+        def wrapper(call: Call) -> Call:
+            return lambda *args, **kwargs: coroutines.start(call(*args, **kwargs), scope, method.label)
+
+        method.wrap(wrapper, self.stage)
+
+
+AsyncMethod = Callable[P, Coroutine[Any, Any, T]]
+
+
+@overload
+def Async(function: AsyncMethod[P, T], /) -> Callable[P, Future[T]]: ...
+@overload
+def Async() -> Callable[[AsyncMethod[P, T]], Callable[P, Future[T]]]: ...
+def Async(function: Any = None, /) -> Any:
+    """Makes a call to an `async def` method start it, and return a `Future`.
+
+    It runs at once up to its first wait, and on from there whenever that ends. It is cancelled with its subsystem.
+    """
+    if function is None:
+        return Async
+    if not inspect.iscoroutinefunction(function):
+        raise DeclarationError(f'@Async ({caller()}) marks an "async def" method, not {label(function)}.')
+    return _Async()(function)

@@ -1,0 +1,145 @@
+"""`Future`: a result that comes later."""
+
+from __future__ import annotations
+
+import concurrent.futures
+import weakref
+from collections.abc import Callable, Generator
+from typing import Any, Generic, TypeVar
+
+from ..base.errors import ArchitectError, UsageError
+from ..base.runner import Runner, running
+from ..base.scope import Failures
+from .tick import TickScheduler
+
+T = TypeVar('T')
+
+
+class CancelledError(ArchitectError, concurrent.futures.CancelledError):
+    """The future was cancelled."""
+
+
+class InvalidStateError(ArchitectError, concurrent.futures.InvalidStateError):
+    """The future was read before it had settled, or settled twice."""
+
+
+class Future(Generic[T]):
+    """Like `concurrent.futures.Future`, but it never blocks, and an `@Async` method can await it.
+
+    It settles once. A failure that nobody has looked at is logged, when the future is dropped or the tick after next
+    begins. `stop` ends the work behind it, and is called however it settles. A future that has one is cancelled when
+    the last to await it gives up.
+    """
+
+    def __init__(self, name: str = 'A future', *, stop: Callable[[], object] | None = None) -> None:
+        self._unobserved = False
+        self.name = name
+        self._stop = stop
+        self._done = self._cancelled = False
+        self._result: Any = None
+        self._error: BaseException | None = None
+        self._callbacks: list[Callable[[Future[T]], object]] = []
+        self._runner = running.get()
+
+    def done(self) -> bool:
+        return self._done
+
+    def cancelled(self) -> bool:
+        return self._cancelled
+
+    def result(self) -> T:
+        """The result. Raises the failure, CancelledError, or InvalidStateError while pending."""
+        if (error := self.exception()) is not None:
+            raise error
+        return self._result  # type: ignore[no-any-return]
+
+    def exception(self) -> BaseException | None:
+        if not self._done:
+            raise InvalidStateError(f'{self.name} is still pending.\n  Await it, or tick until done().')
+        if self._cancelled:
+            raise CancelledError(f'{self.name} was cancelled.')
+        self._unobserved = False
+        return self._error
+
+    def set_result(self, result: T) -> None:
+        """Settles it. After a cancel this does nothing, as the worker may not have heard."""
+        if self._may_settle():
+            self._result = result
+            self._settle()
+
+    def set_exception(self, error: BaseException) -> None:
+        if not isinstance(error, BaseException):
+            raise UsageError(f'set_exception takes an exception, not {error!r}.')
+        if self._may_settle():
+            self._error, self._unobserved = error, True
+            try:
+                self._settle()
+            finally:
+                self._report_later()
+
+    def cancel(self) -> bool:
+        """False where it had a result or a failure already."""
+        if not self._done:
+            self._cancelled = True
+            self._settle()
+        return self._cancelled
+
+    def add_done_callback(self, callback: Callable[[Future[T]], object]) -> None:
+        """Calls `callback(future)` when it settles, or now if it has."""
+        if self._done:
+            callback(self)
+        else:
+            self._callbacks.append(callback)
+
+    def give_up(self, callback: Callable[[Future[T]], object]) -> None:
+        """Removes a callback. Work that nobody is left waiting for is cancelled."""
+        if callback in self._callbacks:
+            self._callbacks.remove(callback)
+        if self._stop and not self._callbacks:
+            self.cancel()
+
+    def __await__(self) -> Generator[Future[T], None, T]:
+        if not self._done:
+            yield self
+        return self.result()
+
+    def __repr__(self) -> str:
+        outcome = f'failed with {self._error!r}' if self._error else f'gave {self._result!r}'
+        return f'<{self.name}: {"cancelled" if self._cancelled else outcome if self._done else "pending"}>'
+
+    def __del__(self) -> None:
+        self._report()
+
+    def _may_settle(self) -> bool:
+        if self._done and not self._cancelled:
+            raise InvalidStateError(f'{self.name} has settled already.')
+        return not self._done
+
+    def _settle(self) -> None:
+        self._done = True
+        stop, self._stop = self._stop, None
+        callbacks, self._callbacks = self._callbacks, []
+        failures = Failures()
+        if stop:
+            with failures:
+                stop()
+        for callback in callbacks:
+            with failures:
+                callback(self)
+        failures.surface()
+
+    def _report_later(self) -> None:
+        root = self._runner.root if self._runner else None
+        if self._unobserved and root and not root.closed:
+            reference = weakref.ref(self)  # so that dropping the future reports it sooner
+
+            def report() -> None:
+                if future := reference():
+                    future._report()
+
+            root.own(root.get(TickScheduler).run_timeout(report, ticks=2, always=True))
+
+    def _report(self) -> None:
+        if self._unobserved and self._error is not None:
+            self._unobserved = False
+            (self._runner or Runner()).report(self._error, self.name)

@@ -1,0 +1,63 @@
+"""`@Sched.Event`: events that wait for their reader's turn."""
+
+from __future__ import annotations
+
+import logging
+import math
+from collections import deque
+
+from ..base.method import Method
+from ..base.runner import Runner
+from ..base.scope import Callback, Scope
+from ..event.event import EventKind
+from ..event.events import Events
+from ..event.listener import EventMark
+from .scheduled import Rescheduling, Scheduled
+
+log = logging.getLogger('architect')
+
+MOST_QUEUED = 100_000
+"""For each reader. Only one that has stopped running gets near it."""
+
+
+class Queued(EventMark, Rescheduling):
+    def __init__(self, kind: EventKind | None, default: Scheduled) -> None:
+        super().__init__(kind)
+        self._default = default
+
+    def bind(self, method: Method, scope: Scope) -> None:
+        marks = [mark for mark in method.marks if isinstance(mark, Queued)]
+        if self is not marks[0]:
+            return  # one queue serves them all, so that events of several kinds keep their order
+        queue = _Queue(method)
+        for kind in dict.fromkeys(mark.kind(method) for mark in marks):
+            # Last of all listeners, so that a stopped event isn't queued, and an edited one is final.
+            scope.own(scope.get(Events).chain(kind).on(queue.put, priority=-math.inf)).label = f'{method.label} (queue)'
+        for schedule in [mark for mark in method.marks if isinstance(mark, Scheduled)] or [self._default]:
+            scope.own(schedule.add_task(queue.drain, method)).label = method.label
+
+
+class _Queue:
+    def __init__(self, method: Method) -> None:
+        self._events: deque[object] = deque(maxlen=MOST_QUEUED)
+        self._warned = False
+        self._runner = method.scope.get(Runner)
+        self._reader = Callback(method.call, self._events.clear)
+        method.attach(self._reader, 'event', 'dt')
+
+    def put(self, event: object) -> None:
+        if len(self._events) == MOST_QUEUED and not self._warned:
+            self._warned = True
+            log.warning("%s isn't running, and is losing all but its last %d events.", self._reader.label, MOST_QUEUED)
+        self._events.append(event)
+
+    def drain(self, dt: float) -> None:
+        """Those that the reader itself emits wait for its next turn."""
+        for _ in range(len(self._events)):
+            if not self._events:  # it removed its own subsystem
+                return
+            try:
+                self._reader.call(self._events.popleft(), dt)
+            except Exception as error:
+                if not self._runner.survives(error, self._reader.label):
+                    raise

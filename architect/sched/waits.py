@@ -1,0 +1,133 @@
+"""What a coroutine can await: time, an event, several things, or work off the tick."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from typing import Any, ParamSpec, TypeVar, overload
+
+from ..base.errors import UsageError
+from ..base.runner import running
+from ..base.scope import Handle, Scope
+from ..event.event import ChainedEvent, Event, EventKind
+from ..event.events import Events
+from .coroutines import Coroutines
+from .future import Future
+from .offloads import Offloads
+from .tick import TickScheduler
+
+P = ParamSpec('P')
+T = TypeVar('T')
+E = TypeVar('E', bound=Event)
+
+
+def wait(seconds: float | None = None, *, ticks: int | None = None, always: bool = False) -> Future[None]:
+    """Settles after so much game time; `wait()` on the next tick. With `always`, pause and scale don't count."""
+    scope = _running_scope('wait')
+    ticks = 1 if seconds is ticks is None else ticks
+    timer = scope.get(TickScheduler).run_timeout(lambda: future.set_result(None), seconds, ticks=ticks, always=always)
+    future: Future[None] = _tied_to(timer, 'wait', scope)
+    return future
+
+
+@overload
+def wait_for(kind: type[E], where: Callable[[E], object] | None = None, *, entity: int | None = None) -> Future[E]: ...
+@overload
+def wait_for(kind: str, where: Callable[[ChainedEvent], object] | None = None) -> Future[ChainedEvent]: ...
+def wait_for(kind: EventKind, where: Callable[[Any], object] | None = None, *, entity: int | None = None) -> Any:
+    """Settles with the next event of a kind for which `where(event)` holds, while that event is being emitted."""
+    scope = _running_scope('wait_for')
+
+    def hear(event: object) -> None:
+        if where is None or where(event):
+            future.set_result(event)
+
+    future: Future[Any] = _tied_to(scope.get(Events).chain(kind).on(hear, entity=entity), 'wait_for', scope)
+    return future
+
+
+def offload(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+    """Has the host run a slow function off the tick. It must not touch the world. It settles as a tick begins."""
+    if not callable(function) or inspect.iscoroutinefunction(function):
+        raise UsageError(f'offload takes a plain function and its arguments, not {function!r}.')
+    return _running_scope('offload').get(Offloads).submit(partial(function, *args, **kwargs))
+
+
+def gather(*awaitables: Awaitable[T]) -> Future[list[T]]:
+    """Settles with every result, in the order given. The first failure fails it, and the rest are given up."""
+    parts = _as_futures('gather', awaitables)
+    left = len(parts)
+
+    def on_result(whole: Future[list[T]], result: T) -> None:
+        nonlocal left
+        left -= 1
+        if not left:
+            whole.set_result([part.result() for part in parts])
+
+    whole = _combined('gather', parts, on_result)
+    if not parts:
+        whole.set_result([])
+    return whole
+
+
+def race(*awaitables: Awaitable[T]) -> Future[T]:
+    """Settles as the first to settle does, and gives up the rest. `race(work, wait(2))` is a timeout."""
+    if not awaitables:
+        raise UsageError('race needs at least one thing to wait for.')
+    return _combined('race', _as_futures('race', awaitables), Future.set_result)
+
+
+def _combined(name: str, parts: Sequence[Future[Any]], on_result: Callable[[Future[T], Any], None]) -> Future[T]:
+    def give_up() -> None:
+        for part in parts:
+            part.give_up(on_done)
+
+    def on_done(part: Future[Any]) -> None:
+        if whole.done():
+            return
+        if part.cancelled():
+            whole.cancel()
+        elif error := part.exception():
+            whole.set_exception(error)
+        else:
+            on_result(whole, part.result())
+
+    whole: Future[T] = Future(name, stop=give_up)
+    for part in parts:
+        part.add_done_callback(on_done)
+    if whole.done():
+        give_up()
+    return whole
+
+
+def _as_futures(name: str, awaitables: Sequence[Awaitable[T]]) -> list[Future[T]]:
+    for each in awaitables:
+        if not isinstance(each, Future) and not inspect.iscoroutine(each):
+            fix = f'\n  Write {name}(*items).' if isinstance(each, list | tuple) else ''
+            raise UsageError(f'{name} takes futures and coroutines, not {each!r}.{fix}')
+    return [
+        each if isinstance(each, Future) else _running_scope(name).get(Coroutines).start(each)  # type: ignore[arg-type]
+        for each in awaitables
+    ]
+
+
+def _tied_to(source: Handle, name: str, scope: Scope) -> Future[Any]:
+    """A future that ends its timer or listener when it settles, and is cancelled with its scope."""
+
+    def stop() -> None:
+        source.cancel()
+        ownership.cancel()
+
+    future: Future[Any] = Future(name, stop=stop)
+    ownership = Handle(future.cancel)
+    scope.own(ownership)
+    return future
+
+
+def _running_scope(name: str) -> Scope:
+    runner = running.get()
+    scope = runner and (runner.scope or runner.root)
+    if scope is None:
+        raise UsageError(f'{name}() needs a manager.\n  Call it from an @Async method, a task or a listener.')
+    return scope
