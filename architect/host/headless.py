@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from ..base.time import checked_amount
 from ..core.manager import SubsystemManager
+from .threads import offload_threads
 
 log = logging.getLogger('architect')
 
@@ -31,15 +32,16 @@ def run_realtime(
     last = clock()
     end = math.inf if seconds is None else last + checked_amount(seconds, 'seconds')
     warned = -math.inf
-    while manager.running and last < end and not (until and until()):
-        next_tick = last + manager.until_next_tick
-        if (wait := min(next_tick, end) - clock()) > 0:
-            sleep(min(max(wait, _SHORTEST_SLEEP), _LONGEST_SLEEP))
-        if not manager.running:  # `until` or a signal handler stopped it
-            break
-        now = min(clock(), end)
-        dropped = manager.advance(now - last)
-        last = now
-        if dropped and now - warned >= _SECONDS_BETWEEN_WARNINGS:
-            warned = now
-            log.warning("The game can't keep up with TICK_RATE, and dropped %.2f s.", dropped)
+    with offload_threads(manager):
+        while manager.running and last < end and not (until and until()):
+            next_tick = last + manager.until_next_tick
+            if (wait := min(next_tick, end) - clock()) > 0:
+                sleep(min(max(wait, _SHORTEST_SLEEP), _LONGEST_SLEEP))
+            if not manager.running:  # `until` or a signal handler stopped it
+                break
+            now = min(clock(), end)
+            dropped = manager.advance(now - last)
+            last = now
+            if dropped and now - warned >= _SECONDS_BETWEEN_WARNINGS:
+                warned = now
+                log.warning("The game can't keep up with TICK_RATE, and dropped %.2f s.", dropped)

@@ -34,7 +34,7 @@ class Coroutines:
         """Runs a coroutine up to its first wait. It belongs to `scope`, or else to the one that is running."""
         scope = scope or self._runner.scope or self._runner.root
         assert scope is not None
-        driver = _Driver(coroutine, name or coroutine.__qualname__, self._runner, scope, self._running)
+        driver = _Driver(coroutine, name or label(coroutine), self._runner, scope, self._running)
         driver.step()
         return driver.future
 
@@ -72,17 +72,26 @@ class _Driver:
                 failure.add_note(f'in {self.future.name}')
                 self.future.set_exception(failure.with_traceback(_own_traceback(failure)))
             else:
-                if self.future.cancelled():  # by its own code, which had to reach a wait first
-                    self._awaited = awaited if isinstance(awaited, Future) else None
-                    self._stop()
-                elif isinstance(awaited, Future):
-                    self._awaited = awaited
-                    awaited.add_done_callback(self.step)
+                error = self._wait_on(awaited)
+                if self._awaited is not None:
                     return
-                error = UsageError(
-                    "A coroutine on the tick can't await asyncio's objects.\n"
-                    '  Use wait(seconds), or offload(lambda: asyncio.run(...)).'
-                )
+
+    def _wait_on(self, awaited: object) -> Exception | None:
+        """Arranges the next step, or gives the error to resume with now."""
+        if not isinstance(awaited, Future):
+            return UsageError(
+                "A coroutine on the tick can't await asyncio's objects.\n"
+                '  Use wait(seconds), or offload(lambda: asyncio.run(...)).'
+            )
+        if self.future.cancelled():  # by its own code, which had to reach a wait first
+            self._awaited = awaited
+            self._stop()
+        elif self._scope.closed:
+            self.future.cancel()
+        elif not awaited.done():
+            self._awaited = awaited
+            awaited.add_done_callback(self.step)
+        return None
 
     def _resume(self, error: Exception | None) -> object:
         runner = self._runner

@@ -99,7 +99,7 @@ class Future(Generic[T]):
             self.cancel()
 
     def __await__(self) -> Generator[Future[T], None, T]:
-        if not self._done:
+        if not self._done or self._cancelled:  # so that a loop which swallows cancellation can still be ended
             yield self
         return self.result()
 

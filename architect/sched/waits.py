@@ -127,7 +127,7 @@ def _tied_to(source: Handle, name: str, scope: Scope) -> Future[Any]:
 
 def _running_scope(name: str) -> Scope:
     runner = running.get()
-    scope = runner and (runner.scope or runner.root)
+    scope = (runner.scope or runner.root) if runner else None
     if scope is None:
         raise UsageError(f'{name}() needs a manager.\n  Call it from an @Async method, a task or a listener.')
     return scope

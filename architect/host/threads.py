@@ -1,0 +1,22 @@
+"""The threads behind `offload`."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+from ..core.manager import SubsystemManager
+from ..sched.offloads import Offloads
+
+
+@contextmanager
+def offload_threads(manager: SubsystemManager) -> Iterator[None]:
+    """Runs the manager's offloaded jobs on threads during the block, and waits at its end for those under way."""
+    offloads = manager.get(Offloads)
+    if offloads.executor is not None:  # an outer host has seen to it
+        yield
+        return
+    with ThreadPoolExecutor(thread_name_prefix='architect-offload') as offloads.executor:
+        try:
+            yield
+        finally:
+            offloads.executor = None
