@@ -1,0 +1,59 @@
+"""Everything in one import, with RoninNetease's spellings: `from architect.compact import *`.
+
+These are subclasses and wrappers of the real API. Nothing is patched, so code that imports from
+`architect` sees no change, and the two styles can share a manager.
+"""
+
+from typing import TYPE_CHECKING
+
+import architect
+
+from .. import fsm as _fsm
+from .. import math as _math
+from .components import Component as Component
+from .components import DefineFields as DefineFields
+from .components import FieldSchema as FieldSchema
+from .decorators import Aspect as Aspect
+from .decorators import Plugin as Plugin
+from .decorators import Service as Service
+from .decorators import Subsystem as Subsystem
+from .decorators import SubsystemClient as SubsystemClient
+from .decorators import SubsystemServer as SubsystemServer
+from .managers import RenderScheduler as RenderScheduler
+from .managers import SubsystemManager as SubsystemManager
+from .managers import TickScheduler as TickScheduler
+from .managers import create_client as create_client
+from .managers import create_server as create_server
+from .managers import createClient as createClient
+from .managers import createServer as createServer
+from .managers import modConf as modConf
+from .marks import CustomEvent as CustomEvent
+from .marks import EntityId as EntityId
+from .marks import Query as Query
+from .subsystems import ClientSubsystem as ClientSubsystem
+from .subsystems import ServerSubsystem as ServerSubsystem
+from .utilities import Ref as Ref
+from .utilities import SimpleFixedScheduler as SimpleFixedScheduler
+from .utilities import Unreliable as Unreliable
+
+# The rest comes as it is, by each package's own list, so a new name there needs no edit here.
+if TYPE_CHECKING:  # to a type checker the first import of a name wins; when run, the last would
+    from .. import *  # type: ignore[assignment]  # noqa: F403
+    from ..fsm import *  # noqa: F403
+    from ..math import *  # noqa: F403
+else:
+    _THEIRS = {name: getattr(package, name) for package in (architect, _fsm, _math) for name in package.__all__}
+    globals().update(_THEIRS | globals())
+    __all__ = [
+        *_THEIRS,
+        'CustomEvent',
+        'DefineFields',
+        'EntityId',
+        'FieldSchema',
+        'Ref',
+        'SimpleFixedScheduler',
+        'Unreliable',
+        'createClient',
+        'createServer',
+        'modConf',
+    ]

@@ -1,0 +1,104 @@
+"""Components declared as in Ronin: by inheriting, with `@DefineFields`, and without annotations."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import MISSING, Field, dataclass
+from typing import Any
+
+from ..base.errors import DeclarationError
+from ..base.service import require_class
+from ..base.source import caller, describe
+from ..component import declare as plain
+from ..component.fields import Validator, field
+from .hooks import forward_hooks
+
+
+@dataclass(frozen=True)
+class FieldSchema:
+    """A field's default, and a function that refuses a value by returning False or raising ValueError."""
+
+    default: Any = None
+    validator: Validator | None = None
+
+
+def DefineFields(**schemas: FieldSchema) -> Callable[[type], Any]:
+    """Adds fields to a component. It may stand above or below `@Component`."""
+    for name, schema in schemas.items():
+        if not isinstance(schema, FieldSchema):
+            raise DeclarationError(
+                f'@DefineFields ({caller()}) has {name}={schema!r}.\n  Write {name}=FieldSchema({schema!r}).'
+            )
+
+    def define(cls: type) -> Any:
+        require_class(cls, 'DefineFields')
+        if '__dataclass_fields__' in vars(cls) and '__written__' not in vars(cls):
+            raise DeclarationError(f'{describe(cls)} has its fields already.\n  Take Component from architect.compact.')
+        written = _as_written(cls)
+        for name, schema in schemas.items():
+            setattr(written, name, field(default=schema.default, validator=schema.validator))
+        return written if written is cls else _declare(written, vars(cls)['__options__'])
+
+    return define
+
+
+class _Declaring(type):
+    def __new__(mcs, name: str, bases: tuple[type, ...], members: dict[str, Any]) -> Any:
+        cls = super().__new__(mcs, name, bases, members)
+        # Only a class statement gives __qualname__. Adding slots, and a packed view, also make a class.
+        return _declare(cls, {}) if bases and '__qualname__' in members else cls
+
+
+class _ComponentBase(metaclass=_Declaring):
+    __slots__ = ()
+
+
+class _Component:
+    """`architect.Component`, which a class may also inherit from."""
+
+    def __call__(self, cls: Any = None, /, **options: Any) -> Any:
+        if cls is None:
+            return lambda cls: self(cls, **options)
+        require_class(cls, 'Component')
+        return _declare(_as_written(cls), options)
+
+    def __mro_entries__(self, bases: object) -> tuple[type]:
+        return (_ComponentBase,)
+
+
+Component: Any = _Component()
+
+
+def _declare(cls: type, options: dict[str, Any]) -> Any:
+    written = {name: member for name, member in vars(cls).items() if name not in ('__dict__', '__weakref__')}
+    cls.__annotations__ = inspect.get_annotations(cls) | _implied_annotations(cls)
+    forward_hooks(cls, {})
+    made: Any = plain.Component(**options)(cls)
+    made.__written__, made.__options__ = written, options
+    return made
+
+
+def _as_written(cls: type) -> type:
+    """The class as it was before it became a component. Slots are fixed, so a later decorator starts again."""
+    if '__written__' not in vars(cls):
+        return cls
+    members = {**vars(cls)['__written__'], '__qualname__': cls.__qualname__}
+    for member in members.values():
+        function = inspect.unwrap(getattr(member, 'fget', None) or getattr(member, '__func__', member))
+        if inspect.isfunction(function) and '__class__' in (free := function.__code__.co_freevars):
+            members = members | {'__classcell__': (function.__closure__ or ())[free.index('__class__')]}  # for super()
+    return type.__new__(type(cls), cls.__name__, cls.__bases__, members)
+
+
+def _implied_annotations(cls: type) -> dict[str, Any]:
+    """Python 2 has no annotations, so a plain value in the class is a field, of its default's type."""
+    implied = {}
+    for name, member in vars(cls).items():
+        is_value = not (name.startswith('_') or name.isupper() or callable(member) or hasattr(member, '__get__'))
+        if (is_value or isinstance(member, Field)) and name not in inspect.get_annotations(cls):
+            default = member.default if isinstance(member, Field) else member
+            implied[name] = Any if default is None or default is MISSING else _type_for(default)
+    return implied
+
+
+def _type_for(default: object) -> object:
+    return int | float if type(default) is int else type(default)  # `hp = 100` may well become 99.5

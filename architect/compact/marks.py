@@ -1,0 +1,53 @@
+"""`@Query` with Ronin's terms, and `@CustomEvent`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..base.entity import Entity
+from ..base.errors import QueryError
+from ..base.method import Method
+from ..base.scope import Scope
+from ..base.source import caller
+from ..event.listener import EventListener
+from ..query import mark as plain
+from ..query.plan import BY_NAME
+from ..query.terms import Kind, Term
+
+EntityId = Entity
+"""As a term of a query, it passes the entity in that place. As an annotation, it is `Entity`."""
+
+_ENTITY_ID = Term(Kind.READ, 'EntityId')
+
+
+class CustomEvent(EventListener):
+    """`@EventListener`. There is no engine here, so every event is a custom one."""
+
+
+class Query(plain.Query):
+    """Also takes the term `EntityId`, `required=` for `having=`, and `excluded=` for `without=`."""
+
+    def __init__(self, *terms: str | Term | Callable[..., Any], **options: Any) -> None:
+        for ronin, option in (('required', 'having'), ('excluded', 'without')):
+            if ronin in options:
+                if option in options:
+                    raise QueryError(f'@Query ({caller()}) has both {ronin}= and {option}=.\n  Keep either.')
+                options[option] = options.pop(ronin)
+        written: list[Any] = [_ENTITY_ID if term is EntityId else term for term in terms]
+        super().__init__(*written, **options)
+        self._passed = [term for term in self.terms if term.is_passed]
+        self.terms = [term for term in self.terms if term != _ENTITY_ID]
+        if not self.terms or self._passed.count(_ENTITY_ID) > 1:
+            raise QueryError(f'@Query ({caller()}) takes EntityId once, and at least one component with it.')
+
+    def bind(self, method: Method, scope: Scope) -> None:
+        if _ENTITY_ID in self._passed and not any(parameter.name == 'entity' for parameter in method.declared):
+            takers = [parameter for parameter in method.declared if parameter.name not in BY_NAME]
+            if len(takers) != len(self._passed) or any(each.kind is each.KEYWORD_ONLY for each in takers):
+                raise QueryError(
+                    f'{method} must take {", ".join(map(str, self._passed))} by position.\n'
+                    '  EntityId takes a parameter, as a component does.'
+                )
+            # A pass calls by position, so it need only believe that this one is named 'entity'.
+            taker = takers[self._passed.index(_ENTITY_ID)]
+            method.declared = [each.replace(name='entity') if each is taker else each for each in method.declared]
+        super().bind(method, scope)
