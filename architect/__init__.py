@@ -25,6 +25,7 @@ from .base.method import Method, Stage
 from .base.scope import Callback, Handle, Scope
 from .base.service import ConfKey, Service
 from .base.time import Time
+from .command import Command, CommandError, Commands, Sender
 from .component.columns import Columns
 from .component.declare import Component
 from .component.fields import field, relation
@@ -34,9 +35,13 @@ from .component.marks import OnAdd, OnRemove
 from .component.relations import ChildOf
 from .component.rows import Matches
 from .component.world import World
+from .core.advice import JoinPoint
+from .core.aspect import After, AfterReturning, AfterThrowing, Aspect, Before, Replace
+from .core.bus import CommandBus
 from .core.conf import Conf
 from .core.manager import SubsystemManager, create_client, create_server
 from .core.plugin import Plugin, PluginBase
+from .core.profiler import Profiler
 from .core.subsystem import ClientSubsystem, ServerSubsystem, Subsystem, SubsystemClient, SubsystemServer
 from .event.chain import EventChain
 from .event.event import ChainedEvent, Event
@@ -53,14 +58,23 @@ from .sched.tick import RenderScheduler, TickScheduler
 from .sched.waits import gather, offload, race, wait, wait_for
 
 __all__ = [
+    'After',
+    'AfterReturning',
+    'AfterThrowing',
     'ArchitectError',
+    'Aspect',
     'Async',
+    'Before',
     'Callback',
     'CancelledError',
     'ChainedEvent',
     'ChildOf',
     'ClientSubsystem',
     'Columns',
+    'Command',
+    'CommandBus',
+    'CommandError',
+    'Commands',
     'CompIndex',
     'Component',
     'ComponentError',
@@ -78,6 +92,7 @@ __all__ = [
     'Future',
     'Handle',
     'InvalidStateError',
+    'JoinPoint',
     'Mark',
     'Matches',
     'Method',
@@ -88,13 +103,16 @@ __all__ = [
     'Plugin',
     'PluginBase',
     'PluginError',
+    'Profiler',
     'Query',
     'QueryError',
     'RelationError',
     'RenderScheduler',
+    'Replace',
     'Sched',
     'ScheduleError',
     'Scope',
+    'Sender',
     'ServerSubsystem',
     'Service',
     'ServiceError',

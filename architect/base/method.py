@@ -51,6 +51,7 @@ class Method:
         """The parameters of `call`. A wrapper that fills some in replaces this list."""
         self.marks: tuple[Mark, ...] = getattr(self.function, '__marks__', ())
         self._plain = self.call
+        self._is_attribute = name in getattr(scope.owner, '__dict__', ())  # then unwrapping must put it back
         self._wrappers: list[tuple[Stage, Callable[[Call], Call]]] = []
         self._followers: list[Callable[[], None]] = []
 
@@ -138,7 +139,7 @@ class Method:
                 call = functools.update_wrapper(wrapped, self._plain, updated=())
                 call.__self__ = self.scope.owner  # type: ignore[attr-defined]
         self.call = call
-        if self._wrappers:
+        if self._wrappers or self._is_attribute:
             vars(self.scope.owner)[self.name] = call
         else:
             vars(self.scope.owner).pop(self.name, None)

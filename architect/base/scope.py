@@ -101,6 +101,12 @@ class Provider(Protocol):
     def known_types(self) -> dict[str, type]:
         """The manager's classes by name, for annotations that their own module can't resolve."""
 
+    def watch(self, cls: type, found: Callable[[Scope], object]) -> Handle:
+        """Calls `found` once with the scope of each object that is a `cls` or stands for it, now or later.
+
+        It builds none. A later one is found before its `on_init`.
+        """
+
 
 class Scope:
     """The lifetime of one subsystem, service or plugin in one manager."""

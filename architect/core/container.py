@@ -5,11 +5,12 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable
 from typing import Any
+from weakref import WeakSet
 
 from ..base.errors import DeclarationError, ServiceError
 from ..base.mark import bind_marks, members_of
 from ..base.runner import Runner
-from ..base.scope import Failures, Scope
+from ..base.scope import Failures, Handle, Scope
 from ..base.service import ConfKey, service_info
 from ..base.source import describe, label
 from ..base.spelling import did_you_mean
@@ -40,6 +41,7 @@ class Container:
         self.injected: dict[Scope, list[Any]] = {}
         """What each constructor was given."""
         self._building: list[type] = []
+        self._watchers: list[Callable[[type, Any], None]] = []
         self._closed = False
 
     def known_types(self) -> dict[str, type]:
@@ -55,7 +57,7 @@ class Container:
             self.factories[key] = lambda: self._implementation(key, value)
         else:
             self.factories.pop(key, None)
-            self.instances[key] = value
+            self._keep(key, value)
 
     def get(self, key: Any) -> Any:
         if isinstance(key, str):
@@ -73,8 +75,23 @@ class Container:
         factory = self.factories.get(key) or self._default_factory(key)
         if factory is None:
             raise self.missing(key)
-        self.instances[key] = instance = factory()
+        instance = factory()
+        self._keep(key, instance)
         return instance
+
+    def watch(self, cls: type, found: Callable[[Scope], object]) -> Handle:
+        seen: WeakSet[Scope] = WeakSet()  # an object may be kept under several keys
+
+        def consider(key: type, instance: Any) -> None:
+            # Not isinstance, which a Protocol refuses.
+            if cls in (*key.__mro__, *type(instance).__mro__) and (scope := self.scope_for(instance)) not in seen:
+                seen.add(scope)
+                found(scope)
+
+        for key, instance in list(self.instances.items()):
+            consider(key, instance)
+        self._watchers.append(consider)
+        return Handle(lambda: self._watchers.remove(consider))
 
     def offers(self, cls: Any) -> bool:
         """Whether `get` has an answer for that type."""
@@ -154,6 +171,11 @@ class Container:
             with failures:
                 scope.close()
 
+    def _keep(self, key: type, instance: Any) -> None:
+        self.instances[key] = instance
+        for watcher in list(self._watchers):
+            watcher(key, instance)
+
     def _implementation(self, key: type, cls: type) -> Any:
         is_shared = cls is not key and (is_subsystem(cls) or self.offers(cls))
         return self.get(cls) if is_shared else self._service(key, cls)
@@ -162,8 +184,8 @@ class Container:
         if service_info(cls):
             _check_service_hooks(cls)
         scope = self.build(cls)
-        self.instances[key] = scope.owner  # now, because its marks and its on_init may lead back to it
         try:
+            self._keep(key, scope.owner)  # now, because its marks and its on_init may lead back to it
             with self._runner.entered(scope):
                 bind_marks(scope)
             check_hook(scope, 'on_destroy')

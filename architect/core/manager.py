@@ -20,11 +20,13 @@ from ..event.events import Events
 from ..event.signal import EventSignal
 from ..sched.tick import RenderScheduler, TickScheduler
 from .boot import Source, gather
+from .bus import CommandBus
 from .conf import Conf, ConfSource
 from .container import Container
 from .loader import PluginLoader
 from .plugin import PluginBase
 from .plugins import Plugins
+from .profiler import Profiler
 from .subsystem import Side, is_subsystem, runs_on
 from .subsystems import Subsystems
 
@@ -53,6 +55,8 @@ class SubsystemManager:
         self._runner = runner = Runner(self, keeps_going=self.conf['ON_ERROR'] == 'log')
         self.world = World(runner)
         self.events = Events(runner)
+        self.bus = CommandBus(runner)
+        self.profiler = Profiler(runner)
         self.tick_sched = TickScheduler(runner, self.time, self.world.flush)
         self.render_sched = RenderScheduler(runner, self.time)
         self.INITIALIZED = EventSignal('Emitted with the manager once its modules are imported.', runner)
@@ -67,7 +71,7 @@ class SubsystemManager:
         self._subsystems = Subsystems(self._container, runner)
         self._plugins = Plugins(self._container, runner)
         self._root = runner.root = Scope(self._container)
-        own = self, runner, self.conf, self.random, self.time, self.world, self.events
+        own = self, runner, self.conf, self.random, self.time, self.world, self.events, self.bus, self.profiler
         self._container.instances |= {type(each): each for each in (*own, self.tick_sched, self.render_sched)}
         self._given = frozenset(services or ())
         self._stand_ins = dict(services or {})
@@ -194,7 +198,10 @@ class SubsystemManager:
         if not hasattr(n, '__index__') or as_int(n) < 0:
             raise UsageError(f'tick takes a count of ticks, not {n!r}.\n  For seconds, use advance or run.')
         for _ in range(n):
-            self.tick_sched.execute_sequence()
+            if self._runner.probe is None:
+                self.tick_sched.execute_sequence()
+            else:
+                self._runner.probe('(tick)', self.tick_sched.execute_sequence)
             if self._requested:
                 self._grant_request()
                 if not self.running:
@@ -238,7 +245,8 @@ class SubsystemManager:
     def render(self, dt: float = 0.0) -> None:
         """Runs one frame, `dt` real seconds after the last."""
         self._require_running('render')
-        self.render_sched.execute_sequence(dt)
+        with self.profiler.record('(frame)'):
+            self.render_sched.execute_sequence(dt)
 
     def _grant_request(self) -> None:
         if self._is_busy():

@@ -55,6 +55,11 @@ def is_bound(cls: object) -> bool:
     return bool(is_subsystem(cls) or service_info(cls) or plugin_info(cls))
 
 
+def has_bound_heir(cls: type) -> bool:
+    """Whether the class, or any that inherits from it, is one that a manager builds."""
+    return any(map(is_bound, _with_subclasses(cls)))
+
+
 def is_marked(cls: object) -> bool:
     return is_bound(cls) or is_component(cls)
 
@@ -63,7 +68,7 @@ def stray_error(classes: Iterable[type]) -> DeclarationError | None:
     """The error for the first class that was plainly meant to run, and never would."""
     for cls in classes:
         # An abstract class waits for an heir, and a service's heir may be provided in its place.
-        if inspect.isabstract(cls) or any(map(service_info, cls.__mro__)) or any(map(is_bound, _with_subclasses(cls))):
+        if inspect.isabstract(cls) or any(map(service_info, cls.__mro__)) or has_bound_heir(cls):
             continue
         if issubclass(cls, PluginBase):
             return DeclarationError(f"{describe(cls)} inherits from PluginBase.\n  Mark it with @Plugin('name').")

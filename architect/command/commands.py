@@ -1,0 +1,144 @@
+"""`Commands`: a manager's text commands."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ..base import hints
+from ..base.codec.form import show
+from ..base.errors import DeclarationError, UsageError
+from ..base.method import Method, require_callback
+from ..base.runner import Runner
+from ..base.scope import Callback, Scope
+from ..base.service import Service
+from ..base.source import caller, describe
+from ..base.spelling import did_you_mean
+from .sender import Sender
+from .syntax import CommandError, Syntax, split
+
+_LONGEST_LINE = 10_000
+
+
+@dataclass(frozen=True)
+class _Entry:
+    syntax: Syntax
+    permission: str | None
+    text: str
+    origin: str
+    callback: Callback
+
+    def allows(self, sender: Sender) -> bool:
+        return self.permission is None or sender.may(self.permission)
+
+
+@Service
+class Commands:
+    """Runs typed lines. `help` is always there."""
+
+    def __init__(self, runner: Runner, scope: Scope) -> None:
+        self._runner = runner
+        self._entries: dict[str, _Entry] = {}
+        scope.own(self.register('help', self.help))
+
+    def __contains__(self, name: str) -> bool:
+        return name.casefold() in self._entries
+
+    def execute(self, line: str, sender: Sender | None = None) -> Any:
+        """Runs a line now, and returns what its handler does. Without a sender, it has no permissions.
+
+        Raises CommandError where the line is refused. Any other error is the handler's, under either error policy.
+        """
+        sender = Sender('anonymous') if sender is None else sender
+        if not isinstance(line, str) or not isinstance(sender, Sender):
+            raise UsageError(f'execute takes a line of text and a Sender, not {show(line)} and {show(sender)}.')
+        if len(line) > _LONGEST_LINE:
+            raise CommandError(f'The line is longer than {_LONGEST_LINE:,} characters.')
+        if not (words := split(line)):
+            return None
+        entry = self._find(words[0], sender)
+        bound, callback, probe = entry.syntax.bind(words[1:], sender), entry.callback, self._runner.probe
+        call = partial(callback.call, *bound.args, **bound.kwargs)
+        try:
+            with self._runner.entered(callback.scope):
+                return call() if probe is None else probe(callback.label, call)
+        except CommandError:
+            raise
+        except Exception as error:
+            error.add_note(f'in {callback.label}, for the command {show(line)}')
+            raise
+
+    def help(self, sender: Sender, command: str = '') -> str:
+        """Lists the commands, or explains one."""
+        if command:
+            entry = self._find(command, sender)
+            parts = [entry.syntax.usage, entry.text, _columns(entry.syntax.expectations(), '  ')]
+            return '\n'.join(filter(None, parts))
+        return _columns([(e.syntax.usage, e.text.partition('\n')[0]) for e in self._open_to(sender).values()])
+
+    def register(self, name: str, handler: Callable[..., Any], *, permission: str | None = None) -> Callback:
+        """Adds a command by hand, until the handle is cancelled or its subsystem ends."""
+        check_options(name, permission)
+        require_callback(handler, 'A command')
+        function = getattr(handler, 'func', handler)  # functools.partial
+        names = hints.namespace(function) if hasattr(function, '__code__') else {}
+
+        def hint(parameter: inspect.Parameter) -> Any:
+            try:
+                return hints.resolve(parameter.annotation, names)
+            except (NameError, AttributeError):
+                return hints.EMPTY
+
+        origin = describe(function)
+        syntax = Syntax(name, origin, list(inspect.signature(handler).parameters.values()), hint)
+        callback = self._add(name, handler, syntax, permission, inspect.getdoc(function), origin)
+        return self._runner.adopt(callback, handler)
+
+    def register_method(self, name: str, method: Method, permission: str | None) -> None:
+        """Adds a marked method, which is called as it is at the time, advice included."""
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            return method.call(*args, **kwargs)
+
+        # A pass has an optional `dt` of its own making, which nobody should type.
+        parameters = [p for p in method.parameters if p in method.declared or p.default is p.empty]
+        syntax = Syntax(name, str(method), parameters, method.hint)
+        callback = self._add(name, call, syntax, permission, inspect.getdoc(method.function), str(method))
+        method.scope.own(callback).label = method.label
+
+    def _add(
+        self, name: str, call: Callable[..., Any], syntax: Syntax, permission: str | None, text: str | None, origin: str
+    ) -> Callback:
+        key = name.casefold()
+        if key in self._entries:
+            raise DeclarationError(
+                f'Two commands are named {name!r}: {self._entries[key].origin} and {origin}.\n  Rename one.'
+            )
+        callback = Callback(call, lambda: self._entries.pop(key))
+        self._entries[key] = _Entry(syntax, permission, text or '', origin, callback)
+        return callback
+
+    def _find(self, word: str, sender: Sender) -> _Entry:
+        name = word.removeprefix('/').casefold()
+        if (entry := self._entries.get(name)) is None:
+            advice = did_you_mean(name, self._open_to(sender)) or "\n  'help' lists the commands."
+            raise CommandError(f'There is no command {show(name)}.{advice}')
+        if not entry.allows(sender):
+            raise CommandError(f'{name} needs the permission {entry.permission!r}, which {sender.name} lacks.')
+        return entry
+
+    def _open_to(self, sender: Sender) -> dict[str, _Entry]:
+        return {name: entry for name, entry in sorted(self._entries.items()) if entry.allows(sender)}
+
+
+def check_options(name: object, permission: object) -> None:
+    if not isinstance(name, str) or name.split() != [name] or name[0] in '/"\'':
+        raise DeclarationError(f"A command's name ({caller()}) is one word with no leading slash, not {name!r}.")
+    if not isinstance(permission, str | None):
+        raise DeclarationError(f"permission= ({caller()}) takes a name such as 'admin', not {permission!r}.")
+
+
+def _columns(rows: list[tuple[str, str]], indent: str = '') -> str:
+    width = max((len(left) for left, _ in rows), default=0)
+    return '\n'.join(f'{indent}{left:{width}}  {right}'.rstrip() for left, right in rows)
