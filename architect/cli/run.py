@@ -4,15 +4,17 @@ import argparse
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from ..core.conf import Conf
 from ..core.manager import SubsystemManager
 from ..host import run_realtime
+from .console import Console
 from .interrupts import INTERRUPTED, stop_signals
 from .options import add_project, whole_number
+from .profiling import profiling
 from .terminal import counted, err
 
 
@@ -20,27 +22,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_project(parser)
     parser.add_argument('--ticks', metavar='N', type=whole_number, help='run N ticks at full speed, then stop')
     parser.add_argument('--seed', metavar='S', type=whole_number, help="use this seed, not conf.py's SEED")
+    parser.add_argument('--console', action='store_true', help='run the commands that are typed or piped in')
+    parser.add_argument('--profile', action='store_true', help='at the end, print where the time went')
+    parser.add_argument('--trace', metavar='FILE', help='write a trace of the latest calls, for Perfetto')
 
 
 def execute(args: argparse.Namespace) -> int:
     conf = Conf(args.project, overrides={} if args.seed is None else {'SEED': args.seed})
-    with stop_signals() as asked_to_stop, SubsystemManager(conf=conf) as manager:
+    manager = SubsystemManager(conf=conf)
+    with stop_signals() as asked_to_stop, profiling(manager.profiler, table=args.profile, trace=args.trace), manager:
         title = f'Running {conf["MOD_NAME"]} {conf["MOD_VERSION"]} with seed {manager.seed}'
+        pace = f'{conf["TICK_RATE"]:g} Hz. Ctrl-C stops it' if args.ticks is None else 'full speed'
+        err.print(f'{title}, at {pace}.', style='dim')
+        if args.console:
+            Console(manager, full_tracebacks=args.traceback).open()
         began = time.perf_counter()
         if args.ticks is None:
-            err.print(f'{title}, at {conf["TICK_RATE"]:g} Hz. Ctrl-C stops it.', style='dim')
             run_realtime(manager, until=asked_to_stop)
         else:
-            err.print(f'{title}, at full speed.', style='dim')
-            _run_ticks(manager, args.ticks, asked_to_stop)
+            _run_ticks(manager, args.ticks, asked_to_stop, bar=not args.console)  # it would draw over what is typed
         took = time.perf_counter() - began
     ran = manager.time.all_ticks
     err.print(f'Ran {counted(ran, "tick")} ({manager.time.elapsed:,.2f} s of game time) in {took:,.2f} s.', style='dim')
     return INTERRUPTED if asked_to_stop() and ran < (args.ticks or 0) else 0
 
 
-def _run_ticks(manager: SubsystemManager, count: int, asked_to_stop: Callable[[], bool]) -> None:
-    with _counting(count) as ticks:
+def _run_ticks(manager: SubsystemManager, count: int, asked_to_stop: Callable[[], bool], *, bar: bool) -> None:
+    with _counting(count) if bar else nullcontext(range(count)) as ticks:
         for _ in ticks:
             if asked_to_stop() or not manager.running:
                 break

@@ -1,0 +1,91 @@
+"""`architect run --console`: commands from standard input."""
+
+import queue
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from ..command import CommandError, Commands, Sender
+from ..core.manager import SubsystemManager
+from ..sched.future import Future
+from ..sched.task import Slot
+from .errors import report
+from .terminal import err, out
+
+_LINES_PER_TICK = 100
+
+
+class Console:
+    """A thread waits for lines, and the tick runs those that have come. Nothing typed can crash the game."""
+
+    def __init__(self, manager: SubsystemManager, *, full_tracebacks: bool) -> None:
+        self._manager = manager
+        self._full = full_tracebacks
+        self._commands = manager.get(Commands)
+        self._sender = Sender('console', ['*'])
+        self._lines: queue.Queue[str | None] = queue.Queue(_LINES_PER_TICK)  # None is the end of the input
+
+    def open(self) -> None:
+        if 'stop' not in self._commands:
+            self._commands.register('stop', self._stop, permission='admin')
+        self._manager.tick_sched.add_task(self.receive, Slot.Receive, always=True)
+        # A daemon, because no portable call interrupts a read.
+        threading.Thread(target=self._read, name='architect-console', daemon=True).start()
+        err.print("Type a command, or 'help'.", style='dim')
+
+    def receive(self, dt: float) -> None:
+        for _ in range(self._lines.qsize()):
+            line = self._lines.get()
+            if line is None:
+                err.print("The console's input has ended.", style='dim')
+                return
+            try:
+                reply = self._commands.execute(line, self._sender)
+            except Exception as error:
+                self._complain(error)
+            else:
+                self._show(reply)
+
+    def _stop(self) -> None:
+        """Stops the game after this tick."""
+        self._manager.request_stop()
+
+    def _read(self) -> None:
+        with suppress(OSError, ValueError):  # a closed input is an ended one
+            for line in _input_lines():
+                self._lines.put(line)
+        self._lines.put(None)
+
+    def _show(self, reply: Any) -> None:
+        if isinstance(reply, Future):
+            reply.add_done_callback(self._show_outcome)
+        elif reply is not None:
+            out.print(str(reply))
+
+    def _show_outcome(self, future: Future[Any]) -> None:
+        if future.cancelled():
+            err.print(f'{future.name} was cancelled.', style='yellow')
+        elif (error := future.exception()) is not None:
+            self._complain(error)
+        else:
+            self._show(future.result())
+
+    def _complain(self, error: BaseException) -> None:
+        if isinstance(error, CommandError):
+            err.print(str(error), style='red')
+        else:
+            report(error, full=self._full)
+
+
+def _input_lines() -> Iterator[str]:
+    if sys.stdin is None:
+        return
+    encoding, rest = sys.stdin.encoding, b''
+    # Unbuffered: a thread that waits inside sys.stdin holds its lock, and Python aborts on that as it exits.
+    with open(sys.stdin.fileno(), 'rb', buffering=0, closefd=False) as raw:
+        while chunk := raw.read(4096):
+            *lines, rest = (rest + chunk).split(b'\n')
+            yield from (line.decode(encoding, 'replace').strip('\r\ufeff') for line in lines)
+    yield rest.decode(encoding, 'replace')
