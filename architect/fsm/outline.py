@@ -1,0 +1,83 @@
+"""`Outline`: a tree's states, their names, and the order in which they are tried."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from ..base.errors import DeclarationError, UsageError
+from ..base.source import caller
+from ..base.spelling import did_you_mean
+from .node import StateNode
+
+
+class Outline:
+    """Links the states under `root`, which stands for the tree itself, and checks their transitions."""
+
+    def __init__(self, root: StateNode) -> None:
+        self.root = root
+        self.states: dict[str, StateNode] = {}
+        """By path, parents first."""
+        root.path = ''
+        self._link(root)
+        everything = (root, *self.states.values())
+        self.on: dict[StateNode, dict[Any, StateNode]] = {
+            node: {kind: self._target(node, name) for kind, name in node.on.items()} for node in everything
+        }
+        self.then = {node: self._target(node, node.then) for node in everything if node.then is not None}
+
+    def find(self, name: str, near: StateNode | None = None) -> StateNode:
+        """The state at that path from `near` or the closest of its ancestors, else the only one whose path ends so."""
+        if not isinstance(name, str):
+            raise UsageError(f'Expected the name of a state, not {name!r}.')
+        prefixes = [f'{node.path}/' for node in reversed(near._lineage)] if near else []
+        for prefix in (*prefixes, ''):
+            if prefix + name in self.states:
+                return self.states[prefix + name]
+        paths = [path for path in self.states if path.endswith(f'/{name}')]
+        if len(paths) > 1:
+            raise UsageError(f'Several states are named {name!r}.\n  Write {" or ".join(map(repr, paths))}.')
+        if not paths:
+            known = [*self.states, *(node.name for node in self.states.values())]
+            raise UsageError(f'The tree has no state {name!r}.{did_you_mean(name, known)}')
+        return self.states[paths[0]]
+
+    def leaves(self, nodes: Iterable[StateNode]) -> Iterator[StateNode]:
+        """The enterable leaves among and below `nodes`, depth-first. Guards are asked only as far as it is read."""
+        for node in nodes:
+            if node.can_enter():
+                yield from self.leaves(node.children) if node.children else (node,)
+
+    def leaves_at(self, target: StateNode, active: Sequence[StateNode]) -> Iterator[StateNode]:
+        """Where a transition to `target` may end."""
+        if all(node in active or node.can_enter() for node in target._lineage[:-1]):
+            yield from self.leaves([target])
+
+    def leaves_after(self, finished: StateNode, active: Sequence[StateNode]) -> Iterator[StateNode]:
+        """Where to go from a finished state. A parent with no later child to enter has finished too."""
+        for node in reversed(finished._lineage):
+            if node in self.then:
+                yield from self.leaves_at(self.then[node], active)
+            siblings = (node.parent or self.root).children
+            yield from self.leaves(siblings[siblings.index(node) + 1 :])
+        top = self.root.children
+        yield from self.leaves(top[: top.index(finished._lineage[0]) + 1])
+
+    def _link(self, parent: StateNode) -> None:
+        for node in parent.children:
+            if node._tree is not None or (node._lineage and self.states.get(node.path) is node):
+                raise DeclarationError(
+                    f'The state {node.name!r} is used a second time by the tree at {caller()}.\n'
+                    '  Build a new state for each place.'
+                )
+            node.parent = None if parent is self.root else parent
+            node._lineage = (*parent._lineage, node)
+            node.path = '/'.join(each.name for each in node._lineage)
+            if self.states.setdefault(node.path, node) is not node:
+                raise DeclarationError(f'The tree at {caller()} has two states {node.path!r}.\n  Give one a name.')
+            self._link(node)
+
+    def _target(self, source: StateNode, name: str) -> StateNode:
+        try:
+            return self.find(name, near=source)
+        except UsageError as error:
+            where = f'the state {source.path!r}' if source.path else 'the tree'
+            raise DeclarationError(f'A transition of {where} ({caller()}) leads nowhere. {error}') from None

@@ -1,0 +1,257 @@
+"""`StateTree`: runs the states.
+
+One step runs at a time. What its hooks ask for waits until it is over, so no hook sees half of another transition.
+A transition that has begun completes, whatever its hooks raise, and the first error surfaces at the end of the call.
+"""
+
+from __future__ import annotations
+
+import copy
+from collections import ChainMap, deque
+from collections.abc import Callable, Iterable, Mapping
+from enum import Enum
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from ..base.errors import DeclarationError, UsageError
+from ..base.scope import Failures
+from ..base.source import caller
+from ..base.spelling import checked_options, did_you_mean
+from .node import StateNode
+from .outline import Outline
+from .state import TreeState
+
+MAX_CHAINED = 1000
+"""How many requests in a row the hooks may make. Beyond it they are going round in a circle."""
+
+Step = Callable[[], bool]
+
+
+class StateTree:
+    """One leaf is active at a time, along with its ancestors. The first `start`, `update` or `send` selects it.
+
+    `on` holds the transitions that apply in every state. `context` holds starting values, which are copied.
+    """
+
+    @checked_options
+    def __init__(
+        self,
+        states: Iterable[StateNode],
+        *,
+        on: Mapping[Any, str] | None = None,
+        context: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._root = StateNode('tree', states, on=on, context=context)
+        if not self._root.children:
+            raise DeclarationError(f'The tree at {caller()} has no states.')
+        self._outline = Outline(self._root)
+        for node in self._outline.states.values():
+            node._tree = self
+        self.owner: Any = None
+        """Whatever the tree controls, for its states to read."""
+        self.event: Any = None
+        """The event whose transition is being tried or made, else None."""
+        self.active: tuple[StateNode, ...] = ()
+        """The active states, outermost first."""
+        self.events = tuple(dict.fromkeys(kind for table in self._outline.on.values() for kind in table))
+        """Every kind of event that some `on` names."""
+        self._waiting: deque[Step] = deque()
+        self._failures = Failures()
+        self._busy = False
+        self._moves = 0
+        self.resume(TreeState())
+
+    @property
+    def path(self) -> str:
+        """The active leaf, as in 'combat/chase', or '' where none is."""
+        return self.active[-1].path if self.active else ''
+
+    @property
+    def context(self) -> dict[str, Any]:
+        """The values that every state inherits."""
+        return self.state.context
+
+    def __getitem__(self, name: str) -> StateNode:
+        """A state by its path, or by its name where that is unique."""
+        return self._outline.find(name)
+
+    def is_in(self, name: str) -> bool:
+        return self[name] in self.active
+
+    def start(self) -> None:
+        """Enters the first enterable leaf, where none is active. It also undoes `stop`."""
+        self._perform(self._start)
+
+    def update(self, dt: float) -> None:
+        """Updates the active states, outermost first, until one of them brings about a transition."""
+        if self._busy:
+            raise UsageError(f'A tree was updated from inside one of its own hooks, at {caller()}.')
+        self._perform(partial(self._update, dt))
+
+    def go_to(self, name: str) -> bool | None:
+        """Moves to a state, or the first enterable leaf below it. The active leaf is left and entered again.
+
+        False where a guard refuses. From inside a hook the move waits its turn, and the result is None.
+        """
+        return self._perform(partial(self._go_to, self[name]))
+
+    def send(self, event: object, *, kind: object = None) -> bool | None:
+        """Takes the innermost transition for an event that the guards allow. The result is as for `go_to`.
+
+        `kind` is its key in `on`: by default the event itself for text and enums, and otherwise its class.
+        """
+        if kind is None:
+            kind = event if isinstance(event, str | Enum) else type(event)
+        return self._perform(partial(self._send, event, kind))
+
+    def stop(self) -> None:
+        """Exits every active state at once, even from inside a hook, and asks no guard. Only `start` undoes it."""
+        self._stopped = self.state.stopped = True
+        self._waiting.clear()
+        if self._busy:
+            self._move(())
+        else:
+            self._perform(partial(self._move, ()))
+
+    def resume(self, state: TreeState) -> None:
+        """Carries on from `state`, and keeps it current from now on. No hook runs."""
+        if self.active or self._busy:
+            raise UsageError("A tree that has an active state can't resume another.\n  Build a new tree.")
+        leaves = {path: node for path, node in self._outline.states.items() if not node.children}
+        if state.path and state.path not in leaves:
+            advice = did_you_mean(state.path, leaves) or "\n  Set path to '' to start afresh."
+            raise UsageError(f"The tree can't resume at {state.path!r}, which is none of its leaves.{advice}")
+        self.state = state
+        self.active = leaves[state.path]._lineage if state.path else ()
+        self._stopped = state.stopped
+        self._finished = next((node for node in self.active if node.path == state.finished), None)
+        self._root.context = ChainMap(_filled(state.context, self._root))
+        for path, node in self._outline.states.items():
+            own = _filled(state.state_contexts.setdefault(path, {}), node)
+            node.context = (node.parent or self._root).context.new_child(own)
+
+    def __repr__(self) -> str:
+        return f'<StateTree in {self.path!r}>'
+
+    def _perform(self, step: Step) -> bool | None:
+        """Runs a step and all that follows from it, or queues it behind the one that is running."""
+        if self._busy:
+            self._waiting.append(step)
+            return None
+        self._busy, moved = True, False
+        failures = self._failures = Failures()
+        try:
+            with failures:
+                moved = step()
+            if self._waiting or self._finished:
+                self._settle()
+        finally:
+            self._busy = False
+            self._waiting.clear()
+        failures.surface()
+        return moved
+
+    def _settle(self) -> None:
+        self._run_waiting()
+        tried = set()  # states that finish as they enter make one round for each call, rather than spin
+        while (node := self._finished) and node not in tried:
+            tried.add(node)
+            with self._failures:
+                successors = (leaf._lineage for leaf in self._outline.leaves_after(node, self.active))
+                self._take_first(chain(successors, [()]), leaving=node)
+            self._run_waiting()
+
+    def _run_waiting(self) -> None:
+        visited: list[str] = []
+        while self._waiting:
+            with self._failures:
+                if len(visited) == MAX_CHAINED:
+                    self._waiting.clear()
+                    raise UsageError(
+                        f'The states keep passing control on: {" -> ".join(visited[-5:])}.\n'
+                        '  Make one of these transitions in update, rather than in enter or exit.'
+                    )
+                visited.append(self.path)
+                self._waiting.popleft()()
+
+    def _start(self) -> bool:
+        self._stopped = self.state.stopped = False
+        return self._select()
+
+    def _select(self) -> bool:
+        if self.active or self._stopped:
+            return False
+        return self._take_first(leaf._lineage for leaf in self._outline.leaves(self._root.children))
+
+    def _wake(self) -> None:
+        """Gives a tree with no active state one to work with, if it can."""
+        if not self.active and self._select():
+            self._settle()
+
+    def _update(self, dt: float) -> bool:
+        self._wake()
+        moves = self._moves
+        for node in self.active:
+            with self._failures:
+                node.update(dt)
+            if self._waiting:
+                self._run_waiting()
+            if self._moves != moves:
+                return True
+        return False
+
+    def _go_to(self, target: StateNode) -> bool:
+        if self._stopped:
+            return False
+        return self._take_first(leaf._lineage for leaf in self._outline.leaves_at(target, self.active))
+
+    def _send(self, event: object, kind: object) -> bool:
+        self._wake()
+        tables = [self._outline.on[node] for node in (*reversed(self.active), self._root)]
+        self.event = event
+        try:
+            return any(self._go_to(table[kind]) for table in tables if kind in table)
+        finally:
+            self.event = None
+
+    def _finish(self, node: StateNode) -> None:
+        # An ancestor that has finished takes this state with it.
+        if node in self.active and self._finished not in node._lineage:
+            self._finished, self.state.finished = node, node.path
+            if not self._busy:
+                self._perform(lambda: False)
+
+    def _take_first(self, routes: Iterable[tuple[StateNode, ...]], leaving: StateNode | None = None) -> bool:
+        """Moves to the first route, from a top state down to a leaf, for which all that must exit can."""
+        for route in routes:
+            staying = [node for node in route[:-1] if node in self.active]
+            if leaving in staying:
+                del staying[staying.index(leaving) :]
+            if all(node.can_exit() for node in reversed(self.active[len(staying) :])):
+                return self._move(route, len(staying))
+        return False
+
+    def _move(self, route: tuple[StateNode, ...], staying: int = 0) -> bool:
+        self._moves += 1
+        while len(self.active) > staying:
+            node, self.active = self.active[-1], self.active[:-1]
+            self.state.path = self.path
+            if node is self._finished:
+                self._finished, self.state.finished = None, ''
+            with self._failures:
+                node.exit()
+        for node in route[staying:]:
+            if self._stopped:
+                break
+            self.active += (node,)
+            self.state.path = node.path
+            with self._failures:
+                node.enter()
+        return True
+
+
+def _filled(context: dict[str, Any], node: StateNode) -> dict[str, Any]:
+    """A context, with those of the node's starting values that it lacks."""
+    context.update({key: copy.deepcopy(value) for key, value in node._defaults.items() if key not in context})
+    return context

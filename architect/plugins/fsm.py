@@ -1,0 +1,219 @@
+"""'$vendor.fsm': a state tree for each entity.
+
+@Subsystem
+class Guards:
+    @DefineTree('guard')
+    def guard(self) -> StateTree:
+        return StateTree([Patrol(on={Hit: 'Flee'}), Flee()])
+
+world.spawn(StateMachine('guard'))
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import difflib
+import math
+from collections.abc import Callable
+from typing import Any
+
+from .. import (
+    ChainedEvent,
+    Component,
+    DeclarationError,
+    Entity,
+    Event,
+    Handle,
+    Mark,
+    Method,
+    Plugin,
+    PluginBase,
+    Query,
+    Sched,
+    Scope,
+    Service,
+    Subsystem,
+    SubsystemManager,
+    UsageError,
+    World,
+    field,
+)
+from ..fsm import StateNode, StateTree, TreeState
+
+__all__ = ['DefineTree', 'EntityState', 'FsmPlugin', 'StateMachine', 'StateMachines']
+
+_LAST = -math.inf
+"""Trees hear an event after the other listeners, which may stop or prevent it."""
+
+
+@Plugin('fsm', version='1.0.0')
+class FsmPlugin(PluginBase):
+    pass
+
+
+@dataclasses.dataclass
+class _Run:
+    """An entity's live tree. It is also that tree's `owner`."""
+
+    name: str
+    tree: StateTree
+    entity: Entity
+    manager: SubsystemManager
+    listeners: list[Handle] = dataclasses.field(default_factory=list)
+
+    def __deepcopy__(self, memo: object) -> None:
+        """A copy of the component builds a tree of its own."""
+
+
+@Component
+class StateMachine(TreeState):
+    """Runs the tree of that name. Its fields are the tree's whole state, as plain data."""
+
+    tree: str
+    _run: _Run | None = field(default=None, transient=True, init=False, repr=False, compare=False)
+
+    def on_destroy(self, entity: Entity) -> None:
+        run = self._run
+        if run is None or run.entity != entity:
+            return
+        for listener in run.listeners:
+            listener.cancel()
+        try:
+            run.tree.stop()
+        finally:
+            self._run, self.stopped = None, False  # added again, it starts again
+
+
+class EntityState(StateNode):
+    """A state of an entity's tree."""
+
+    @property
+    def entity(self) -> Entity:
+        return self._run.entity
+
+    @property
+    def manager(self) -> SubsystemManager:
+        return self._run.manager
+
+    @property
+    def world(self) -> World:
+        return self._run.manager.world
+
+    @property
+    def _run(self) -> _Run:
+        run = self.tree.owner
+        if not isinstance(run, _Run):
+            raise UsageError(f'The state {self.path!r} has no entity.\n  Run its tree through a StateMachine.')
+        return run
+
+
+@Service
+class _Definitions:
+    """A service, so that plugins and services can define trees before any subsystem is built."""
+
+    def __init__(self) -> None:
+        self._builders: dict[str, tuple[Method, Callable[[Entity], object]]] = {}
+
+    def define(self, name: str, method: Method, scope: Scope) -> None:
+        if name in self._builders:
+            raise DeclarationError(f'{method} defines the tree {name!r}, and so does {self._builders[name][0]}.')
+        self._builders[name] = method, method.caller('entity')
+        scope.defer(lambda: self._builders.pop(name))
+
+    def build(self, name: str, entity: Entity) -> StateTree:
+        if name not in self._builders:
+            close = difflib.get_close_matches(str(name), self._builders, n=1)
+            fix = f'Did you mean {close[0]!r}?' if close else f'Mark a method with @DefineTree({name!r}).'
+            raise UsageError(f'Entity {entity} asks for the tree {name!r}, which is not defined.\n  {fix}')
+        method, build = self._builders[name]
+        tree = build(entity)
+        if not isinstance(tree, StateTree):
+            raise DeclarationError(f'{method} must return a StateTree, not {tree!r}.')
+        if tree.owner is not None or tree.active:
+            raise DeclarationError(f"{method} returned a tree that is in use.\n  Build a new one, and don't start it.")
+        return tree
+
+
+class DefineTree(Mark):
+    """Names a method that builds a `StateTree`. It is called for each entity, and may take `entity`."""
+
+    def __init__(self, name: str, /) -> None:
+        if not isinstance(name, str) or not name:
+            raise DeclarationError(f"@DefineTree needs a name, not {name!r}.\n  Write @DefineTree('guard').")
+        self.name = name
+
+    def bind(self, method: Method, scope: Scope) -> None:
+        scope.get(_Definitions).define(self.name, method, scope)
+
+
+@Subsystem
+class StateMachines:
+    """Updates each entity's tree once a tick, and passes it the events that its states name."""
+
+    def __init__(self, manager: SubsystemManager, definitions: _Definitions) -> None:
+        self._manager = manager
+        self._definitions = definitions
+        self._broadcasts: set[object] = set()
+
+    def on_init(self) -> None:
+        # Only now is every tree defined.
+        world = self._manager.world
+        world.on_add(StateMachine, self._tree)
+        for entity, machine in world.query(StateMachine):
+            self._tree(entity, machine)
+
+    def tree_of(self, entity: Entity) -> StateTree:
+        """The entity's live tree, for `go_to`, `send` and `is_in`."""
+        return self._tree(entity, self._manager.world.get(entity, StateMachine))
+
+    @Sched.Tick()
+    @Query(StateMachine)
+    def update(self, entity: Entity, machine: StateMachine, dt: float) -> None:
+        self._tree(entity, machine).update(dt)
+
+    def _tree(self, entity: Entity, machine: StateMachine) -> StateTree:
+        run = machine._run
+        if run is None:
+            return self._build(entity, machine)
+        if run.entity != entity:
+            raise UsageError(f'Entities {run.entity} and {entity} share one StateMachine.\n  Give each its own.')
+        if run.name != machine.tree:
+            raise UsageError(
+                f'Entity {entity} runs the tree {run.name!r}, but its StateMachine now names {machine.tree!r}.\n'
+                f'  To change trees, write world.add(entity, StateMachine({machine.tree!r})).'
+            )
+        return run.tree
+
+    def _build(self, entity: Entity, machine: StateMachine) -> StateTree:
+        tree = self._definitions.build(machine.tree, entity)
+        tree.resume(machine)
+        tree.owner = machine._run = run = _Run(machine.tree, tree, entity, self._manager)
+        for kind in tree.events:
+            is_emitted = isinstance(kind, str) or (isinstance(kind, type) and issubclass(kind, Event))
+            if is_emitted and kind not in self._broadcasts:
+                self._listen(kind, run)
+        return tree
+
+    def _listen(self, kind: Any, run: _Run) -> None:
+        chain = self._manager.events.chain(kind)
+        try:
+            listener = chain.on(lambda event: self._deliver(run.tree, event), entity=run.entity, priority=_LAST)
+            run.listeners.append(listener)
+        except UsageError:  # the kind has no Entity field
+            chain.on(self._route, priority=_LAST)
+            self._broadcasts.add(kind)
+
+    def _route(self, event: Event | ChainedEvent) -> None:
+        if not isinstance(event, ChainedEvent) or not hasattr(event, 'entity'):
+            self._broadcast(event)
+        elif self._manager.world.has(event.entity, StateMachine):
+            self._deliver(self.tree_of(event.entity), event)
+
+    @Query(StateMachine)
+    def _broadcast(self, entity: Entity, machine: StateMachine, event: Event | ChainedEvent) -> None:
+        self._deliver(self._tree(entity, machine), event)
+
+    def _deliver(self, tree: StateTree, event: Event | ChainedEvent) -> None:
+        kind = event.event_name if isinstance(event, ChainedEvent) else type(event)
+        if kind in tree.events and not event.prevented:
+            tree.send(event, kind=kind)
