@@ -24,6 +24,7 @@ from .base.mark import Mark
 from .base.method import Method, Stage
 from .base.scope import Callback, Handle, Scope
 from .base.service import ConfKey, Service
+from .base.spelling import did_you_mean
 from .base.time import Time
 from .command import Command, CommandError, Commands, Sender
 from .component.columns import Columns
@@ -34,6 +35,7 @@ from .component.info import component_info
 from .component.marks import OnAdd, OnRemove
 from .component.relations import ChildOf
 from .component.rows import Matches
+from .component.space import Space
 from .component.world import World
 from .core.advice import JoinPoint
 from .core.aspect import After, AfterReturning, AfterThrowing, Aspect, Before, Replace
@@ -117,6 +119,7 @@ __all__ = [
     'Service',
     'ServiceError',
     'Slot',
+    'Space',
     'Stage',
     'Subsystem',
     'SubsystemClient',
@@ -132,6 +135,7 @@ __all__ = [
     'component_info',
     'create_client',
     'create_server',
+    'did_you_mean',
     'field',
     'gather',
     'offload',

@@ -6,7 +6,7 @@ import os
 import platform
 import sys
 
-SUITES = ('core', 'scaling')
+SUITES = ('core', 'scaling', 'space', 'saves')
 
 
 def main() -> int:

@@ -8,7 +8,7 @@ themselves. A removal leaves a hole, and an entity that joins out of order goes 
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from operator import index as as_int
 from typing import Any
 
@@ -29,6 +29,8 @@ class Pool:
         self.info = info
         self.epoch = 0
         """Changes whenever rows move."""
+        self.writes = 0
+        """Changes whenever a view or a batch may have written."""
         self.guard: Any = ()
         """The stamps; or nothing during a loan, which sends every view through `relocate`."""
         self._layout = info.layout
@@ -113,14 +115,19 @@ class Pool:
 
     def holders(self) -> NDArray[np.int64]:
         """A copy of the ids, ascending."""
-        ids = self._ids[: self._size][self._stamps[: self._size] != 0]
-        return np.sort(ids) if self._tail else ids
+        return self._ids[self._live_rows()]
 
     def read(self, ids: Array) -> dict[str, Array]:
         """Copies of the fields of these holders."""
         rows = self._rows(ids)
         self._write_back()
         return {name: array[rows] for name, array in zip(self.info.fields, self._arrays, strict=True)}
+
+    def read_all(self, fields: Sequence[str]) -> tuple[Array, list[Array]]:
+        """Copies of the ids, ascending, and of these fields. Unlike `read`, it searches for nothing."""
+        self._write_back()
+        rows = self._live_rows()
+        return self._ids[rows], [self._arrays[self.info.fields.index(name)][rows] for name in fields]
 
     def overwrite(self, ids: Array, values: Mapping[str, Any]) -> None:
         rows = self._rows(ids)
@@ -156,18 +163,20 @@ class Pool:
 
     # For batch passes
 
+    @property
+    def lent(self) -> bool:
+        """Whether a batch is running on it."""
+        return self._loan is not None and self._loan.running
+
     def settle(self) -> None:
         """Closes the holes and sorts the tail in."""
         if self._sorted == self._size and not self._holes:
             return
         self._end_loan()
         size, live = self._size, len(self)
-        keep = self._stamps[:size] != 0
-        if self._tail:
-            keep = np.flatnonzero(keep)
-            keep = keep[np.argsort(self._ids[keep], kind='stable')]
+        keep = self._live_rows()
         for array in (self._ids, self._stamps, *self._arrays):
-            array[:live] = array[:size][keep]
+            array[:live] = array[keep]
         self._stamps[live:size] = 0
         self._size = self._sorted = live
         self._holes = 0
@@ -200,6 +209,7 @@ class Pool:
             self._loan = Loan(span)
             self.guard = ()
         self._loan.running = True
+        self.writes += 1
         return self._loan
 
     def borrow(self, column: int) -> Array:
@@ -221,8 +231,12 @@ class Pool:
             return row
         return self._tail.get(entity)
 
+    def _live_rows(self) -> Array:
+        rows = np.flatnonzero(self._stamps[: self._size] != 0)
+        return rows[np.argsort(self._ids[rows], kind='stable')] if self._tail else rows
+
     def _rows(self, ids: Array) -> Array:
-        if self._tail and not self._lent():
+        if self._tail and not self.lent:
             self.settle()
         if self._tail:
             return np.fromiter(map(self._find, ids.tolist()), np.intp, len(ids))
@@ -233,9 +247,6 @@ class Pool:
             return self._loan.cell(column, row) or (self.cells[column], row)
         self._end_loan()
         return self.cells[column], row
-
-    def _lent(self) -> bool:
-        return self._loan is not None and self._loan.running
 
     def _write_back(self) -> None:
         if self._loan and self._loan.running:
@@ -250,7 +261,7 @@ class Pool:
             self.guard = self._stamp_cells
 
     def _reserve(self, count: int) -> None:
-        if self._size + count > len(self._ids) and 2 * self._holes > self._size and not self._lent():
+        if self._size + count > len(self._ids) and 2 * self._holes > self._size and not self.lent:
             self.settle()
         if self._size + count > len(self._ids):
             self._resize(max(2 * len(self._ids), self._size + count))

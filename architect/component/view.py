@@ -83,6 +83,7 @@ class Layout:
 
         def write(view: Any, value: Any) -> None:
             pool, row = view._pool_, view._row_
+            pool.writes += 1
             try:
                 if pool.guard[row] == view._stamp_:
                     pool.cells[column][row] = value

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from operator import index as as_int
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
@@ -15,6 +15,7 @@ from .info import component_info
 from .lifecycle import Lifecycle
 from .rows import Matches, Selection
 from .singletons import Singletons
+from .space import Space, choose_axes
 
 if TYPE_CHECKING:
     import numpy as np
@@ -44,6 +45,7 @@ class World:
         self._lifecycle = Lifecycle(self.index, runner or Runner())
         self._singletons = Singletons(self.components)
         self._queries: dict[tuple[Any, ...], Matches[Any]] = {}
+        self._spaces: dict[tuple[type, tuple[str, ...]], Space] = {}
         self._doomed: dict[Entity, None] = {}
         # The hot methods reach these without going through their owners.
         self._shapes = self.index.shapes
@@ -231,6 +233,16 @@ class World:
         selection = Selection(classes, frozenset(classes + key[1]), frozenset(key[2]))
         matches = self._queries[key] = Matches(self.index.acquire(selection))
         return matches
+
+    def space(self, cls: type, axes: str | Sequence[str] | None = None) -> Space:
+        """The spatial index over a position component: its fields x and y, or `axes`.
+
+        The first call builds it; from then on the world keeps it current.
+        """
+        key = cls, choose_axes(cls, axes)
+        if key not in self._spaces:
+            self._spaces[key] = Space(self.index, *key)
+        return self._spaces[key]
 
     # Observing
 

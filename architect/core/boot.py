@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pkgutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from types import ModuleType
@@ -17,6 +18,9 @@ from .subsystem import Side
 
 Source = type | ModuleType
 
+_SERVICES_BY_KEY = {'TEMPLATES': 'architect.level:Templates'}
+"""Bundled services that a conf key alone turns on. They lie above the core, so they are named and not imported."""
+
 
 @dataclass(frozen=True)
 class Contents:
@@ -24,6 +28,8 @@ class Contents:
     """In attach order."""
     classes: list[type]
     """Every marked class: the plugins', then the project's, each in the order declared."""
+    scanned: list[type]
+    """Those, and the unmarked classes beside them."""
 
 
 def gather(sources: Sequence[Source], conf: Conf, side: Side, loader: PluginLoader) -> Contents:
@@ -44,7 +50,12 @@ def gather(sources: Sequence[Source], conf: Conf, side: Side, loader: PluginLoad
     plugins = loader.resolve(info for cls in own if (info := plugin_info(cls)))
     classes = list(dict.fromkeys([*(cls for plugin in plugins for cls in plugin.classes), *own]))
     _refuse_strays(classes, conf, side)
-    return Contents(plugins, [cls for cls in classes if is_marked(cls)])
+    return Contents(plugins, [cls for cls in classes if is_marked(cls)], classes)
+
+
+def services_asked_for(conf: Conf) -> list[type]:
+    """The bundled services whose keys the conf sets, or nearly does: the service then reports the slip."""
+    return [pkgutil.resolve_name(name) for key, name in _SERVICES_BY_KEY.items() if conf.mentions(key)]
 
 
 def _refuse_strays(classes: list[type], conf: Conf, side: Side) -> None:

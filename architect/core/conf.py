@@ -116,6 +116,10 @@ class Conf(Mapping[str, Any]):
         """'PLUGINS (conf.py:4)': how an error about a key begins."""
         return f'{name} ({place(self.path, self._lines[name])})' if self.path and name in self._lines else name
 
+    def mentions(self, name: str) -> bool:
+        """Whether the key is set, or something that nearly matches it is."""
+        return name in self._given or any(near_miss(written, [name]) for written in self._written)
+
     def declare(self, key: ConfKey) -> None:
         """Makes a key known: checks the user's value, or fills in the default."""
         if key.name in self._keys:

@@ -19,8 +19,9 @@ from ..component.world import World
 from ..event.events import Events
 from ..event.signal import EventSignal
 from ..sched.tick import RenderScheduler, TickScheduler
-from .boot import Source, gather
+from .boot import Source, gather, services_asked_for
 from .bus import CommandBus
+from .catalog import Catalog
 from .conf import Conf, ConfSource
 from .container import Container
 from .loader import PluginLoader
@@ -70,6 +71,7 @@ class SubsystemManager:
         self._container = Container(runner, self.world, self.conf)
         self._subsystems = Subsystems(self._container, runner)
         self._plugins = Plugins(self._container, runner)
+        self._catalog = self._container.instances[Catalog] = Catalog(self.world.components)
         self._root = runner.root = Scope(self._container)
         own = self, runner, self.conf, self.random, self.time, self.world, self.events, self.bus, self.profiler
         self._container.instances |= {type(each): each for each in (*own, self.tick_sched, self.render_sched)}
@@ -131,6 +133,7 @@ class SubsystemManager:
         loader = PluginLoader(self.conf)
         contents = gather(self._sources, self.conf, self.side, loader)
         self.world.components.admit = loader.refuse_if_off
+        self._catalog.add(contents.scanned)
         for cls in contents.classes:
             self._container.classes[cls.__name__] = cls
             self._container.declare_conf_keys(cls)
@@ -139,6 +142,8 @@ class SubsystemManager:
         self._plugins.attach([plugin.info for plugin in contents.plugins], self.conf)
         for cls in filter(is_component, contents.classes):
             self.world.components.register(cls)
+        for cls in services_asked_for(self.conf):
+            self._container.get(cls)
         listed = [*(self._stand_ins.get(cls, cls) for cls in contents.classes), *self._stand_ins.values()]
         here = dict.fromkeys(cls for cls in listed if is_subsystem(cls) and runs_on(cls, self.side))
         self._subsystems.add([cls for cls in here if cls not in self._subsystems.scopes])
@@ -312,6 +317,7 @@ class SubsystemManager:
             raise UsageError(f'{describe(cls)} is for the other side, and this manager is a {self.side}.')
         if cls in self._subsystems.declared or cls in self._stand_ins:
             raise UsageError(f'{describe(cls)} is in this manager already.')
+        self._catalog.add([cls])
         with self._runner.entered():
             instance: T = self._subsystems.add([cls])[0]
         return instance

@@ -12,7 +12,6 @@ world.spawn(StateMachine('guard'))
 from __future__ import annotations
 
 import dataclasses
-import difflib
 import math
 from collections.abc import Callable
 from typing import Any
@@ -36,6 +35,7 @@ from .. import (
     SubsystemManager,
     UsageError,
     World,
+    did_you_mean,
     field,
 )
 from ..fsm import StateNode, StateTree, TreeState
@@ -122,9 +122,8 @@ class _Definitions:
 
     def build(self, name: str, entity: Entity) -> StateTree:
         if name not in self._builders:
-            close = difflib.get_close_matches(str(name), self._builders, n=1)
-            fix = f'Did you mean {close[0]!r}?' if close else f'Mark a method with @DefineTree({name!r}).'
-            raise UsageError(f'Entity {entity} asks for the tree {name!r}, which is not defined.\n  {fix}')
+            fix = did_you_mean(name, self._builders) or f'\n  Mark a method with @DefineTree({name!r}).'
+            raise UsageError(f'Entity {entity} asks for the tree {name!r}, which is not defined.{fix}')
         method, build = self._builders[name]
         tree = build(entity)
         if not isinstance(tree, StateTree):

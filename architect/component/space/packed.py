@@ -1,0 +1,44 @@
+"""Noticing that a packed component has moved, by comparing its arrays with the last ones seen."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..loan import Array
+from ..pool import Pool
+from ..watcher import Watcher
+from .grid import Grid
+
+
+class PackedTracker(Watcher):
+    def __init__(self, cls: type, axes: Sequence[str], pool: Pool, grid: Grid) -> None:
+        super().__init__([cls], reads=[cls])
+        self._axes, self._pool, self._grid = axes, pool, grid
+        self._written: set[int] = set()
+        self._ids: Array = np.zeros(0, np.int64)
+        self._points: Array = np.zeros((len(axes), 0))
+        self._seen_writes = -1
+
+    def put(self, entity: int) -> None:
+        self._written.add(entity)
+
+    def drop(self, entity: int) -> None:
+        self._written.discard(entity)
+        self._grid.discard(entity)
+
+    def catch_up(self) -> None:
+        pool = self._pool
+        if pool.writes == self._seen_writes and not self._written and not pool.lent:
+            return
+        self._seen_writes = -1 if pool.lent else pool.writes  # a batch that is running may yet write
+        ids, columns = pool.read_all(self._axes)
+        points = np.array(columns, float)
+        moved = np.isin(ids, list(self._written)) if self._written else np.zeros(len(ids), bool)
+        if len(self._ids):
+            before = self._points
+            if not np.array_equal(ids, self._ids):  # a new id lands on another's row, but is marked as moved already
+                before = before[:, self._ids.searchsorted(ids).clip(max=len(self._ids) - 1)]
+            moved |= (points != before).any(axis=0)
+        self._grid.update(ids[moved].tolist(), zip(*points[:, moved].tolist(), strict=True))
+        self._ids, self._points = ids, points
+        self._written.clear()

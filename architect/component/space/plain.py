@@ -1,0 +1,112 @@
+"""Noticing that a plain component has moved.
+
+Checking every entity before each question would cost as much as a scan. So while a space watches a class, each axis
+field of that class is a property, which notes the instances that are written. The notes are kept by instance, so
+worlds that share the class see nothing of each other.
+"""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from typing import Any
+
+from ..watcher import Watcher
+from .grid import Grid, Point
+
+
+class _NotingField(property):
+    """Stands in for a slot. A vector can be edited through any read of it, so there a read counts too."""
+
+    def __init__(self, cls: type, name: str, *, is_vector: bool) -> None:
+        slot = vars(cls)[name]
+        watched: dict[int, list[tuple[set[int], int]]] = {}
+        find, store = watched.get, slot.__set__
+
+        def write(component: object, value: object) -> None:
+            store(component, value)
+            for moved, entity in find(id(component), ()):
+                moved.add(entity)
+
+        def read(component: object) -> object:
+            for moved, entity in find(id(component), ()):
+                moved.add(entity)
+            return slot.__get__(component)
+
+        super().__init__(read if is_vector else slot.__get__, write)
+        self.cls, self.name, self.slot, self.watched = cls, name, slot, watched
+        self.users = 0
+
+    @classmethod
+    def install(cls, component: type, name: str, *, is_vector: bool) -> _NotingField:
+        owner = next(base for base in component.__mro__ if name in vars(base))
+        if not isinstance(vars(owner)[name], cls):
+            setattr(owner, name, cls(owner, name, is_vector=is_vector))
+        field: _NotingField = vars(owner)[name]
+        field.users += 1
+        return field
+
+    def uninstall(self) -> None:
+        self.users -= 1
+        if not self.users:
+            setattr(self.cls, self.name, self.slot)
+
+
+class _Notes:
+    """One space's entries in the fields. Apart from the tracker, so that they can be withdrawn once that is freed."""
+
+    def __init__(self, fields: Sequence[_NotingField]) -> None:
+        self.moved: set[int] = set()
+        self._fields = fields
+        self._addresses: dict[int, int] = {}
+
+    def watch(self, entity: int, component: object) -> None:
+        self.forget(entity)
+        address = self._addresses[entity] = id(component)
+        entry = [(self.moved, entity)]
+        for field in self._fields:
+            field.watched[address] = field.watched[address] + entry if address in field.watched else entry
+        self.moved.add(entity)
+
+    def forget(self, entity: int) -> None:
+        address = self._addresses.pop(entity, None)
+        if address is None:
+            return
+        self.moved.discard(entity)
+        for field in self._fields:
+            if others := [
+                each for each in field.watched.pop(address) if each[0] is not self.moved or each[1] != entity
+            ]:
+                field.watched[address] = others
+
+    def withdraw(self) -> None:
+        for entity in list(self._addresses):
+            self.forget(entity)
+        for field in self._fields:
+            field.uninstall()
+
+
+class PlainTracker(Watcher):
+    """`axes` is the names of the numeric fields, or the name of one vector field."""
+
+    def __init__(self, cls: type, axes: Sequence[str], store: dict[int, Any], grid: Grid) -> None:
+        super().__init__([cls], reads=[cls])
+        self._store, self._grid = store, grid
+        read = attrgetter(*axes)
+        self._point: Callable[[Any], Point] = read if len(axes) > 1 else lambda component: tuple(read(component))
+        self._notes = _Notes([_NotingField.install(cls, name, is_vector=len(axes) == 1) for name in axes])
+        weakref.finalize(self, self._notes.withdraw).atexit = False
+
+    def put(self, entity: int) -> None:
+        self._notes.watch(entity, self._store[entity])
+
+    def drop(self, entity: int) -> None:
+        self._notes.forget(entity)
+        self._grid.discard(entity)
+
+    def catch_up(self) -> None:
+        if moved := self._notes.moved:
+            entities = sorted(moved)  # which is also about their order in memory
+            self._grid.update(entities, map(self._point, map(self._store.__getitem__, entities)))
+            moved.clear()

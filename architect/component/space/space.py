@@ -1,0 +1,174 @@
+"""`Space`: which entities are near a place."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+import re
+from collections.abc import Callable, Iterable, Sequence
+from math import dist
+from typing import TYPE_CHECKING, Any
+
+from ...base.entity import Entity
+from ...base.errors import UsageError
+from ...base.hints import field_type
+from ...base.spelling import did_you_mean
+from ..index import CompIndex
+from ..info import component_info
+from .grid import Cell, Grid, Point
+from .plain import PlainTracker
+
+if TYPE_CHECKING:
+    from .packed import PackedTracker
+
+Place = Entity | Iterable[float]
+"""A point, or an entity: which stands for its own position, and is left out of the answer."""
+Types = Sequence[type]
+
+
+class Space:
+    """The holders of one position component, by place. It follows them as they move, with no call from you.
+
+    Get it from `world.space(Position)`. Answers are in ascending id, and edges count as inside.
+    """
+
+    def __init__(self, index: CompIndex, cls: type, axes: tuple[str, ...]) -> None:
+        self._index, self._cls = index, cls
+        self._grid = Grid()
+        self._tracker: PlainTracker | PackedTracker
+        if component_info(cls).packed:
+            from .packed import PackedTracker  # NumPy loads only where it is used
+
+            self._tracker = PackedTracker(cls, axes, index.store(cls), self._grid)
+        else:
+            self._tracker = PlainTracker(cls, axes, index.store(cls), self._grid)
+        self._dimensions = len(axes) if len(axes) > 1 else len(field_type(cls, axes[0])())
+        index.watch(self._tracker)
+
+    def within(self, centre: Place, radius: float, *, having: Types = (), without: Types = ()) -> list[Entity]:
+        """The entities at most `radius` from `centre`."""
+        self._tracker.catch_up()
+        point, itself = self._place(centre)
+        found = self._within(point, _checked_radius(radius), having, without)
+        if itself in found:
+            found.remove(itself)
+        return found
+
+    def in_box(
+        self, corner: Iterable[float], opposite: Iterable[float], *, having: Types = (), without: Types = ()
+    ) -> list[Entity]:
+        """The entities in the axis-aligned box between two corners."""
+        self._tracker.catch_up()
+        corners = self._point(corner), self._point(opposite)
+        low, high = tuple(map(min, *corners)), tuple(map(max, *corners))
+        (left, bottom), (right, top) = low[:2], high[:2]
+        found = [
+            entity
+            for cell in self._candidates(left, bottom, right, top, having)
+            for entity, at in cell.items()
+            if left <= at[0] <= right and bottom <= at[1] <= top and (len(at) == 2 or low[2] <= at[2] <= high[2])
+        ]
+        return self._filtered(found, having, without)
+
+    def nearest(
+        self,
+        centre: Place,
+        radius: float = math.inf,
+        *,
+        having: Types = (),
+        without: Types = (),
+        where: Callable[[Entity], object] | None = None,
+    ) -> Entity | None:
+        """The closest entity within `radius` for which `where(entity)` holds. Of equals, the lowest id."""
+        self._tracker.catch_up()
+        point, itself = self._place(centre)
+        radius, grid = _checked_radius(radius), self._grid
+        reach, passed = grid.size, {itself}
+        while True:
+            if grid.cells_across(2 * reach, 2 * reach) > self._fewest(having):
+                reach = radius  # widening step by step would cost more than looking at them all
+            found = [e for e in self._within(point, min(reach, radius), having, without) if e not in passed]
+            points = grid.points
+            found.sort(key=lambda entity: dist(points[entity], point))
+            for entity in found:
+                if where is None or where(entity):
+                    return entity
+            if reach >= radius:
+                return None
+            passed.update(found)
+            reach *= 3
+
+    def _within(self, point: Point, radius: float, having: Types, without: Types) -> list[Entity]:
+        x, y = point[0], point[1]
+        cells = self._candidates(x - radius, y - radius, x + radius, y + radius, having)
+        found = [entity for cell in cells for entity, at in cell.items() if dist(at, point) <= radius]
+        return self._filtered(found, having, without)
+
+    def _candidates(self, left: float, bottom: float, right: float, top: float, having: Types) -> list[Cell]:
+        grid = self._grid
+        if having:
+            rarest = min(self._stores(having), key=len)
+            if len(rarest) < min(4 * grid.cells_across(right - left, top - bottom), len(grid.points)):
+                return [{entity: grid.points[entity] for entity in rarest if entity in grid.points}]
+        return grid.cells_in(left, bottom, right, top)
+
+    def _fewest(self, having: Types) -> int:
+        return min([len(self._grid.points), *map(len, self._stores(having))])
+
+    def _filtered(self, found: list[Any], having: Types, without: Types) -> list[Entity]:
+        if having or without:
+            self._stores(without)
+            shapes, needed = self._index.shapes, set(having)
+            found = [e for e in found if needed <= shapes[e].types and shapes[e].types.isdisjoint(without)]
+        found.sort()
+        return found
+
+    def _stores(self, classes: Types) -> list[Any]:
+        if not isinstance(classes, list | tuple):
+            raise UsageError('having= and without= each take a list of component classes.')
+        return [self._index.store(cls) for cls in classes]
+
+    def _place(self, place: Any) -> tuple[Point, Entity | None]:
+        if not hasattr(place, '__index__'):
+            return self._point(place), None
+        if place not in self._grid.points and self._index.stores[self._cls].get(place) is None:
+            raise self._index.missing(place, self._cls)
+        return self._grid.points.get(place, (math.nan,) * self._dimensions), Entity(place)
+
+    def _point(self, given: Any) -> Point:
+        try:
+            point = tuple(map(float, given))
+        except (TypeError, ValueError):
+            point = ()
+        if len(point) != self._dimensions or any(map(math.isnan, point)):
+            raise UsageError(f'Expected a point of {self._dimensions} numbers, not {given!r}.')
+        return point
+
+
+def choose_axes(cls: type, axes: str | Sequence[str] | None) -> tuple[str, ...]:
+    """Two or three numeric fields, or one vector field. By default x and y, or else the class's only vector."""
+    info = component_info(cls)
+    vectors = _vector_fields(cls)
+    if axes is None:
+        axes = vectors if len(vectors) == 1 and 'x' not in info.fields else ('x', 'y')
+    chosen = (axes,) if isinstance(axes, str) else tuple(axes)
+    for name in chosen:
+        if name not in info.fields:
+            advice = did_you_mean(name, info.fields) or '\n  Name its position with axes=.'
+            raise UsageError(f'{info.name} has no field {name!r}.{advice}')
+    if not (chosen[0] in vectors if len(chosen) == 1 else len(chosen) in (2, 3) and set(chosen).isdisjoint(vectors)):
+        raise UsageError(f'axes= takes two or three numeric fields, or one vec2 or vec3 field, not {axes!r}.')
+    return chosen
+
+
+def _vector_fields(cls: type) -> list[str]:
+    return [spec.name for spec in dataclasses.fields(cls) if re.search(r"vec[23]('>)?$", str(spec.type))]
+
+
+def _checked_radius(radius: Any) -> float:
+    try:
+        if radius >= 0:
+            return float(radius)
+    except TypeError:
+        pass
+    raise UsageError(f'A radius is a number of 0 or more, not {radius!r}.')
