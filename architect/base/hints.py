@@ -9,7 +9,8 @@ from collections import ChainMap
 from collections.abc import Mapping
 from typing import Any
 
-from .source import caller
+from .errors import DeclarationError
+from .source import caller, describe
 
 EMPTY: Any = inspect.Parameter.empty
 
@@ -55,6 +56,18 @@ def field_type(cls: type, name: str) -> Any:
         if name in annotations:
             return resolve(annotations[name], namespace(owner))
     return EMPTY
+
+
+def refuse_untyped_fields(cls: type) -> None:
+    """In a dataclass, `hp = 10` looks like a field and is none."""
+    annotated = inspect.get_annotations(cls)
+    for name, member in vars(cls).items():
+        is_value = not callable(member) and not hasattr(member, '__get__')
+        if is_value and name not in annotated and not name.startswith('_') and not name.isupper():
+            raise DeclarationError(
+                f'{describe(cls)} sets {name!r} without a type, so it is no field.\n'
+                f'  Write "{name}: {type(member).__name__} = ...", or name a constant in capitals.'
+            )
 
 
 def without_none(hint: Any) -> Any:

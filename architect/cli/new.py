@@ -1,17 +1,18 @@
 """Make a small project with a passing test. It never overwrites a file."""
 
 import argparse
+import keyword
 import os
 import shlex
 from contextlib import ExitStack
 from importlib import resources
+from importlib.util import find_spec
 from pathlib import Path
 
 from ..base.errors import UsageError
 from ..base.source import place
 from .terminal import out
 
-# With no __init__.py in tests/, pytest doesn't import the test through the folder's name, which may be any.
 _FILES = ('__init__.py', 'conf.py', 'components.py', 'systems.py', 'tests/test_game.py')
 
 
@@ -36,6 +37,11 @@ def execute(args: argparse.Namespace) -> int:
     if folder != Path.cwd():
         out.print(f'  cd {shlex.quote(place(folder))}')
     out.print('  architect run\n  pytest')
+    if 'tests/__init__.py' not in files:
+        out.print(
+            f"\nPython can't import {folder.name!r} as this package, so its tests must find classes by name. To import"
+            '\nthem instead, give the folder a name such as my_game, and add an empty tests/__init__.py.'
+        )
     return 0
 
 
@@ -43,7 +49,13 @@ def _template(project_name: str) -> dict[str, str]:
     template = resources.files(f'{__package__}.template')
     files = {name: template.joinpath(Path(name).name).read_text('utf-8') for name in _FILES}
     files['conf.py'] = files['conf.py'].replace("MOD_NAME = 'game'", f'MOD_NAME = {project_name!r}')
+    if _can_be_imported(project_name):
+        files['tests/__init__.py'] = ''  # so that tests can write `from ..components import Ball`
     return files
+
+
+def _can_be_imported(name: str) -> bool:
+    return name.isidentifier() and name != 'tests' and not keyword.iskeyword(name) and find_spec(name) is None
 
 
 def _write(folder: Path, files: dict[str, str]) -> None:

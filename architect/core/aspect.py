@@ -21,7 +21,7 @@ from ..base.service import require_class
 from ..base.source import caller, describe, label
 from ..base.spelling import did_you_mean
 from ..component.info import is_component
-from .advice import Moment, Weaver
+from .advice import JoinPoint, Moment, Weaver
 from .scan import has_bound_heir
 from .subsystem import Subsystem, is_subsystem
 
@@ -61,6 +61,13 @@ class _Advice(Mark):
 
     def bind(self, method: Method, scope: Scope) -> None:
         target = self._target(method, scope)
+        for parameter in method.parameters:
+            is_needed = parameter.default is parameter.empty and parameter.kind is not parameter.VAR_POSITIONAL
+            if is_needed and parameter.name not in self.offered and method.hint(parameter) is not JoinPoint:
+                raise DeclarationError(
+                    f'{method} takes {parameter.name!r}, which nothing supplies.\n'
+                    f"  It may take: {', '.join(self.offered)}. The advised method's own are in call.arguments."
+                )
         weaver = scope.get(Weaver)
         advice = Callback(method.call, lambda: None)
         method.attach(advice, *self.offered)

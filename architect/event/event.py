@@ -37,6 +37,7 @@ class Event(BaseEvent):
         hints.remember_origin(cls)
         if '__dataclass_fields__' in vars(cls):  # @dataclass(slots=True) makes the class a second time
             return
+        hints.refuse_untyped_fields(cls)
         try:
             dataclasses.dataclass(cls)
         except (TypeError, ValueError) as error:

@@ -151,7 +151,7 @@ def _check_annotation(method: Method, parameter: inspect.Parameter, term: Term, 
         written = f'Columns[{bare.__name__}]' if is_columns and comparable else bare.__name__
         raise QueryError(
             f'{method} annotates {parameter.name!r} as {written}, but its query passes {gets} there.\n'
-            "  Parameters take the components in the query's order."
+            + ('  Add batch=True.' if is_columns and not as_columns else "  Parameters follow the query's order.")
         )
 
 

@@ -31,7 +31,7 @@ class Term:
     def is_required(self) -> bool:
         return self.kind not in (Kind.OPTIONAL, Kind.WITHOUT)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return self.kind.value.format(getattr(self.component, '__name__', self.component))
 
 

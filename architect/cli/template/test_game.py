@@ -1,4 +1,8 @@
-"""Run these with `pytest`. They find classes by name, so they pass whatever the folder is called."""
+"""Run these with `pytest`.
+
+This one finds classes by name, so it passes whatever the folder is called. Where there is a tests/__init__.py, you
+can import them instead: `from ..components import Ball`.
+"""
 
 from collections.abc import Callable
 from pathlib import Path
