@@ -1,14 +1,15 @@
-"""Boot a project without ticking, and print its plugin order, schedule and queries."""
+"""Boot a project without ticking, and print its plugin order, schedule, queries and data files."""
 
 import argparse
 from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
-from ..base.source import label, where
+from ..base.source import label, place, where
 from ..core.conf import Conf
 from ..core.manager import SubsystemManager
 from ..core.plugin import plugin_info
+from ..level import DataFiles, Scenes
 from ..query.mark import Queries
 from ..sched.scheduler import Scheduler
 from ..sched.task import Task
@@ -25,7 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     # A mistake that was only logged would pass the check.
     conf = Conf(args.project, overrides={'ON_ERROR': 'raise'})
-    with SubsystemManager(conf=conf) as manager:
+    manager = SubsystemManager(conf=conf)
+    files = manager.get(DataFiles)
+    with files.collecting(), manager:
+        if conf.mentions('SCENES'):
+            manager.get(Scenes)
         _section('Plugins, in attach order', list(_plugins(manager)))
         _section('Subsystems', [(label(type(each)), where(type(each))) for each in manager.subsystems])
         _section(f'Each tick ({conf["TICK_RATE"]:g} Hz)', _tasks(manager.tick_sched))
@@ -34,6 +39,8 @@ def execute(args: argparse.Namespace) -> int:
         if frame := _tasks(manager.render_sched):
             _section('Each frame', frame)
         _section('Queries', list(_queries(manager)))
+        if paths := files.paths():
+            _section('Data files', [(place(path),) for path in paths])
     out.print(f'{conf["MOD_NAME"]} {conf["MOD_VERSION"]} boots and stops without a mistake.', style='green')
     return 0
 

@@ -1,0 +1,73 @@
+"""All the templates of a set of files, with `extends` resolved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..base.codec import Codec
+from .document import Document, Node
+from .spec import Spec, SpecReader
+from .template import Template
+
+_RESERVED = ('components', 'extends', 'type')
+
+
+class Library:
+    def __init__(self, codec: Codec, documents: list[Document]) -> None:
+        self._reader = SpecReader(codec)
+        self.templates: dict[str, Template] = {}
+        self.specs: dict[str, Spec] = {}
+        self._whole = all(document.readable for document in documents)
+        self._nodes: dict[str, Node] = {}
+        for document in documents:
+            for name, node in document.root.mapping('a mapping of names to templates').items():
+                if (first := self._nodes.setdefault(name, node)) is not node:
+                    node.complain(f'there is a template of this name at {first.where} already.\n  Rename one.')
+        for name in self._nodes:
+            if name not in self.specs:
+                self._resolve(name)
+        self.templates = {name: self.templates[name] for name in self._nodes}
+        self.is_sound = not any(document.problems for document in documents)
+
+    def named(self, node: Node) -> str | None:
+        """The name that the node holds, if that is a template's."""
+        name: str | None = node.decode(str)
+        if name is None or name in self._nodes:
+            return name
+        if self._whole:  # or it may be in the file that couldn't be read
+            node.complain(f'there is no template {name!r}.{node.suggest(name, self._nodes)}')
+        return None
+
+    def _resolve(self, name: str) -> None:
+        """Parents first. Not by recursion, as a chain may be longer than Python's stack."""
+        chain = {name: self._define(name)}
+        names = [name]
+        while names:
+            link = next(chain[names[-1]], None)
+            if link is None:
+                del chain[names.pop()]
+            elif (parent := link[0]) in chain:
+                ring = ' -> '.join([*names[names.index(parent) :], parent])
+                link[1].complain(f'these templates extend each other: {ring}.\n  Take out one link.')
+            else:
+                chain[parent] = self._define(parent)
+                names.append(parent)
+
+    def _define(self, name: str) -> Iterator[tuple[str, Node]]:
+        """Yields each parent that must be defined before it can go on."""
+        node = self._nodes[name]
+        keys = node.mapping("a template: a mapping with 'components'")
+        spec = Spec()
+        for link in _links(keys.pop('extends', None)):
+            parent = self.named(link)
+            if parent is not None and parent not in self.specs:
+                yield parent, link
+            spec = spec.then(self.specs[parent] if parent in self.specs else Spec(whole=False))
+        spec = self.specs[name] = spec.then(self._reader.read(keys))
+        self.templates[name] = Template(name, spec.label or '', node, self._reader.parts(spec, _RESERVED))
+
+
+def _links(extends: Node | None) -> list[Node]:
+    if extends is None or extends.decode(object) is None:
+        return []
+    return extends.sequence() if type(extends.data) is list else [extends]

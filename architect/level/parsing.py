@@ -1,0 +1,189 @@
+"""From YAML text to dicts, lists and words, with the line of each.
+
+The tree is built from the parser's events. PyYAML's own builders guess types, let a duplicate key win, expand merge
+keys without limit, and in C overflow the stack on deep nesting.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from ..base.codec import Text
+from .problems import Unreadable
+
+MAX_DEPTH = 64
+MAX_ALIASED = 2_000_000
+"""How many values all the aliases of a file may stand for."""
+
+Lines = dict[int, dict[Any, int]]
+"""For the id of each dict and list, the line of each of its keys or positions."""
+
+_LOADER = getattr(yaml, 'CSafeLoader', yaml.SafeLoader)
+_TOO_DEEP = f'the data is nested more than {MAX_DEPTH} levels deep.'
+_STANDARD = 'tag:yaml.org,2002:'
+_TAGS = {None, '!', *(_STANDARD + name for name in ('str', 'int', 'float', 'bool', 'null', 'map', 'seq'))}
+_ADVICE = {
+    r'^ *\t': 'Indent with spaces, not tabs.',
+    r'^ *[\xa0\u3000]': 'Indent with plain spaces: this line has a no-break or full-width one.',
+    r'^\s*```': 'Delete the ``` lines, which are Markdown.',
+    r'[:-][\xa0\u3000]': 'Write a plain space after a colon or a dash: this line has a no-break or full-width one.',
+    '\uff1a': 'Write a plain colon and a space after a key, not a full-width colon.',
+    r'^\s*[\w-]+:\S': 'Put a space after the colon.',
+    r': .*: |: [@%`*]': 'Put quotes around text that has ": " in it, or that begins with a sign.',
+}
+
+
+@dataclass(slots=True)
+class _Value:
+    """A dict or list that is being filled, or anything that an alias may stand for."""
+
+    data: Any
+    line: int
+    anchor: str | None = None
+    size: int = 1
+    height: int = 0
+    key: str | None = None
+    """In a dict, the key that waits for its value."""
+    key_line: int = 0
+    merges: tuple[dict[str, Any], ...] = ()
+
+
+def parse(text: str, complain: Callable[[int, str], None]) -> tuple[Any, Lines]:
+    """The data and its lines. Unquoted words are `Text`. Raises Unreadable where it can't go on."""
+    builder = _Builder(complain)
+    try:
+        for event in yaml.parse(text, _LOADER):
+            builder.take(event)
+    except yaml.MarkedYAMLError as error:
+        raise _syntax_error(error, text.split('\n')) from None
+    return builder.root, builder.lines
+
+
+def _syntax_error(error: yaml.MarkedYAMLError, lines: list[str]) -> Unreadable:
+    marks = [min(mark.line, len(lines) - 1) for mark in (error.problem_mark, error.context_mark) if mark]
+    if 'nesting depth' in str(error.problem):  # libyaml looks ahead, and may meet its own limit before ours
+        return Unreadable(marks[0] + 1, _TOO_DEEP)
+    begun = f', {error.context} from line {marks[-1] + 1}' if error.context and marks[-1] != marks[0] else ''
+    suspects = [lines[line][:500] for line in (*marks, max(marks[0] - 1, 0))]
+    fixes = (fix for line in suspects for pattern, fix in _ADVICE.items() if re.search(pattern, line))
+    fix = next(fixes, 'Check the indentation, brackets and quotes.')
+    return Unreadable(marks[0] + 1, f'this is not valid YAML: {error.problem}{begun}.\n  {fix}')
+
+
+class _Builder:
+    def __init__(self, complain: Callable[[int, str], None]) -> None:
+        self.root: Any = Text()
+        self.lines: Lines = {}
+        self._complain = complain
+        self._open: list[_Value] = []
+        self._anchors: dict[str, _Value] = {}
+        self._aliased = 0
+
+    def take(self, event: Any) -> None:
+        kind, line = type(event), event.start_mark.line + 1
+        if kind is yaml.ScalarEvent:
+            word = self._word(event, line)
+            if event.anchor:
+                self._anchors[event.anchor] = _Value(word, line)
+            self._put(word, line, 1, 0)
+        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+            self._check_tag(event.tag, line)
+            self._begin({} if kind is yaml.MappingStartEvent else [], line, event.anchor)
+        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+            self._end(self._open.pop())
+        elif kind is yaml.AliasEvent:
+            self._alias(event.anchor, line)
+
+    def _word(self, event: Any, line: int) -> str:
+        if event.tag is None:
+            return str(event.value) if event.style else Text(event.value)
+        self._check_tag(event.tag, line)
+        return str(event.value) if event.tag in ('!', _STANDARD + 'str') else Text(event.value)
+
+    def _check_tag(self, tag: str | None, line: int) -> None:
+        if tag not in _TAGS:
+            shown = str(tag).replace(_STANDARD, '!!')
+            self._complain(line, f'the tag {shown} means nothing here.\n  Remove it, or put quotes around text.')
+
+    def _begin(self, data: Any, line: int, anchor: str | None) -> None:
+        self._check_depth(1, line)
+        if self._open or type(self.root) is not type(data):
+            self.lines[id(data)] = {}
+        else:
+            data = self.root  # a further document, after ---, goes on with the first
+        if anchor:
+            self._anchors.pop(anchor, None)
+        self._open.append(_Value(data, line, anchor))
+
+    def _end(self, value: _Value) -> None:
+        lines = self.lines[id(value.data)]
+        for merged in value.merges:
+            for key, item in merged.items():
+                if key not in value.data:
+                    value.data[key], lines[key] = item, self.lines[id(merged)][key]
+        value.height += 1
+        if value.anchor:
+            self._anchors[value.anchor] = value
+        self._put(value.data, value.line, value.size, value.height)
+
+    def _alias(self, name: str, line: int) -> None:
+        value = self._anchors.get(name)
+        if value is None:
+            if any(name == outer.anchor for outer in self._open):
+                raise Unreadable(line, f'*{name} is inside &{name}, so it would never end.')
+            raise Unreadable(line, f'no &{name} comes before *{name}.\n  If it is text, put quotes around it.')
+        self._aliased += value.size
+        if self._aliased > MAX_ALIASED:
+            raise Unreadable(line, f'the aliases stand for more than {MAX_ALIASED:,} values.\n  Use extends instead.')
+        self._check_depth(value.height, line)
+        self._put(value.data, line, value.size, value.height)
+
+    def _check_depth(self, height: int, line: int) -> None:
+        if len(self._open) + height > MAX_DEPTH:
+            raise Unreadable(line, _TOO_DEEP)
+
+    def _put(self, data: Any, line: int, size: int, height: int) -> None:
+        if not self._open:
+            self._set_root(data, line)
+            return
+        parent = self._open[-1]
+        parent.size += size
+        if height > parent.height:
+            parent.height = height
+        if type(parent.data) is list:
+            self.lines[id(parent.data)][len(parent.data)] = line
+            parent.data.append(data)
+        elif parent.key is not None:
+            self._set(parent, parent.key, data)
+            parent.key = None
+        elif isinstance(data, str):
+            parent.key, parent.key_line = data, line
+        else:
+            raise Unreadable(line, 'a key is a word, not a list or a mapping.\n  If it is text, put quotes around it.')
+
+    def _set(self, parent: _Value, key: str, data: Any) -> None:
+        lines, line = self.lines[id(parent.data)], parent.key_line
+        if key == '<<' and type(key) is Text:
+            merges = data if type(data) is list else [data]
+            if all(type(merged) is dict for merged in merges):
+                parent.merges += tuple(merges)
+            else:
+                self._complain(line, '<< takes a mapping, or a list of mappings.')
+        elif key in lines:
+            self._complain(line, f'the key {key!r} is on line {lines[key]} already.\n  Remove or rename one.')
+        elif key[:1].isspace() and type(key) is Text:  # to YAML it is part of the key, which then sits a level too high
+            raise Unreadable(line, 'the line is indented with a no-break or full-width space.\n  Use plain spaces.')
+        else:
+            parent.data[key], lines[key] = data, line
+
+    def _set_root(self, data: Any, line: int) -> None:
+        if data is self.root or (type(data) is Text and data.is_null):
+            return
+        if self.root != '':
+            raise Unreadable(line, 'the parts of a file, between its --- lines, must be all mappings or all lists.')
+        self.root = data

@@ -1,0 +1,42 @@
+"""What can be wrong with game data."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from ..base.errors import ArchitectError, UsageError
+from ..base.source import place
+
+
+class Problem(NamedTuple):
+    file: Path
+    line: int
+    """From 1, or 0 for the file as a whole."""
+    message: str
+
+    def __str__(self) -> str:
+        return f'{place(self.file, self.line)}: {self.message}'
+
+
+class DataError(ArchitectError):
+    """Data files have mistakes. `problems` holds them all, in order of file and line."""
+
+    def __init__(self, problems: Iterable[Problem]) -> None:
+        self.problems = sorted(set(problems))
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        heading = [f'The data has {len(self.problems):,} mistakes.'] if len(self.problems) > 1 else []
+        return '\n'.join([*heading, *map(str, self.problems)])
+
+
+class TemplateError(UsageError):
+    """There is no such template or scene, or it can't be spawned with those values."""
+
+
+class Unreadable(Exception):
+    """The rest of a file can't be read."""
+
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(line, message)
+        self.line, self.message = line, message

@@ -1,0 +1,97 @@
+"""Reading a scene: a list of templates, each with a count and a place."""
+
+from __future__ import annotations
+
+import math
+import random
+from dataclasses import dataclass
+from typing import Any
+
+from .components import InScene
+from .document import Node
+from .library import Library
+from .placing import Placer, Point, position_component
+from .problems import TemplateError
+from .spec import Spec, SpecReader
+from .template import Template
+
+MAX_ENTITIES = 1_000_000
+
+_RESERVED = ('template', 'count', 'position', 'scatter', 'components', 'type')
+
+
+@dataclass(frozen=True)
+class Entry:
+    template: Template
+    count: int
+    placer: Placer | None
+
+    def build(self, scene: str, generator: random.Random) -> list[Any]:
+        place = {self.placer.info.name: self.placer.draw(generator)} if self.placer else {}
+        return [*self.template.build(**place), InScene(scene)]
+
+
+def read_scene(root: Node, library: Library, position_name: str | None) -> list[Entry]:
+    reader = SpecReader(root.document.codec)
+    nodes = root.sequence("a scene: a list of entries such as '- template: slime'")
+    entries = [entry for node in nodes if (entry := _read_entry(node, library, reader, position_name))]
+    if sum(entry.count for entry in entries) > MAX_ENTITIES:
+        root.complain(f'the scene has more than {MAX_ENTITIES:,} entities.\n  Check its counts.')
+    return entries
+
+
+def _read_entry(node: Node, library: Library, reader: SpecReader, position_name: str | None) -> Entry | None:
+    """An entry is a nameless template that extends another."""
+    earlier = len(node.document.problems)
+    keys = {'template': node} if isinstance(node.data, str) else node.mapping("an entry with a 'template'")
+    link, position, scatter = (keys.pop(key, None) for key in ('template', 'position', 'scatter'))
+    count = _amount(keys.pop('count', None), int, 1)
+    radius = _amount(scatter, float, 0.0)
+    centre = _point(position)
+    if link is None and type(node.data) is dict:
+        node.complain("the entry names no template.\n  Add 'template: NAME'.")
+    name = library.named(link) if link else None
+    spec = (Spec(whole=False) if name is None else library.specs[name]).then(reader.read(keys))
+    parts = reader.parts(spec, _RESERVED)
+    if name is None or not spec.whole:
+        return None
+    placer = None
+    if placed := position or scatter:
+        info = position_component([part.info for part in parts], reader.components.values(), position_name)
+        if info is None:
+            fault = f'{position_name!r} is no component with' if position_name else "can't tell which component holds"
+            placed.complain(f"{fault} a position.\n  Name one with x and y, or a vector, in the conf's SCENE_POSITION.")
+            return None
+        placer = Placer(info, centre, radius)
+        if centre.z is not None and not placer.has_z:
+            placed.complain(f'{info.name} has no z.\n  Give two numbers.')
+        spec.listed[info.family] = info
+        parts = reader.parts(spec, _RESERVED)
+    template = Template(name, spec.label or '', node, parts)
+    if len(node.document.problems) == earlier and library.is_sound:
+        try:  # no spawn call can make up for what an entry leaves out
+            template.build(**({placer.info.name: placer.at(0, 0)} if placer else {}))
+        except TemplateError as error:
+            node.complain(str(error).partition(f'({node.where}): ')[2])
+    return Entry(template, count, placer)
+
+
+def _amount(node: Node | None, kind: type, default: Any) -> Any:
+    amount = node.decode(kind, default) if node else default
+    if node and not 0 <= amount < math.inf:
+        node.complain(f'expected a number of 0 or more, not {node.data}.')
+        return default
+    return amount
+
+
+def _point(node: Node | None) -> Point:
+    origin = Point(0, 0)
+    if node is None:
+        return origin
+    if type(node.data) is not dict and not (type(node.data) is list and len(node.data) in (2, 3)):
+        node.complain('expected [x, y] or [x, y, z].')
+        return origin
+    point: Point = node.decode(Point, origin)
+    if not all(math.isfinite(axis or 0) for axis in point):
+        node.complain('expected finite numbers.')
+    return point

@@ -1,0 +1,120 @@
+"""`Scenes`: groups of entities that come and go together."""
+
+import random
+from pathlib import Path
+from typing import Any
+
+from ..base.entity import Entity
+from ..base.errors import UsageError
+from ..base.scope import Failures
+from ..base.service import ConfKey, Service
+from ..base.source import place
+from ..base.spelling import did_you_mean
+from ..component.world import World
+from ..core.conf import Conf, names_key
+from .components import InScene, LoadedScenes
+from .document import Document
+from .files import SUFFIXES, DataFiles, PathLike
+from .problems import TemplateError
+from .scene import Entry, read_scene
+from .templates import Templates
+
+
+@Service
+class Scenes:
+    """A scene is one file, and is named after it: scenes/cave.yaml is 'cave'.
+
+    `load` and `switch` take the name of one that the conf's SCENES lists, or the path of any.
+    """
+
+    paths = names_key('SCENES')
+    position = ConfKey('SCENE_POSITION', None, lambda name: isinstance(name, str | None), "a component's name")
+
+    def __init__(
+        self, world: World, conf: Conf, files: DataFiles, templates: Templates, generator: random.Random
+    ) -> None:
+        self._world, self._conf, self._templates, self._random = world, conf, templates, generator
+        self._scenes = files.register(self._read, *conf['SCENES'])
+
+    @property
+    def names(self) -> list[str]:
+        """The scenes that have been read."""
+        return list(self._scenes.value)
+
+    @property
+    def loaded(self) -> list[str]:
+        """Those that are in the world, oldest first."""
+        return list(self._world.singleton(LoadedScenes).names)
+
+    def entities(self, scene: PathLike) -> list[Entity]:
+        """The scene's entities that are still alive, in ascending id."""
+        name = _name_of(scene)
+        return [entity for entity, member in self._world.query(InScene) if member.name == name]
+
+    def load(self, scene: PathLike) -> list[Entity]:
+        """Spawns a scene beside those that are loaded. Where it fails, none of its entities is left."""
+        name = _name_of(scene)
+        if name in self.loaded:
+            raise UsageError(f'The scene {name!r} is loaded already.\n  To start it over, unload it or use switch.')
+        return self._spawn(name, self._build(scene))
+
+    def unload(self, scene: PathLike) -> None:
+        """Despawns the entities that hold its `InScene`."""
+        name = _name_of(scene)
+        if name not in self.loaded:
+            raise UsageError(f'The scene {name!r} is not loaded.{did_you_mean(name, self.loaded)}')
+        failures = Failures()
+        self._despawn(name, failures)
+        failures.surface()
+
+    def switch(self, scene: PathLike) -> list[Entity]:
+        """Unloads every scene and loads this one. Where it can't be read or built, the old ones stay."""
+        built = self._build(scene)
+        failures = Failures()
+        for name in reversed(self.loaded):
+            self._despawn(name, failures)
+        with failures:
+            entities = self._spawn(_name_of(scene), built)
+        failures.surface()
+        return entities
+
+    def _build(self, scene: PathLike) -> list[list[Any]]:
+        name = _name_of(scene)
+        if name != scene:
+            self._scenes.add(scene)
+        if name not in self._scenes.value:
+            advice = did_you_mean(name, self.names) or "\n  List its file in the conf's SCENES, or give its path."
+            raise TemplateError(f'There is no scene {name!r}.{advice}')
+        state = self._random.getstate()
+        try:
+            return [entry.build(name, self._random) for entry in self._scenes.value[name] for _ in range(entry.count)]
+        except BaseException:
+            self._random.setstate(state)
+            raise
+
+    def _spawn(self, name: str, built: list[list[Any]]) -> list[Entity]:
+        self._world.set_singleton(LoadedScenes([*self.loaded, name]))
+        try:
+            return [self._world.spawn(*components) for components in built]
+        except BaseException as error:
+            self._despawn(name, Failures(error))
+            raise
+
+    def _despawn(self, name: str, failures: Failures) -> None:
+        self._world.set_singleton(LoadedScenes([other for other in self.loaded if other != name]))
+        for entity in self.entities(name):
+            with failures:
+                self._world.despawn(entity)
+
+    def _read(self, documents: list[Document]) -> dict[str, list[Entry]]:
+        scenes, paths = {}, dict[str, Path]()
+        for document in documents:
+            name = document.path.stem
+            if (first := paths.setdefault(name, document.path)) != document.path:
+                document.complain(0, f'{place(first)} is the scene {name!r} already.\n  Rename one.')
+            scenes[name] = read_scene(document.root, self._templates.library.value, self._conf['SCENE_POSITION'])
+        return scenes
+
+
+def _name_of(scene: PathLike) -> str:
+    return scene if isinstance(scene, str) and not scene.lower().endswith(SUFFIXES) else Path(scene).stem

@@ -1,0 +1,159 @@
+"""What a template says, before its values are read: its components, and which value goes where."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+
+from ..base.codec import Codec, CodecError
+from ..base.errors import ValidationError
+from ..base.hints import field_type
+from ..component.fields import validate
+from ..component.info import ComponentInfo, component_info, is_component
+from .components import FromTemplate, InScene
+from .document import Node
+from .template import Part
+
+_BAD = object()
+
+
+@dataclass(slots=True)
+class Spec:
+    label: str | None = None
+    listed: dict[type, ComponentInfo] = field(default_factory=dict)
+    """By family, as is `nested`."""
+    nested: dict[tuple[type, str], Node] = field(default_factory=dict)
+    flat: dict[str, Node] = field(default_factory=dict)
+    whole: bool = True
+    """False where a component or a parent wasn't found. Its keys are then no further mistakes."""
+
+    def then(self, child: Spec) -> Spec:
+        """This with the child's word over it, in whichever form either was written."""
+        nested = {target: node for target, node in self.nested.items() if target[1] not in child.flat}
+        label = self.label if child.label is None else child.label
+        whole = self.whole and child.whole
+        return Spec(label, self.listed | child.listed, nested | child.nested, self.flat | child.flat, whole)
+
+
+class SpecReader:
+    """Reads specs and checks their values, against the components that one manager knows."""
+
+    def __init__(self, codec: Codec) -> None:
+        self.codec = codec
+        infos = _with_required(component_info(cls) for cls in codec.types.values() if is_component(cls))
+        self.components = {info.name: info for info in infos if info.cls not in (FromTemplate, InScene)}
+        self._fields = {name for info in self.components.values() for name in info.fields}
+        # With these, what many templates inherit is checked once.
+        self._parts: dict[tuple[object, ...], Part] = {}
+        self._decoded: dict[tuple[type, Node], object] = {}
+        self._hint = cache(field_type)
+
+    def read(self, keys: Mapping[str, Node]) -> Spec:
+        """`components`, `type`, and every other key as a flat value."""
+        spec = Spec(flat=dict(keys))
+        if label := spec.flat.pop('type', None):
+            spec.label = label.decode(str)
+        if listing := spec.flat.pop('components', None):
+            for entry in listing.sequence() if type(listing.data) is list else [listing]:
+                if isinstance(entry.data, str) and entry.data:
+                    self._list(spec, str(entry.data), entry, {})
+                    continue
+                for name, node in entry.mapping("a component's name").items():
+                    self._list(spec, name, node, node.mapping(f'a mapping of the fields of {name}'))
+        return spec
+
+    def parts(self, spec: Spec, reserved: Collection[str]) -> list[Part]:
+        """Gives out the values and checks them. `reserved` are the other keys that a slip may have meant."""
+        families = dict(spec.listed)
+        for info in _with_required(spec.listed.values()):
+            families.setdefault(info.family, info)
+        parts = [self._part(info, spec) for info in families.values()]
+        # With no components it is a base for others, which may list any.
+        fields = {name for part in parts for name in part.record.fields} if parts else self._fields
+        for key in [key for key in spec.flat if key not in fields]:
+            node = spec.flat.pop(key)
+            if spec.whole or key not in self._fields:
+                self._refuse_key(key, node, [*reserved, *sorted(fields)], spec)
+        return parts
+
+    def _list(self, spec: Spec, name: str, node: Node, values: Mapping[str, Node]) -> None:
+        info = self.components.get(name)
+        if info is None:
+            fix = "\n  List its module in the conf's MOD_MODULES, or its plugin in PLUGINS."
+            node.complain(f'there is no component {name!r}.{node.suggest(name, self.components) or fix}')
+        elif info.singleton:
+            node.complain(f'{name} is a singleton, which no entity holds.')
+        elif other := spec.listed.get(info.family):
+            clash = 'is listed twice' if other is info else f'and {other.name} are of one family'
+            node.complain(f'{name} {clash}.\n  Remove one.')
+        elif (fields := self._fields_of(info, node)) is not None:
+            spec.listed[info.family] = info
+            for key, value in values.items():
+                if key in fields:
+                    spec.nested[info.family, key] = value
+                else:
+                    value.complain(f'{name} has no field {key!r}.{value.suggest(key, fields)}')
+            return
+        spec.whole = False
+
+    def _fields_of(self, info: ComponentInfo, node: Node) -> Collection[str] | None:
+        try:
+            fields = [self.codec.record(each.cls).fields for each in _with_required([info])]
+        except CodecError as error:
+            node.complain(f"{info.name}, or a component that it requires, can't be read from a file: {error}")
+            return None
+        return fields[0]
+
+    def _refuse_key(self, key: str, node: Node, known: list[str], spec: Spec) -> None:
+        if key in self.components:
+            advice = "\n  Put the component under 'components'."
+        elif key in self._fields:
+            owners = [name for name, info in self.components.items() if key in info.fields and not info.singleton]
+            advice = node.suggest(key, known) or (f'\n  Add {" or ".join(owners)} to them.' if owners else '')
+        else:
+            advice = node.suggest(key, known)
+        if spec.whole or advice:
+            node.complain(f'none of its components has a field {key!r}.{advice}')
+
+    def _part(self, info: ComponentInfo, spec: Spec) -> Part:
+        fields = self.codec.record(info.cls).fields
+        values = {name: node for name in fields if (node := spec.nested.get((info.family, name), spec.flat.get(name)))}
+        key = info.cls, *values.values()
+        if key not in self._parts:
+            self._parts[key] = Part(info, self.codec, values)
+            self._check(self._parts[key])
+        return self._parts[key]
+
+    def _check(self, part: Part) -> None:
+        values = {name: self._decode(part.info, name, node) for name, node in part.values.items()}
+        # A field without a default may be left for the spawn to give.
+        if values and all(value is not _BAD for value in values.values()) and values.keys() >= {*part.record.required}:
+            try:
+                part.record.build(values)
+            except CodecError as error:
+                max(part.values.values(), key=lambda node: node.line).complain(error.problem)
+
+    def _decode(self, info: ComponentInfo, name: str, node: Node) -> object:
+        if (info.cls, node) not in self._decoded:
+            value = node.decode(self._hint(info.cls, name), _BAD)
+            try:
+                if value is not _BAD and name in info.validators:
+                    validate(info.name, name, info.validators[name], value)
+                if value is not _BAD and info.packed:
+                    info.layout.check_field(name, value)
+            except ValidationError as error:
+                node.complain(str(error))
+                value = _BAD
+            self._decoded[info.cls, node] = value
+        return self._decoded[info.cls, node]
+
+
+def _with_required(infos: Iterable[ComponentInfo]) -> list[ComponentInfo]:
+    found = list(infos)
+    seen = set(found)
+    for info in found:
+        needed = [other for other in map(component_info, info.requires) if other not in seen]
+        seen.update(needed)
+        found += needed
+    return found
