@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
@@ -52,7 +52,7 @@ class Bulk:
         self._world.next_id += int(count)
         ids = np.arange(first, self._world.next_id, dtype=np.int64)
         entities = ids.tolist()
-        self._apply(move, entities, ids, values)
+        self._index.apply_many(move, entities, ids, values)
         if move.hooked:
             failures = Failures()
             for entity in entities:
@@ -74,7 +74,7 @@ class Bulk:
             failures.surface()
         else:
             for move, group in moves.items():
-                self._apply(move, group, np.array(group), [])
+                self._index.apply_many(move, group, group, [])
         return len(entities)
 
     def add(self, given: Ids, component: object, columns: Mapping[Any, Any]) -> None:
@@ -98,7 +98,7 @@ class Bulk:
             required = [_spread(component_info(cls), cls(), {}, len(group)) for cls in move.defaults]
             planned.append((move, group, ids[rows], [own, *required]))
         for step in planned:
-            self._apply(*step)
+            self._index.apply_many(*step)
 
     def remove(self, given: Ids, cls: type) -> int:
         self._index.store(cls)
@@ -113,7 +113,7 @@ class Bulk:
             failures.surface()
         else:
             for move, group in moves.items():
-                self._apply(move, group, np.array(group), [])
+                self._index.apply_many(move, group, group, [])
         return len(entities)
 
     def columns(self, cls: type, given: Ids | None) -> Columns[Any]:
@@ -155,29 +155,6 @@ class Bulk:
             for info, component in zip(move.added, components, strict=True)
         ]
 
-    def _apply(self, move: Move, entities: list[int], ids: Array, values: Sequence[Values]) -> None:
-        """`move.apply` for many entities of one shape."""
-        shapes, stores = self._index.shapes, self._index.stores
-        if move.after:
-            shapes.update(dict.fromkeys(entities, move.after))
-        for store in [stores[cls] for cls in move.deletes] + ([] if move.after else [shapes]):
-            if isinstance(store, dict):
-                deque(map(store.pop, entities), maxlen=0)  # in a C loop, the CPU overlaps the cache misses
-            else:
-                store.delete(ids)
-        for info, each in zip(move.added, values, strict=True):
-            if not info.packed:
-                for cls in info.lineage:
-                    stores[cls].update(zip(entities, each, strict=True))
-            elif info in move.removed:
-                stores[info.cls].overwrite(ids, each)
-            else:
-                stores[info.cls].extend(ids, each)
-        for watcher in move.drops:
-            watcher.drop_many(entities)
-        for watcher in move.puts:
-            watcher.put_many(entities)
-
 
 def _as_ids(given: Ids) -> Array:
     if not isinstance(given, Iterable):
@@ -205,14 +182,14 @@ def _spread(info: ComponentInfo, component: object, columns: Mapping[str, Any], 
         return _instances(component, columns, count)
     info.layout.check(component)
     return {
-        name: _packed(info, name, columns[name])
+        name: packed_column(info, name, columns[name])
         if name in columns
         else np.broadcast_to(np.array(getattr(component, name), dtype), count)
         for name, dtype in info.layout.dtypes.items()
     }
 
 
-def _packed(info: ComponentInfo, name: str, column: Any) -> Array:
+def packed_column(info: ComponentInfo, name: str, column: Any) -> Array:
     array, dtype = np.asarray(column), np.dtype(info.layout.dtypes[name])
     kinds = {'f': 'fiub', 'i': 'iub', 'u': 'iub', 'b': 'b'}[dtype.kind]
     if array.ndim != 1 or (array.size and array.dtype.kind not in kinds):

@@ -10,7 +10,7 @@ from ..base.hints import remember_origin
 from ..base.service import require_class
 from ..base.source import describe
 from ..base.spelling import checked_options, near_miss
-from .fields import field, relation, unshare_default, validate
+from .fields import field, former_names, relation, unshare_default, validate
 from .info import HOOKS, ComponentInfo, component_info, is_component
 
 T = TypeVar('T')
@@ -29,6 +29,7 @@ def Component(
     packed: bool = False,
     persist: bool | None = None,
     version: int = 1,
+    renamed_from: str | Iterable[str] = (),
     replicate: bool | Literal['owner'] | None = None,
 ) -> Callable[[type[T]], type[T]]: ...
 @dataclass_transform(field_specifiers=(field, relation, dataclasses.field))
@@ -43,6 +44,7 @@ def Component(
     packed: bool = False,
     persist: bool | None = None,
     version: int = 1,
+    renamed_from: str | Iterable[str] = (),
     replicate: bool | Literal['owner'] | None = None,
 ) -> Any:
     """Makes a class a component: a slotted dataclass that a world can hold. Without fields it is a tag.
@@ -69,6 +71,7 @@ def Component(
             requires=tuple(dict.fromkeys([*needed, *(other for base in bases for other in base.requires)])),
             packed=packed,
             version=version,
+            renamed_from=former_names(renamed_from),
             **options,
         )
         made.__type_name__ = info.name
@@ -130,6 +133,7 @@ def _problem_with(info: ComponentInfo, bases: list[ComponentInfo]) -> str | None
         'needs a name that is a non-empty string': not isinstance(info.name, str) or not info.name,
         'needs a version that is a whole number from 1': type(info.version) is not int or info.version < 1,
         "needs replicate to be True, False or 'owner'": info.replicate not in (True, False, 'owner'),
+        'needs migrate to be a @staticmethod or a @classmethod': inspect.isfunction(vars(info.cls).get('migrate')),
         'inherits from two families of components': len({base.family for base in bases}) > 1,
         'must be a singleton exactly where its base is': any(b.singleton != info.singleton for b in bases),
         "can't inherit from a component where either is packed": any(info.packed or b.packed for b in bases),

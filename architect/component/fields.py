@@ -2,7 +2,7 @@
 
 import copy
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import MISSING
 from typing import Any, Literal
 
@@ -27,6 +27,7 @@ def field(
     validator: Validator | None = None,
     dtype: Any = None,
     transient: bool = False,
+    renamed_from: str | Iterable[str] = (),
     init: bool = True,
     repr: bool = True,
     compare: bool = True,
@@ -36,7 +37,8 @@ def field(
 
     `validator` gets the value when the component is built or loaded, and refuses it by returning False
     or raising ValueError. `dtype` is the NumPy type of a packed field, such as 'float32'. A `transient`
-    field, such as a cache, is never saved or sent, and `changed()` passes over it.
+    field, such as a cache, is never saved or sent, and `changed()` passes over it. `renamed_from`
+    gives the names that it has in older saves.
     """
     if validator is not None and not callable(validator):
         raise DeclarationError(f'The validator at {caller()} must be a function, not {validator!r}.')
@@ -49,7 +51,12 @@ def field(
         repr=repr,
         compare=compare,
         kw_only=kw_only,
-        metadata={'validator': validator, 'dtype': dtype, 'transient': transient},
+        metadata={
+            'validator': validator,
+            'dtype': dtype,
+            'transient': transient,
+            'renamed_from': former_names(renamed_from),
+        },
     )
 
 
@@ -65,6 +72,13 @@ def relation(
     if on_despawn not in ('remove', 'despawn'):
         raise DeclarationError(f"on_despawn ({caller()}) is 'remove' or 'despawn', not {on_despawn!r}.")
     return dataclasses.field(default=default, metadata={'relation': Relation(on_despawn, acyclic)})
+
+
+def former_names(given: str | Iterable[str]) -> tuple[str, ...]:
+    names = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
+    if not all(isinstance(name, str) for name in names):
+        raise DeclarationError(f'renamed_from ({caller()}) takes a name or a list of names, not {given!r}.')
+    return names
 
 
 def validate(component: str, name: str, validator: Validator, value: object) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -119,6 +119,13 @@ class CompIndex:
             shape.adds[type(component)] = self._adding(shape, [info_of_instance(component)])
         return shape.adds[type(component)]
 
+    def placing(self, shape: Shape, info: ComponentInfo) -> Move:
+        """As `adding`, but without what the component requires."""
+        if info not in shape.places:
+            after = self._shape((shape.families | {info.family: info}).values())
+            shape.places[info] = self._move(shape, after, [info])
+        return shape.places[info]
+
     def removing(self, shape: Shape, cls: type) -> Move:
         if cls not in shape.removes:
             family = component_info(cls).family
@@ -130,6 +137,32 @@ class CompIndex:
         if shape.despawn is None:
             shape.despawn = self._move(shape, None)
         return shape.despawn
+
+    def apply_many(self, move: Move, entities: Sequence[int], ids: Any, values: Sequence[Any]) -> None:
+        """`move.apply` for many entities of one shape. `ids` is `entities` again, as an array where there is one.
+
+        `values` has for each added component a list of instances, or if packed an array for each field.
+        """
+        shapes, stores = self.shapes, self.stores
+        if move.after:
+            shapes.update(dict.fromkeys(entities, move.after))
+        for store in [stores[cls] for cls in move.deletes] + ([] if move.after else [shapes]):
+            if isinstance(store, dict):
+                deque(map(store.pop, entities), maxlen=0)  # in a C loop, the CPU overlaps the cache misses
+            else:
+                store.delete(ids)
+        for info, each in zip(move.added, values, strict=True):
+            if not info.packed:
+                for cls in info.lineage:
+                    stores[cls].update(zip(entities, each, strict=True))
+            elif info in move.removed:
+                stores[info.cls].overwrite(ids, each)
+            else:
+                stores[info.cls].extend(ids, each)
+        for watcher in move.drops:
+            watcher.drop_many(entities)
+        for watcher in move.puts:
+            watcher.put_many(entities)
 
     def _adding(self, before: Shape | None, given: list[ComponentInfo]) -> Move:
         added: dict[type, ComponentInfo] = {}

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
+from collections import deque
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -28,6 +30,7 @@ class ComponentInfo:
     persist: bool
     version: int
     replicate: bool | Literal['owner']
+    renamed_from: tuple[str, ...]
 
     @property
     def family(self) -> type:
@@ -60,6 +63,13 @@ class ComponentInfo:
     def field_options(self, option: str) -> dict[str, Any]:
         specs = dataclasses.fields(self.cls)
         return {spec.name: spec.metadata[option] for spec in specs if spec.metadata.get(option) is not None}
+
+    def assemble(self, columns: Mapping[str, Iterable[Any]], count: int) -> list[Any]:
+        """Instances with these values in their fields. No constructor runs, and the loops are all in C."""
+        instances: list[Any] = list(map(object.__new__, [self.cls] * count))
+        for name, column in columns.items():
+            deque(map(getattr(self.cls, name).__set__, instances, column), maxlen=0)
+        return instances
 
     def fields_without_default(self) -> list[str]:
         return [

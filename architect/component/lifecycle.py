@@ -33,6 +33,10 @@ class Lifecycle:
         self.relations = Relations(index)
         self.on_add: Observers = {}
         self.on_remove: Observers = {}
+        self.loading = False
+        """Whether a `Loading` is changing the world."""
+        self.doomed: dict[int, None] = {}
+        """Entities that wait for the end of the tick to be despawned."""
         self.dying: set[int] = set()
         """Entities whose despawn has begun. They stay whole until their hooks have run."""
         self._leaving: dict[int, set[type]] = {}
@@ -89,7 +93,7 @@ class Lifecycle:
         try:
             while stack:
                 entity = stack[-1]
-                if dependents := self._dependents(entity):
+                if dependents := self.dependents(entity):
                     self.dying.update(dependents)
                     stack += reversed(dependents)
                 elif not self._take_apart(entity, failures):
@@ -102,6 +106,14 @@ class Lifecycle:
                 for family in self._leaving.pop(entity, ()):
                     self._owed.pop((entity, family), None)
         return True
+
+    def swap(self, entity: int, info: ComponentInfo, component: object, failures: Failures) -> None:
+        """Replaces a component, unchecked. The old one's hooks run now, and the new one's wait for `add_hooks`."""
+        if entity in self._index.shapes:
+            self._see_off(entity, info.family, failures)
+        if shape := self._index.shapes.get(entity):
+            self._apply(entity, self._index.placing(shape, info), (component,))
+            self.link(entity, (info,))
 
     def link(self, entity: int, infos: Sequence[ComponentInfo]) -> None:
         """Enters newly written components: their relations, and their hooks. Call it before any hook runs."""
@@ -194,7 +206,7 @@ class Lifecycle:
 
         return [hook] if hasattr(info.cls, name) else []
 
-    def _dependents(self, entity: int) -> list[int]:
+    def dependents(self, entity: int) -> list[int]:
         if entity not in self.relations.by_target:
             return []
         holders = [

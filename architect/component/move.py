@@ -15,7 +15,7 @@ from .watcher import Watcher
 
 
 class Shape:
-    __slots__ = ('adds', 'despawn', 'families', 'removes', 'types')
+    __slots__ = ('adds', 'despawn', 'families', 'places', 'removes', 'types')
 
     def __init__(self, infos: Sequence[ComponentInfo]) -> None:
         self.families = {info.family: info for info in sorted(infos, key=lambda info: info.name)}
@@ -26,6 +26,7 @@ class Shape:
 
     def forget_moves(self) -> None:
         self.adds: dict[type, Move] = {}
+        self.places: dict[ComponentInfo, Move] = {}
         self.removes: dict[type, Move] = {}
         self.despawn: Move | None = None
 

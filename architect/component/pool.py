@@ -129,16 +129,19 @@ class Pool:
         rows = self._live_rows()
         return self._ids[rows], [self._arrays[self.info.fields.index(name)][rows] for name in fields]
 
-    def overwrite(self, ids: Array, values: Mapping[str, Any]) -> None:
-        rows = self._rows(ids)
+    def overwrite(self, ids: Array | Sequence[int], values: Mapping[str, Any]) -> None:
+        rows = self._rows(np.asarray(ids, np.int64))
         self._write_back()
         for name, array in zip(self.info.fields, self._arrays, strict=True):
             array[rows] = values[name]
         if self._loan:
             self._loan.refresh(self._arrays)
 
-    def extend(self, ids: Array, values: Mapping[str, Any]) -> None:
+    def extend(self, ids: Array | Sequence[int], values: Mapping[str, Any]) -> None:
         """Adds rows for entities that have none."""
+        ids = np.asarray(ids, np.int64)
+        if not len(self) and not self.lent:
+            self.settle()  # or ids below those of the holes would count as out of order
         self._reserve(len(ids))
         start, stop = self._size, self._size + len(ids)
         self._ids[start:stop] = ids
@@ -153,7 +156,8 @@ class Pool:
             self._tail.update(zip(ids.tolist(), range(start, stop), strict=True))
         self._size = stop
 
-    def delete(self, ids: Array) -> None:
+    def delete(self, ids: Array | Sequence[int]) -> None:
+        ids = np.asarray(ids, np.int64)
         rows = self._rows(ids)
         self._stamps[rows] = 0
         self._holes += len(ids)

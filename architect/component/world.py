@@ -13,6 +13,7 @@ from ..base.scope import Callback, Failures
 from .index import CompIndex
 from .info import component_info
 from .lifecycle import Lifecycle
+from .loading import Loading
 from .rows import Matches, Selection
 from .singletons import Singletons
 from .space import Space, choose_axes
@@ -46,13 +47,13 @@ class World:
         self._singletons = Singletons(self.components)
         self._queries: dict[tuple[Any, ...], Matches[Any]] = {}
         self._spaces: dict[tuple[type, tuple[str, ...]], Space] = {}
-        self._doomed: dict[Entity, None] = {}
         # The hot methods reach these without going through their owners.
         self._shapes = self.index.shapes
         self._stores = self.index.stores
         self._spawns = self.index.spawns
         self._pointed_at = self._lifecycle.relations.by_target
         self._dying = self._lifecycle.dying
+        self._doomed = self._lifecycle.doomed
 
     def __contains__(self, entity: object) -> bool:
         return entity in self._shapes
@@ -106,10 +107,11 @@ class World:
         """Carries out `despawn_later`. A manager calls this at the end of each tick."""
         failures = Failures()
         while self._doomed:
-            doomed, self._doomed = self._doomed, {}
+            doomed = list(self._doomed)
+            self._doomed.clear()
             for entity in doomed:
                 with failures:
-                    self.despawn(entity)
+                    self.despawn(Entity(entity))
         failures.surface()
 
     def add(self, entity: Entity, component: object) -> None:
@@ -150,6 +152,19 @@ class World:
         self._singletons.reset()
         failures.surface()
 
+    def loading(self, *, replace: bool = False, absent_targets: bool = False) -> Loading:
+        """For a `with` block that puts entities at given ids. Checks and hooks wait until all are there.
+
+        With `replace`, they take the place of all present entities. With `absent_targets`, a relation may point at an
+        entity that this world doesn't have.
+        """
+        return Loading(self, self._lifecycle, replace=replace, absent_targets=absent_targets)
+
+    @property
+    def is_loading(self) -> bool:
+        """True in the hooks and observers that a load or an import sets off."""
+        return self._lifecycle.loading
+
     # Reading
 
     def get(self, entity: Entity, cls: type[A]) -> A:
@@ -187,6 +202,10 @@ class World:
             raise ComponentError(f'{cls.__name__} has no relation() field.')
         links = self._pointed_at.get(target, ())
         return sorted({Entity(holder) for holder, info, _ in links if cls is None or cls in info.lineage})
+
+    def dependents(self, entity: Entity) -> list[Entity]:
+        """Those that point at the entity through a relation that despawns them with it, in ascending id."""
+        return list(map(Entity, self._lifecycle.dependents(entity)))
 
     def singleton(self, cls: type[A]) -> A:
         """The world's one instance of a singleton component, built with its defaults on first use."""

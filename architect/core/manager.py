@@ -18,12 +18,15 @@ from ..component.info import is_component
 from ..component.world import World
 from ..event.events import Events
 from ..event.signal import EventSignal
+from ..sched.future import Future
+from ..sched.interlude import Interlude
 from ..sched.tick import RenderScheduler, TickScheduler
 from .boot import Source, gather, services_asked_for
 from .bus import CommandBus
 from .catalog import Catalog
 from .conf import Conf, ConfSource
 from .container import Container
+from .hooks import call_hook
 from .loader import PluginLoader
 from .plugin import PluginBase
 from .plugins import Plugins
@@ -63,8 +66,11 @@ class SubsystemManager:
         self.INITIALIZED = EventSignal('Emitted with the manager once its modules are imported.', runner)
         self.PRELOADED = EventSignal('Emitted with the manager once its boot is done.', runner)
         self.STOPPING = EventSignal('Emitted with the manager before it stops, while all is whole.', runner)
+        self.intact = True
+        """Whether the last tick or reset ran to its end. An error that cuts one short leaves this False."""
 
         self._sources = sources
+        self._interlude = Interlude(runner)
         self._state: Literal['new', 'booting', 'running', 'stopping', 'stopped'] = 'new'
         self._requested: Literal['stop', 'reset'] | None = None
         self._owed = 0.0  # real time not yet ticked, in ticks
@@ -92,6 +98,11 @@ class SubsystemManager:
     def running(self) -> bool:
         """True from the end of the boot until it stops."""
         return self._state == 'running'
+
+    @property
+    def busy(self) -> bool:
+        """True during a tick or a frame."""
+        return self.tick_sched.running or self.render_sched.running
 
     @property
     def plugins(self) -> Mapping[str, PluginBase]:
@@ -127,6 +138,7 @@ class SubsystemManager:
                     with failures:
                         self.world.despawn(entity)
             raise
+        self._catch_up()
         return self
 
     def _boot(self) -> None:
@@ -156,7 +168,7 @@ class SubsystemManager:
 
         From inside a tick or a frame it is `request_stop`. Stopping twice does nothing.
         """
-        if self._state == 'booting' or self._is_busy():
+        if self._state == 'booting' or self.busy:
             self.request_stop()
         elif self._state in ('new', 'running'):  # a new one may have built services already
             was_running, self._state = self.running, 'stopping'
@@ -164,6 +176,8 @@ class SubsystemManager:
             if was_running:
                 with failures, self._runner.entered():
                     self.STOPPING.emit(self)
+                with failures:
+                    self._catch_up()
             self._tear_down(failures)
             failures.surface()
 
@@ -175,6 +189,8 @@ class SubsystemManager:
             self._container.close(failures)
             with failures:
                 self._root.close()
+            with failures:
+                self._interlude.cancel_all()
         self._state = 'stopped'
 
     def __enter__(self) -> Self:
@@ -195,6 +211,19 @@ class SubsystemManager:
         self._subsystems.require_replaceable()
         self._requested = self._requested or 'reset'
 
+    def between_ticks(self, function: Callable[[], T]) -> Future[T]:
+        """Calls `function()` after this tick, frame, boot or `STOPPING`; elsewhere at once."""
+        if self._state in ('new', 'stopped'):
+            self._require_running('wait for a tick to end')
+        future = self._interlude.add(function)
+        if self.running and not self.busy:
+            self._interlude.run()
+        return future
+
+    def _catch_up(self) -> None:
+        if self._interlude.jobs and self.intact and not self.busy:
+            self._interlude.run()
+
     # Running
 
     def tick(self, n: int = 1) -> None:
@@ -203,14 +232,18 @@ class SubsystemManager:
         if not hasattr(n, '__index__') or as_int(n) < 0:
             raise UsageError(f'tick takes a count of ticks, not {n!r}.\n  For seconds, use advance or run.')
         for _ in range(n):
+            self.intact = False
             if self._runner.probe is None:
                 self.tick_sched.execute_sequence()
             else:
                 self._runner.probe('(tick)', self.tick_sched.execute_sequence)
+            self.intact = not self.tick_sched.running
+            if self._interlude.jobs:
+                self._catch_up()
             if self._requested:
                 self._grant_request()
-                if not self.running:
-                    break
+            if self._state != 'running':
+                break
 
     def run(self, seconds: float | None = None, *, until: Callable[[], object] | None = None) -> int:
         """Ticks at full speed for `seconds` worth of ticks, until `until()` holds, or until it is stopped.
@@ -218,7 +251,7 @@ class SubsystemManager:
         Returns how many ticks ran.
         """
         self._require_running('run')
-        if self._is_busy():
+        if self.busy:
             raise UsageError("run can't be called from inside a tick or a frame.")
         limit = math.inf if seconds is None else checked_amount(seconds, 'seconds') * self.time.rate - EPSILON
         count = 0
@@ -252,15 +285,17 @@ class SubsystemManager:
         self._require_running('render')
         with self.profiler.record('(frame)'):
             self.render_sched.execute_sequence(dt)
+        self._catch_up()
 
     def _grant_request(self) -> None:
-        if self._is_busy():
+        if self.busy:
             return
         request, self._requested = self._requested, None
         if request == 'stop':
             self.stop()
             return
         classes, failures = self._subsystems.lasting(), Failures()
+        self.intact = False
         with self._runner.entered():
             self._subsystems.destroy(self._subsystems.declared, failures)
             with failures:
@@ -268,6 +303,7 @@ class SubsystemManager:
             with failures:
                 self._restart(classes)
         failures.surface()
+        self.intact = True
 
     def _restart(self, classes: list[type]) -> None:
         try:
@@ -277,9 +313,6 @@ class SubsystemManager:
             with Failures(error):
                 self.stop()
             raise
-
-    def _is_busy(self) -> bool:
-        return self.tick_sched.running or self.render_sched.running
 
     def _require_running(self, action: str) -> None:
         if self._state != 'running':
@@ -297,6 +330,18 @@ class SubsystemManager:
         if self._state in ('new', 'stopped') and is_subsystem(key) and key not in self._stand_ins:
             self._require_running(f'get {key.__name__}')
         return self._container.get(key)
+
+    def built(self, key: Callable[..., T]) -> T | None:
+        """The subsystem or service if it exists already. Unlike `get`, it builds nothing."""
+        return self._container.instances.get(key)
+
+    def announce_load(self) -> None:
+        """Calls `on_load` on the services, the subsystems and the plugins. Then the first error surfaces."""
+        failures = Failures()
+        for scope in [*self._container.services, *self._subsystems.scopes.values(), *self._plugins.scopes.values()]:
+            with failures:
+                call_hook(scope, 'on_load', manager=self)
+        failures.surface()
 
     def provide(self, key: Callable[..., T], value: T | type[T]) -> None:
         """Binds an interface, or stands in for a subsystem. A class is built on first request, or run if a subsystem.

@@ -127,6 +127,7 @@ class Subsystems:
     def _bind(self, scope: Scope) -> None:
         with self._runner.entered(scope):
             bind_marks(scope)
+            check_hook(scope, 'on_load')
             check_hook(scope, 'on_destroy')
             for name, mark in _REPEATING_HOOKS.items():
                 if has_hook(scope, name):

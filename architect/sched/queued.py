@@ -13,6 +13,7 @@ from ..event.event import EventKind
 from ..event.events import Events
 from ..event.listener import EventMark
 from .scheduled import Rescheduling, Scheduled
+from .tick import TickScheduler
 
 log = logging.getLogger('architect')
 
@@ -44,6 +45,9 @@ class _Queue:
         self._runner = method.scope.get(Runner)
         self._reader = Callback(method.call, self._events.clear)
         method.attach(self._reader, 'event', 'dt')
+        queues = method.scope.get(TickScheduler).event_queues
+        queues[self._reader] = self._events
+        method.scope.defer(lambda: queues.pop(self._reader))
 
     def put(self, event: object) -> None:
         if len(self._events) == MOST_QUEUED and not self._warned:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterable
 from itertools import repeat
 
@@ -38,6 +39,8 @@ class TickScheduler(Scheduler):
         self.game_timers = Timers(runner, lambda: (time.elapsed, time.tick))
         self.real_timers = Timers(runner, lambda: (time.uptime, time.all_ticks))
         self.fixed_schedulers: dict[float, FixedScheduler] = {}
+        self.event_queues: dict[Callback, deque[object]] = {}
+        """The events that wait for each `@Sched.Event` reader."""
         self._settle = settle
 
     def execute_sequence(self) -> tuple[float, int]:

@@ -63,6 +63,10 @@ class Timers:
         self._push(timer)
         return self._runner.adopt(timer, function)
 
+    def cancel_all(self) -> None:
+        for timer in list(self._live):
+            timer.cancel()
+
     def run_due(self) -> None:
         if not self._live:
             return

@@ -1,0 +1,66 @@
+"""`--save`: resume, autosave, and save on exit."""
+
+from __future__ import annotations
+
+import argparse
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..core.manager import SubsystemManager
+from ..persistent import Store, autosave
+from ..persistent.store import DEFAULT_SLOT
+from ..sched.future import Future
+from .terminal import err
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('--save', metavar='FILE', help='resume from this file, autosave to it, and save on exit')
+    parser.add_argument('--slot', metavar='NAME', default=DEFAULT_SLOT, help='the slot of that file to use')
+    parser.add_argument(
+        '--autosave', metavar='SECONDS', type=_seconds, default=60.0, help='how often (default: 60; 0 for never)'
+    )
+
+
+@contextmanager
+def applied(manager: SubsystemManager, args: argparse.Namespace) -> Iterator[None]:
+    """With `--save`, a block that ends without an error stops the manager, and saves once `STOPPING` is over.
+
+    After an error the world may be half ticked, so the last autosave stays.
+    """
+    if args.save is None:
+        yield
+        return
+    last_save: list[Future[None]] = []
+
+    def on_stopping(manager: SubsystemManager) -> None:
+        if manager.intact:
+            last_save.append(manager.between_ticks(lambda: store.save(manager, args.slot)))
+
+    with Store(args.save) as store:
+        if manager.built(Store) is None:
+            manager.provide(Store, store)
+        if store.has_slot(args.slot):
+            store.load(manager, args.slot)
+            err.print(f'Resumed {args.save} at tick {manager.time.tick:,}.', style='dim')
+        handles = [manager.STOPPING.on(on_stopping)]
+        if args.autosave:
+            handles.append(autosave(manager, store, args.autosave, args.slot))
+        try:
+            yield
+            manager.stop()
+        finally:
+            for handle in handles:
+                handle.cancel()
+        for save in last_save:
+            save.result()
+            err.print(f'Saved {args.save} at tick {manager.time.tick:,}.', style='dim')
+
+
+def _seconds(text: str) -> float:
+    try:
+        if 0 <= (seconds := float(text)) < math.inf:
+            return seconds
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f'must be a number of seconds from 0, not {text!r}')

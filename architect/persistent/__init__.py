@@ -1,0 +1,28 @@
+"""Saving a game, and moving entities between games.
+
+    with Store('game.db') as store:
+        store.save(manager)
+        store.load(manager)
+
+`snapshot` and `restore` turn a whole game into bytes and back, and `export_entities` and `import_entities` a group of
+entities. They need no file. A `Store` keeps such bytes in SQLite, beside small values such as settings.
+"""
+
+from .autosave import autosave
+from .format import DamagedSaveError, NewerSaveError, SaveError
+from .groups import export_entities, import_entities
+from .snapshots import restore, snapshot
+from .store import SlotInfo, Store
+
+__all__ = [
+    'DamagedSaveError',
+    'NewerSaveError',
+    'SaveError',
+    'SlotInfo',
+    'Store',
+    'autosave',
+    'export_entities',
+    'import_entities',
+    'restore',
+    'snapshot',
+]

@@ -1,0 +1,93 @@
+"""The SQLite file under a `Store`."""
+
+from __future__ import annotations
+
+import sqlite3
+import threading
+from pathlib import Path
+from typing import Any
+
+from ..base.errors import UsageError
+from .format import VERSION, DamagedSaveError, SaveError, newer_format
+
+_APPLICATION_ID = int.from_bytes(b'Arch', 'big')
+_SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS slots (
+    name TEXT PRIMARY KEY, saved_at REAL NOT NULL, elapsed REAL NOT NULL, data BLOB NOT NULL
+);
+CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, data BLOB NOT NULL);
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {VERSION};
+COMMIT;
+"""
+_FIXES = {
+    sqlite3.SQLITE_FULL: 'The disk is full. Free some space. What was saved before is intact.',
+    sqlite3.SQLITE_IOERR: 'The disk may be full, or failing. What was saved before is intact.',
+    sqlite3.SQLITE_BUSY: 'Another program is holding the file. Close it.',
+    sqlite3.SQLITE_READONLY: 'Make the file and its folder writable.',
+    sqlite3.SQLITE_CANTOPEN: 'Give the path of a file, in a folder that can be written.',
+}
+
+
+class Database:
+    """Each statement is one transaction, on disk before it returns. Any thread may call."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lock = threading.Lock()
+        self._closed = False
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+        except (OSError, sqlite3.Error) as error:
+            raise self._explain(error) from error
+        try:
+            self._prepare()
+        except BaseException:
+            self.close()
+            raise
+
+    def run(self, statement: str, *parameters: object) -> list[Any]:
+        with self._lock:
+            if self._closed:
+                raise UsageError(f'The store {self._path} is closed.')
+            try:
+                return self._connection.execute(statement, parameters).fetchall()
+            except (sqlite3.Error, OverflowError, UnicodeDecodeError) as error:
+                raise self._explain(error) from error
+
+    def require_sound(self, table: str) -> None:
+        if (verdict := self.run(f'PRAGMA integrity_check({table})')[0][0]) != 'ok':
+            raise self._damaged(verdict)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._connection.close()
+
+    def _prepare(self) -> None:
+        owner, version, tables = self.run(
+            'SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version'
+        )[0]
+        self.run('PRAGMA synchronous = EXTRA')
+        if owner == _APPLICATION_ID:
+            if version > VERSION:
+                raise newer_format(version)
+        elif owner or tables:
+            raise SaveError(f"{self._path} is another program's database.\n  Choose another file.")
+        else:
+            try:
+                self._connection.executescript(_SCHEMA)
+            except sqlite3.Error as error:
+                raise self._explain(error) from error
+
+    def _explain(self, error: Exception) -> SaveError:
+        code = getattr(error, 'sqlite_errorcode', 0) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
+            return self._damaged(error)
+        fix = f'\n  {_FIXES[code]}' if code in _FIXES else ''
+        return SaveError(f"Can't use {self._path}: {error}.{fix}")
+
+    def _damaged(self, reason: object) -> DamagedSaveError:
+        return DamagedSaveError(f'{self._path} is damaged, or is no save: {reason}.\n  Restore it from a backup.')

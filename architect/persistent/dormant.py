@@ -1,0 +1,29 @@
+"""Saved components that this game has no class for."""
+
+from collections.abc import Container
+
+from ..base.service import Service
+from .format import Table
+
+
+@Service
+class Dormant:
+    """Their tables, unread, as when a plugin is off. Each row is saved again for as long as its entity lives."""
+
+    def __init__(self) -> None:
+        self.tables: list[Table] = []
+
+    def of(self, entities: Container[int]) -> list[Table]:
+        """The rows of these entities."""
+        found = []
+        for table in self.tables:
+            if rows := [row for row, entity in enumerate(table.entities()) if entity in entities]:
+                found.append(table.only(rows))
+        return found
+
+    def singletons(self) -> list[Table]:
+        return [table for table in self.tables if table.ids is None]
+
+    def adopt(self, tables: list[Table], alive: Container[int]) -> None:
+        """Takes more, and lets go of the dead, so that a server which imports all day doesn't grow."""
+        self.tables = self.of(alive) + self.singletons() + tables

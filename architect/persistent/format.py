@@ -1,0 +1,173 @@
+"""What is stored, as docs/save-format.md sets it out. Every version ever written must stay readable."""
+
+from __future__ import annotations
+
+import struct
+import zlib
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta, Raw, Struct, msgpack
+
+from ..base.errors import ArchitectError
+
+T = TypeVar('T')
+
+VERSION = 1
+
+Kind = Literal['architect.world', 'architect.group', 'architect.value']
+_CONTENTS = {'architect.world': 'a whole game', 'architect.group': 'exported entities', 'architect.value': 'a value'}
+_FORMATS = {
+    'float64': 'd', 'float32': 'f', 'bool': '?',
+    'int64': 'q', 'int32': 'i', 'int16': 'h', 'int8': 'b',
+    'uint64': 'Q', 'uint32': 'I', 'uint16': 'H', 'uint8': 'B',
+}  # fmt: skip
+
+Count = Annotated[int, Meta(ge=0)]
+Amount = Annotated[float, Meta(ge=0, le=1e300)]
+
+
+class SaveError(ArchitectError):
+    """A game or a value can't be saved or loaded."""
+
+
+class DamagedSaveError(SaveError):
+    """What was read is no save, or not as it was written."""
+
+    @classmethod
+    def because(cls, reason: object) -> DamagedSaveError:
+        return cls(f'The save is damaged: {reason}.\n  Restore it from a backup.')
+
+
+class NewerSaveError(SaveError):
+    """A later version of the game, or of Architect, wrote it."""
+
+
+class Array(Struct):
+    dtype: str
+    data: bytes
+    """Little-endian."""
+
+    def tolist(self) -> list[Any]:
+        return unpack(self.data, self.dtype)
+
+
+class Table(Struct, omit_defaults=True):
+    """One component class: a column for each field, and a row for each holder. A singleton has one row and no ids."""
+
+    name: str
+    version: int
+    ids: bytes | None = None
+    columns: dict[str, Raw] = {}
+    arrays: dict[str, Array] = {}
+    bases: dict[str, int] = {}
+    """The version of each component that it inherits from."""
+    requires: list[str] = []
+    renumbered: dict[int, int] | None = None
+    """For a table that was imported unread: the ids in its values, to those that they now stand for."""
+
+    def entities(self) -> list[int]:
+        return unpack(self.ids or b'')
+
+    def lists(self) -> dict[str, list[Any]]:
+        """Every column as plain data."""
+        found = {name: array.tolist() for name, array in self.arrays.items()}
+        found |= {name: parse(column, list[Any]) for name, column in self.columns.items()}
+        count = 1 if self.ids is None else len(self.ids) // 8
+        if any(len(column) != count for column in found.values()):
+            raise DamagedSaveError.because(f'the columns of {self.name} differ in length')
+        return found
+
+    def only(self, rows: Sequence[int]) -> Table:
+        """The table with just these rows."""
+        entities = self.entities()
+        if len(rows) == len(entities):
+            return self
+        kept = {name: [column[row] for row in rows] for name, column in self.lists().items()}
+        return msgspec.structs.replace(
+            self,
+            ids=pack([entities[row] for row in rows]),
+            columns={name: Raw(msgpack.encode(kept[name])) for name in self.columns},
+            arrays={name: Array(old.dtype, pack(kept[name], old.dtype)) for name, old in self.arrays.items()},
+        )
+
+
+class Clock(Struct):
+    rate: Annotated[float, Meta(gt=0, le=1e300)]
+    tick: Count
+    steps: Amount
+    scale: Amount
+    paused: bool
+
+
+class WorldBody(Struct):
+    entities: bytes
+    tables: list[Table]
+    next_id: Annotated[int, Meta(ge=1)]
+    time: Clock
+    seed: Any
+    random: Any
+    numpy_random: Any
+
+
+class GroupBody(Struct):
+    entities: bytes
+    tables: list[Table]
+    roots: list[int]
+
+
+class _Header(Struct):
+    """All that a later version is bound to keep."""
+
+    format: str
+    version: int
+
+
+class _Envelope(_Header):
+    crc32: int
+    body: bytes
+
+
+def seal(kind: Kind, body: object) -> bytes:
+    encoded = msgpack.encode(body)
+    return msgpack.encode(_Envelope(kind, VERSION, zlib.crc32(encoded), encoded))
+
+
+def unseal(kind: Kind, data: bytes, body: type[T]) -> T:
+    header = parse(data, _Header)
+    if header.format not in _CONTENTS or header.version < 1:
+        raise DamagedSaveError.because('its header is not that of a save')
+    if header.format != kind:
+        raise SaveError(f'Expected {_CONTENTS[kind]}, but these bytes hold {_CONTENTS[header.format]}.')
+    if header.version > VERSION:
+        raise newer_format(header.version)
+    envelope = parse(data, _Envelope)
+    if zlib.crc32(envelope.body) != envelope.crc32:
+        raise DamagedSaveError.because("its checksum doesn't match")
+    return parse(envelope.body, body)
+
+
+def newer_format(version: int) -> NewerSaveError:
+    return NewerSaveError(
+        f'The save has format {version}, and this Architect reads up to {VERSION}.\n  Upgrade architect-ecs.'
+    )
+
+
+def parse(data: bytes | Raw, kind: type[T]) -> T:
+    try:
+        return msgpack.decode(data, type=kind)
+    except (msgspec.DecodeError, ValueError, TypeError, RecursionError) as error:
+        raise DamagedSaveError.because(error) from None
+
+
+def pack(numbers: Sequence[Any], dtype: str = 'int64') -> bytes:
+    return struct.pack(f'<{len(numbers)}{_FORMATS[dtype]}', *numbers)
+
+
+def unpack(data: bytes, dtype: str = 'int64') -> list[Any]:
+    try:
+        code = _FORMATS[dtype]
+        return list(struct.unpack(f'<{len(data) // struct.calcsize(code)}{code}', data))
+    except (KeyError, struct.error):
+        raise DamagedSaveError.because(f'{len(data)} bytes are no array of {dtype}') from None

@@ -1,0 +1,134 @@
+"""`Store`: saves and small values, in one SQLite file."""
+
+from __future__ import annotations
+
+import concurrent.futures
+import dataclasses
+import os
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+from types import TracebackType
+from typing import Any, NamedTuple, Self
+
+from ..base.codec import Codec, CodecError
+from ..base.errors import UsageError
+from ..base.spelling import did_you_mean
+from ..core.manager import SubsystemManager
+from .database import Database
+from .format import SaveError, seal, unseal
+from .snapshots import restore, snapshot
+
+DEFAULT_SLOT = 'default'
+
+
+class SlotInfo(NamedTuple):
+    name: str
+    saved_at: datetime
+    elapsed: float
+    """Seconds of game time."""
+
+
+class Store:
+    """Named slots that each hold a whole game, and values by key. The file is made if it isn't there.
+
+    Every write is one transaction: after an error, a full disk or a kill, the file holds the old state or the new.
+    """
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self._database = Database(self.path)
+        # Every use of a slot takes its turn on this one thread, so an older save never lands after a newer one.
+        self._turns = concurrent.futures.ThreadPoolExecutor(1, thread_name_prefix='architect-store')
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Waits for the saves that are being written."""
+        self._closed = True
+        self._turns.shutdown()
+        self._database.close()
+
+    # Slots
+
+    def save(self, manager: SubsystemManager, slot: str = DEFAULT_SLOT) -> None:
+        """Saves the game, and returns once it is on disk. Call it between ticks."""
+        self.save_in_background(manager, slot).result()
+
+    def save_in_background(self, manager: SubsystemManager, slot: str = DEFAULT_SLOT) -> concurrent.futures.Future[Any]:
+        """Takes the snapshot now, and writes it on the store's thread. The future tells how that went."""
+        row = _checked(slot), time.time(), manager.time.elapsed, snapshot(manager)
+        return self._in_turn('INSERT OR REPLACE INTO slots VALUES (?, ?, ?, ?)', *row)
+
+    def load(self, manager: SubsystemManager, slot: str = DEFAULT_SLOT) -> None:
+        """Replaces the game with a save, and calls `on_load`. After a SaveError, nothing has changed."""
+        rows = self._in_turn('SELECT data FROM slots WHERE name = ?', _checked(slot)).result()
+        if not rows:
+            self._database.require_sound('slots')
+            advice = did_you_mean(slot, [each.name for each in self.slots()])
+            raise SaveError(f'{self.path} has no slot {slot!r}.{advice}')
+        try:
+            restore(manager, rows[0][0])
+        except SaveError as error:
+            error.add_note(f'in the slot {slot!r} of {self.path}')
+            raise
+
+    def has_slot(self, slot: str = DEFAULT_SLOT) -> bool:
+        if self._in_turn('SELECT 1 FROM slots WHERE name = ?', _checked(slot)).result():
+            return True
+        self._database.require_sound('slots')  # a save that damage hides must not pass for a new game
+        return False
+
+    def slots(self) -> list[SlotInfo]:
+        """Newest first."""
+        rows = self._in_turn('SELECT name, saved_at, elapsed FROM slots ORDER BY rowid DESC').result()
+        return [SlotInfo(name, datetime.fromtimestamp(saved_at, UTC), elapsed) for name, saved_at, elapsed in rows]
+
+    def delete_slot(self, slot: str) -> None:
+        """Deleting one that isn't there does nothing."""
+        self._in_turn('DELETE FROM slots WHERE name = ?', _checked(slot)).result()
+
+    def _in_turn(self, statement: str, *parameters: object) -> concurrent.futures.Future[list[Any]]:
+        if self._closed:
+            raise UsageError(f'The store {self.path} is closed.')
+        return self._turns.submit(self._database.run, statement, *parameters)
+
+    # Values
+
+    def set(self, key: str, value: object, *, kind: Any = Any) -> None:
+        """Stores plain data or a dataclass. Anything else needs its annotation as `kind`, such as `list[Account]`."""
+        if kind is Any and dataclasses.is_dataclass(value):
+            kind = type(value)
+        try:
+            data = seal('architect.value', Codec(exact=True).encode(value, kind))
+        except (CodecError, UnicodeError) as error:
+            raise SaveError(f"Can't store {key!r}: {error}") from error
+        self._database.run('INSERT OR REPLACE INTO entries VALUES (?, ?)', _checked(key), data)
+
+    def get(self, key: str, default: Any = None, *, kind: Any = Any) -> Any:
+        """The value, or `default` where there is none. A dataclass comes back as a dict, unless it is the `kind`."""
+        rows = self._database.run('SELECT data FROM entries WHERE key = ?', _checked(key))
+        try:
+            return Codec(exact=True).decode(unseal('architect.value', rows[0][0], object), kind) if rows else default
+        except CodecError as error:
+            raise SaveError(f"Can't read {key!r}: {error}") from error
+
+    def delete(self, key: str) -> None:
+        """Deleting one that isn't there does nothing."""
+        self._database.run('DELETE FROM entries WHERE key = ?', _checked(key))
+
+    def keys(self, prefix: str = '') -> list[str]:
+        """Those that begin with `prefix`, sorted."""
+        query = 'SELECT key FROM entries WHERE substr(key, 1, ?) = ? ORDER BY key'
+        return [key for (key,) in self._database.run(query, len(prefix), prefix)]
+
+
+def _checked(name: str) -> str:
+    if not isinstance(name, str) or not name or any(c == '\0' or '\ud800' <= c <= '\udfff' for c in name):
+        raise UsageError(f'A slot or a key is named by some text, not by {name!r}.')
+    return name

@@ -1,0 +1,146 @@
+"""From components to tables."""
+
+from __future__ import annotations
+
+from collections import ChainMap, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
+from typing import Any
+
+from msgspec import Raw, msgpack
+
+from ..base.codec import Codec, CodecError, Form
+from ..base.errors import ValidationError
+from ..component.fields import validate
+from ..component.info import ComponentInfo, component_info
+from ..component.relations import ChildOf
+from ..core.catalog import Catalog
+from ..core.manager import SubsystemManager
+from .dormant import Dormant
+from .format import Array, SaveError, Table, pack
+
+
+def known_classes(manager: SubsystemManager) -> Mapping[str, type]:
+    """The only classes that a name in a save can stand for."""
+    return ChainMap(manager.get(Catalog), {'ChildOf': ChildOf})  # type: ignore[arg-type]
+
+
+class Writer:
+    """Tables come in order of name and rows in ascending id, so equal worlds give equal bytes."""
+
+    def __init__(self, manager: SubsystemManager) -> None:
+        self._world = manager.world
+        self._dormant = manager.built(Dormant) or Dormant()
+        self.codec = Codec(known_classes(manager), exact=True)
+
+    def whole_world(self) -> list[Table]:
+        stores = self._world.index.stores
+        infos = [component_info(cls) for cls in stores]
+        bases = {base for info in infos for base in info.lineage[1:]}
+        tables = []
+        for info in _persistent(infos):
+            store = stores[info.cls]
+            if info.packed:
+                tables.append(self._packed(info, None))
+                continue
+            entities = sorted([e for e in store if type(store[e]) is info.cls] if info.cls in bases else store)
+            tables.append(self._plain(info, entities, list(map(store.__getitem__, entities))))
+        tables = [table for table in tables if table.ids]
+        singletons = {component_info(type(each)): each for each in self._world.singletons()}
+        tables += [self._plain(info, None, [singletons[info]]) for info in _persistent(singletons)]
+        return tables + self._dormant.of(self._world) + self._dormant.singletons()
+
+    def group(self, entities: Sequence[int]) -> list[Table]:
+        index = self._world.index
+        holders = defaultdict(list)
+        for entity in entities:
+            for info in index.shapes[entity].families.values():
+                holders[info].append(entity)
+        tables = [
+            self._packed(info, holders[info])
+            if info.packed
+            else self._plain(info, holders[info], [index.stores[info.cls][entity] for entity in holders[info]])
+            for info in _persistent(holders)
+        ]
+        return tables + self._dormant.of(set(entities))
+
+    def _plain(self, info: ComponentInfo, entities: Sequence[int] | None, components: Sequence[object]) -> Table:
+        table = _table(info, None if entities is None else pack(entities))
+        if not components:
+            return table
+        try:
+            forms = self.codec.record(info.cls).fields
+        except CodecError as error:
+            raise SaveError(f"Can't save {info.name}.{error}") from error
+        for name, form in forms.items():
+            try:
+                table.columns[name] = _column(info, name, form, components)
+            except _REFUSALS as error:
+                raise _culprit(info, name, form, entities, components) from error
+        return table
+
+    def _packed(self, info: ComponentInfo, entities: Sequence[int] | None) -> Table:
+        transient = info.field_options('transient')
+        names = [name for name in info.fields if not transient.get(name)]
+        if entities is None:
+            ids, arrays = self._world.index.stores[info.cls].read_all(names)
+            table = _table(info, _little_endian(ids))
+        else:
+            ids = entities
+            columns: object = self._world.columns(info.cls, entities)
+            table, arrays = _table(info, pack(entities)), [getattr(columns, name) for name in names]
+        for name, array in zip(names, arrays, strict=True):
+            table.arrays[name] = Array(info.layout.dtypes[name], _little_endian(array))
+            for row, value in enumerate(array.tolist() if name in info.validators else ()):
+                try:
+                    validate(info.name, name, info.validators[name], value)
+                except ValidationError as error:
+                    raise _refusal(info, name, ids[row], error) from error
+        return table
+
+
+_REFUSALS = (ValidationError, AttributeError, UnicodeError, RecursionError)
+
+
+def _column(info: ComponentInfo, name: str, form: Form, components: Sequence[object]) -> Raw:
+    values = list(map(attrgetter(name), components))
+    for value in values if name in info.validators else ():  # a load would refuse it, when the good save is gone
+        validate(info.name, name, info.validators[name], value)
+    return Raw(msgpack.encode(form.encode_all(values)))
+
+
+def _culprit(
+    info: ComponentInfo, name: str, form: Form, entities: Sequence[int] | None, components: Sequence[object]
+) -> SaveError:
+    """Goes through a refused column again, row by row."""
+    for row, component in enumerate(components):
+        try:
+            _column(info, name, form, [component])
+        except _REFUSALS as error:
+            return _refusal(info, name, entities[row] if entities else None, error)
+    return SaveError(f"Can't save {info.name}.{name}.")
+
+
+def _refusal(info: ComponentInfo, name: str, entity: int | None, error: Exception) -> SaveError:
+    place, problem = f'{info.name}.{name}', str(error)
+    if isinstance(error, CodecError):
+        place, problem = str(CodecError('', info.name, name, *error.path[1:])).removesuffix(': '), error.problem
+    elif isinstance(error, RecursionError):
+        problem = 'it is nested too deeply, or contains itself.'
+    elif isinstance(error, ValidationError):
+        problem += '\n  A load would refuse it too. Keep the field valid, or loosen its validator.'
+    return SaveError(f"Can't save {place}{'' if entity is None else f' of entity {entity}'}: {problem}")
+
+
+def _table(info: ComponentInfo, ids: bytes | None) -> Table:
+    bases = {base.name: base.version for base in map(component_info, info.lineage[1:])}
+    requires = [needed.name for needed in map(component_info, info.requires) if needed.persist]
+    return Table(info.name, info.version, ids, bases=bases, requires=requires)
+
+
+def _persistent(infos: Iterable[ComponentInfo]) -> list[ComponentInfo]:
+    return sorted((info for info in infos if info.persist), key=lambda info: info.name)
+
+
+def _little_endian(array: Any) -> bytes:
+    return array.astype(array.dtype.newbyteorder('<'), copy=False).tobytes()  # type: ignore[no-any-return]
