@@ -6,7 +6,7 @@ import os
 import platform
 import sys
 
-SUITES = ('core', 'scaling', 'space', 'saves')
+SUITES = ('core', 'scaling', 'space', 'templates', 'saves')
 
 
 def main() -> int:

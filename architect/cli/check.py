@@ -9,7 +9,7 @@ from ..base.source import label, place, where
 from ..core.conf import Conf
 from ..core.manager import SubsystemManager
 from ..core.plugin import plugin_info
-from ..level import DataFiles, Scenes
+from ..level import DataFiles
 from ..query.mark import Queries
 from ..sched.scheduler import Scheduler
 from ..sched.task import Task
@@ -29,8 +29,6 @@ def execute(args: argparse.Namespace) -> int:
     manager = SubsystemManager(conf=conf)
     files = manager.get(DataFiles)
     with files.collecting(), manager:
-        if conf.mentions('SCENES'):
-            manager.get(Scenes)
         _section('Plugins, in attach order', list(_plugins(manager)))
         _section('Subsystems', [(label(type(each)), where(type(each))) for each in manager.subsystems])
         _section(f'Each tick ({conf["TICK_RATE"]:g} Hz)', _tasks(manager.tick_sched))

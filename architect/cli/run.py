@@ -11,6 +11,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 from ..core.conf import Conf
 from ..core.manager import SubsystemManager
 from ..host import run_realtime
+from . import saving, watching
 from .console import Console
 from .interrupts import INTERRUPTED, stop_signals
 from .options import add_project, whole_number
@@ -25,12 +26,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--console', action='store_true', help='run the commands that are typed or piped in')
     parser.add_argument('--profile', action='store_true', help='at the end, print where the time went')
     parser.add_argument('--trace', metavar='FILE', help='write a trace of the latest calls, for Perfetto')
+    saving.add_arguments(parser)
+    watching.add_arguments(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
     conf = Conf(args.project, overrides={} if args.seed is None else {'SEED': args.seed})
     manager = SubsystemManager(conf=conf)
-    with stop_signals() as asked_to_stop, profiling(manager.profiler, table=args.profile, trace=args.trace), manager:
+    with (
+        stop_signals() as asked_to_stop,
+        profiling(manager.profiler, table=args.profile, trace=args.trace),
+        manager,
+        saving.applied(manager, args),
+        watching.applied(manager, args),
+    ):
         title = f'Running {conf["MOD_NAME"]} {conf["MOD_VERSION"]} with seed {manager.seed}'
         pace = f'{conf["TICK_RATE"]:g} Hz. Ctrl-C stops it' if args.ticks is None else 'full speed'
         err.print(f'{title}, at {pace}.', style='dim')

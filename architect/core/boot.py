@@ -18,7 +18,7 @@ from .subsystem import Side
 
 Source = type | ModuleType
 
-_SERVICES_BY_KEY = {'TEMPLATES': 'architect.level:Templates'}
+_SERVICES_BY_KEY = {'TEMPLATES': 'architect.level:Templates', 'SCENES': 'architect.level:Scenes'}
 """Bundled services that a conf key alone turns on. They lie above the core, so they are named and not imported."""
 
 

@@ -4,7 +4,7 @@ from ..component.declare import Component
 from ..component.fields import field
 
 
-@Component(replicate=True)
+@Component
 class FromTemplate:
     """The template that an entity was made from, and that template's `type` label."""
 

@@ -218,6 +218,6 @@ def test_a_plugin_may_take_templates_before_the_components_are_registered(write)
         assert len(manager.world.query(Trap, FromTemplate)) == 1
 
 
-def test_the_template_of_an_entity_is_saved_and_sent():
+def test_the_template_of_an_entity_is_saved_but_kept_from_clients():
     assert component_info(FromTemplate).persist
-    assert component_info(FromTemplate).replicate is True
+    assert component_info(FromTemplate).replicate is False
