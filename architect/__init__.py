@@ -52,6 +52,7 @@ from .event.listener import EventListener
 from .event.signal import EventSignal
 from .query.mark import Query
 from .query.terms import added, changed
+from .remote import Remote
 from .sched.coroutines import Async
 from .sched.future import CancelledError, Future, InvalidStateError
 from .sched.marks import Sched
@@ -109,6 +110,7 @@ __all__ = [
     'Query',
     'QueryError',
     'RelationError',
+    'Remote',
     'RenderScheduler',
     'Replace',
     'Sched',

@@ -36,6 +36,9 @@ from .subsystems import Subsystems
 
 T = TypeVar('T')
 
+FIRST_CLIENT_ID = 2**52
+"""A client's own entities take ids from here, which its server never reaches."""
+
 
 class SubsystemManager:
     """Scans its sources for marks, builds what they declare, and runs it when its host calls.
@@ -58,6 +61,8 @@ class SubsystemManager:
         self.time = Time(self.conf['TICK_RATE'])
         self._runner = runner = Runner(self, keeps_going=self.conf['ON_ERROR'] == 'log')
         self.world = World(runner)
+        if side == 'client':
+            self.world.next_id = FIRST_CLIENT_ID
         self.events = Events(runner)
         self.bus = CommandBus(runner)
         self.profiler = Profiler(runner)

@@ -82,6 +82,10 @@ class Events:
             self._chains[kind] = EventChain(kind, self._runner)
         return self._chains[kind]
 
+    def classes(self) -> list[type]:
+        """The event classes that have been listened for or emitted."""
+        return [kind for kind in self._chains if isinstance(kind, type)]
+
     def _refuse_redefinition(self, cls: type) -> None:
         known = self._classes.setdefault((cls.__module__, cls.__qualname__), cls)
         if known is not cls and '<locals>' not in cls.__qualname__:

@@ -52,8 +52,7 @@ class _Driver:
         self._coroutine, self._runner, self._scope, self._running = coroutine, runner, scope, running
         self._awaited: Future[Any] | None = None
         self._stepping = False
-        with runner.entered():
-            self.future: Future[Any] = Future(name, stop=self._stop)
+        self.future: Future[Any] = Future(name, stop=self._stop, runner=runner)
         running[self] = None
         self._handle = Handle(self.future.cancel)
         scope.own(self._handle)

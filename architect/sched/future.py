@@ -31,7 +31,9 @@ class Future(Generic[T]):
     the last to await it gives up.
     """
 
-    def __init__(self, name: str = 'A future', *, stop: Callable[[], object] | None = None) -> None:
+    def __init__(
+        self, name: str = 'A future', *, stop: Callable[[], object] | None = None, runner: Runner | None = None
+    ) -> None:
         self._unobserved = False
         self.name = name
         self._stop = stop
@@ -39,7 +41,7 @@ class Future(Generic[T]):
         self._result: Any = None
         self._error: BaseException | None = None
         self._callbacks: list[Callable[[Future[T]], object]] = []
-        self._runner = running.get()
+        self._runner = runner or running.get()
 
     def done(self) -> bool:
         return self._done

@@ -1,0 +1,77 @@
+"""`Caller`: a player, as the server knows one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+from ..base.entity import Entity
+from ..event.event import Event
+from ..sched.future import Future
+from . import wire
+from .connection import Connection, Shared, lost
+
+if TYPE_CHECKING:
+    from .contract import Target
+
+DEFAULT_TIMEOUT = 10.0
+
+
+class Caller:
+    """It comes from the connection, never from a message, and stays the same object across reconnects."""
+
+    def __init__(self, shared: Shared, address: str, kick: Callable[[Caller, str], None]) -> None:
+        self.id: int | str = 0
+        """What `@Authenticate` returned, or else a number that is unique on this server."""
+        self.entity: Entity | None = None
+        """The player's avatar. The game sets it, and the client reads it as `rpc.entity`."""
+        self.data: dict[str, Any] = {}
+        """The game's own. It is never sent."""
+        self.address = address
+        self.connection: Connection | None = None
+        self._shared = shared
+        self._kick = kick
+
+    @property
+    def connected(self) -> bool:
+        """False between `Dropped` and `Resumed`, and after `Left`. Meanwhile calls and events to it are not sent."""
+        return self.connection is not None
+
+    def call(self, method: Target, /, *args: Any, **kwargs: Any) -> None:
+        """Calls a method on this client, one way."""
+        Audience(self._shared, [self]).call(method, *args, **kwargs)
+
+    def invoke(self, method: Target, /, *args: Any, timeout: float = DEFAULT_TIMEOUT, **kwargs: Any) -> Future[Any]:
+        """Calls a method on this client, and gives its result."""
+        name, *rest = self._shared.contract.encode_call(method, args, kwargs)
+        return self.connection.invoke(name, *rest, timeout) if self.connection else lost(name)  # type: ignore[arg-type,call-arg]
+
+    def emit(self, event: Event) -> None:
+        """Emits a `@Remote` event on this client."""
+        Audience(self._shared, [self]).emit(event)
+
+    def kick(self, reason: str = 'You were removed from the game.') -> None:
+        """Ends the player's session at the end of the tick. The client is told why, and doesn't reconnect."""
+        self._kick(self, reason)
+
+    def __repr__(self) -> str:
+        return f'<Caller {self.id!r}>'
+
+
+class Audience:
+    """Some of a server's clients. A message to them is encoded once."""
+
+    def __init__(self, shared: Shared, callers: Iterable[Caller]) -> None:
+        self._shared = shared
+        self._callers = list(dict.fromkeys(callers))
+
+    def call(self, method: Target, /, *args: Any, **kwargs: Any) -> None:
+        self._send(wire.pack('call', None, *self._shared.contract.encode_call(method, args, kwargs)[:3]))
+
+    def emit(self, event: Event) -> None:
+        self._send(wire.pack('event', *self._shared.contract.encode_event(event, 'client')))
+
+    def _send(self, message: bytes) -> None:
+        for caller in self._callers:
+            if caller.connection:
+                caller.connection.send(message)

@@ -1,0 +1,147 @@
+"""The client's session: logging in, and coming back after a drop."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable
+from typing import Any, Literal
+
+from ..base.codec import CodecError
+from ..base.entity import Entity
+from ..base.errors import UsageError
+from ..base.time import Time
+from ..sched.future import Future
+from . import wire
+from .connection import Connection, Shared, error_from
+from .errors import ConnectionLost, ProtocolError, RemoteError
+from .events import Connected, Disconnected
+from .link import Link
+from .signature import encode_unannotated
+
+Dial = Callable[[], Link]
+"""Begins a new link and returns it at once. If it can't be made, it closes."""
+
+State = Literal['offline', 'connecting', 'connected', 'reconnecting']
+
+_FIRST_WAIT, _LONGEST_WAIT = 0.1, 5.0
+_WORTH_RETRYING = ('lost', 'timeout', 'shutdown', 'slow', 'expired', 'full')
+
+
+class ClientSide:
+    def __init__(self, shared: Shared, time: Time, apply_state: Callable[[dict[str, Any]], None]) -> None:
+        self.state: State = 'offline'
+        self.id: int | str | None = None
+        self.entity: Entity | None = None
+        self.facts: dict[str, Any] = {}
+        """What the server said of itself in its welcome."""
+        self._shared, self._time, self._apply_state = shared, time, apply_state
+        self.connection = self._new_connection()
+        """Calls made before the first welcome wait in it. Between a drop and the next welcome, it is an ended one."""
+        self._attempt: Connection | None = None
+        self._dial: Dial | None = None
+        self._credentials: Any = None
+        self._token: str | None = None
+        self._joined: Future[None] | None = None
+        self._attempt_ends = self._next_attempt = self._give_up_at = self._wait = 0.0
+        self._jitter = random.Random()  # not the game's generator, whose sequence a drop must not change
+
+    def connect(self, dial: Dial, credentials: Any) -> Future[None]:
+        if self.state != 'offline':
+            raise UsageError(f'This client is {self.state} already.\n  Call disconnect() first.')
+        try:
+            self._credentials = encode_unannotated(credentials, self._shared.contract.codec)
+        except CodecError as error:
+            raise UsageError(f"The credentials can't be sent: {error}") from None
+        if self.connection.ended:
+            self.connection = self._new_connection()
+        self._dial, self._token = dial, None
+        self._begin(self.connection)
+        self.state = 'connecting'
+        joined = self._joined = Future('Connecting', runner=self._shared.runner)
+        return joined
+
+    def disconnect(self) -> None:
+        if self.state == 'connected':
+            self.connection.flush()
+        if self.state != 'offline':
+            self._lose(RemoteError('This client disconnected.', 'left'), tell=True)
+
+    def receive(self) -> None:
+        now = self._time.uptime
+        if self.state == 'reconnecting' and self._attempt is None and now >= self._next_attempt:
+            self._begin(self._new_connection())
+        connection = self._attempt or self.connection
+        if connection.link is None or connection.ended:
+            return
+        was_closed = connection.link.closed  # asked first, or a last frame could slip in between
+        try:
+            for message in connection.messages():
+                self._handle(connection, message)
+        except ProtocolError as error:
+            self._lose(RemoteError(str(error), 'protocol'), tell=True)
+        if connection.ended:
+            return
+        if was_closed:
+            self._lose(ConnectionLost(connection.link.failure or 'The connection was lost.'))
+        elif self._attempt and now >= self._attempt_ends:
+            self._lose(ConnectionLost('The server did not answer.'))
+
+    def send(self) -> None:
+        if self.state == 'connected':
+            self.connection.flush()
+
+    def _new_connection(self) -> Connection:
+        connection = Connection(self._shared, 'client')
+        connection.most_bytes = self._shared.limits.max_message_bytes
+        return connection
+
+    def _begin(self, connection: Connection) -> None:
+        assert self._dial is not None
+        hello = wire.pack('hello', wire.VERSION, self._shared.contract.schema(), self._credentials, self._token)
+        connection.link = self._dial()
+        connection.write([hello])
+        self._attempt = connection
+        self._attempt_ends = self._time.uptime + 2 * self._shared.limits.login_seconds
+
+    def _handle(self, connection: Connection, message: list[Any]) -> None:
+        op = message[0]
+        if op == 'bye':
+            self._lose(error_from(*message[1:3]))
+        elif self._attempt:
+            if op != 'welcome':
+                raise ProtocolError("The first message must be 'welcome'.")
+            self._on_welcome(connection, *message[1:5])
+        elif op == 'state':
+            self._apply_state(message[1])
+        elif op == 'entity':
+            self.entity = message[1]
+        else:
+            connection.handle(message, None)
+
+    def _on_welcome(self, connection: Connection, id: int | str, token: str, resumed: bool, facts: Any) -> None:
+        self.state, self.connection, self._attempt = 'connected', connection, None
+        self.id, self._token, self.facts, self.entity = id, token, facts, None
+        connection.most_bytes = facts.get('max_message_bytes', connection.most_bytes)
+        joined, self._joined = self._joined, None
+        self._shared.emit(Connected(resumed))
+        if joined:
+            connection.settle(joined, None, None)
+
+    def _lose(self, error: RemoteError, *, tell: bool = False) -> None:
+        now, was = self._time.uptime, self.state
+        if was == 'connected':
+            self._give_up_at = now + self.facts.get('reconnect_seconds', self._shared.limits.reconnect_seconds)
+            self._wait = _FIRST_WAIT
+        retrying = was != 'connecting' and error.code in _WORTH_RETRYING and now < self._give_up_at
+        if error.code in ('expired', 'shutdown'):
+            self._token = None  # the next attempt logs in afresh
+        self.state = 'reconnecting' if retrying else 'offline'
+        self._next_attempt = now + self._wait * self._jitter.uniform(0.5, 1)
+        self._wait = min(2 * self._wait, _LONGEST_WAIT)
+        connection, self._attempt = self._attempt or self.connection, None
+        joined, self._joined = self._joined, None
+        connection.end(error, tell=tell)
+        if was == 'connected' or not retrying:
+            self._shared.emit(Disconnected(error, retrying))
+        if joined:
+            connection.settle(joined, None, error)

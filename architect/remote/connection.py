@@ -1,0 +1,253 @@
+"""`Connection`: messages, calls and replies over one link. Both sides use it."""
+
+from __future__ import annotations
+
+import logging
+import math
+from collections import Counter, deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from ..base.codec import CodecError
+from ..base.errors import UsageError
+from ..base.runner import Runner
+from ..base.time import checked_amount
+from ..event.events import Events
+from ..sched.future import Future
+from ..sched.tick import TickScheduler
+from . import wire
+from .errors import CallTimeout, ConnectionLost, ProtocolError, Refused, RemoteError
+from .limits import Limits
+from .link import Link
+from .signature import Signature
+
+if TYPE_CHECKING:
+    from .contract import Contract
+
+log = logging.getLogger('architect')
+
+
+@dataclass
+class Shared:
+    """What all the connections of one manager have in common."""
+
+    contract: Contract
+    limits: Limits
+    runner: Runner
+    events: Events
+    ticks: TickScheduler
+    counts: Counter[str] = field(default_factory=Counter)
+    """'bytes_sent', 'bytes_received', 'calls' and 'refused_calls', since the start."""
+    caller: Any = None
+    """Whoever's message is being handled."""
+
+    def emit(self, event: Any) -> None:
+        """Emits what the other side has brought about. That must never raise out of the tick."""
+        try:
+            self.events.emit(event)
+        except Exception as error:
+            self.runner.report(error, f'A listener of {type(event).__name__}')
+
+
+class Connection:
+    """Call ids belong to one connection, so a reply counts only from the peer that was asked."""
+
+    def __init__(self, shared: Shared, side: str, link: Link | None = None) -> None:
+        self.link = link
+        """None on a client that hasn't dialled yet. Messages wait until it has."""
+        self.most_bytes: float = math.inf
+        """The largest frame that the other side takes."""
+        self.ahead: list[bytes] = []
+        """Messages that go before the tick's others, so that state arrives before the replies that speak of it."""
+        self.ended = False
+        self._shared, self._side = shared, side
+        self._inbox: deque[Any] = deque()
+        self._outbox: list[bytes] = []
+        self._allowance = math.inf
+        self._last_id = 0
+        self._asked: dict[int, tuple[Future[Any], Signature | None]] = {}
+        self._running = 0
+
+    # Sending
+
+    def send(self, message: bytes) -> None:
+        if not wire.fits(message, self.most_bytes):
+            raise UsageError(f'The message has {len(message):,} bytes, and MAX_MESSAGE_BYTES is {self.most_bytes:,}.')
+        if not self.ended:
+            self._outbox.append(message)
+
+    def invoke(
+        self, name: str, args: list[Any], kwargs: dict[str, Any], signature: Signature | None, timeout: float
+    ) -> Future[Any]:
+        seconds = checked_amount(timeout, 'timeout', positive=True)
+        if self.ended:
+            return lost(name)
+        call_id = self._last_id = self._last_id + 1
+        self.send(wire.pack('call', call_id, name, args, kwargs))
+
+        def stop() -> None:
+            timer.cancel()
+            del self._asked[call_id]
+
+        def time_out() -> None:
+            future.set_exception(CallTimeout(f'{name} gave no reply in {seconds:g} s.'))
+
+        runner = self._shared.runner
+        future: Future[Any] = Future(name, stop=stop, runner=runner)
+        self._asked[call_id] = future, signature
+        timer = self._shared.ticks.run_timeout(time_out, seconds, always=True)
+        assert runner.root is not None
+        runner.root.own(timer)  # the future may outlive the subsystem that asked, and must still settle
+        return future
+
+    def flush(self) -> None:
+        messages, self.ahead, self._outbox = self.ahead + self._outbox, [], []
+        self.write(messages)
+
+    def write(self, messages: list[bytes]) -> None:
+        """Sends these now, ahead of anything that is waiting."""
+        assert self.link is not None
+        for frame in wire.frames(messages, self.most_bytes):
+            self._shared.counts['bytes_sent'] += len(frame)
+            self.link.send(frame)
+
+    def end(self, error: RemoteError, *, tell: bool) -> None:
+        """Closes the link, with a last word where `tell`, and fails the calls that wait for replies."""
+        if self.ended:
+            return
+        self.ended = True
+        if self.link:
+            if tell:
+                self.write([wire.pack('bye', error.code, str(error))])
+            self.link.close()
+        self._inbox.clear()
+        self._outbox.clear()
+        for future, _ in list(self._asked.values()):
+            self.settle(future, None, ConnectionLost(f'{future.name} got no reply: {error}'))
+
+    # Receiving
+
+    def messages(self, seconds: float = 0) -> Iterator[list[Any]]:
+        """The checked messages that have come. A server passes the time gone by, and gets as many as that allows."""
+        assert self.link is not None
+        limits, guarded = self._shared.limits, self._side == 'server'
+        if guarded:
+            rate = limits.max_messages_per_second
+            self._allowance = min(self._allowance + rate * seconds, rate)
+        while self._allowance >= 1 and not self.ended:
+            if self._inbox:
+                self._allowance -= 1
+                message = self._inbox.popleft()
+                wire.check(message)
+                if guarded:
+                    wire.check_nesting(message)
+                yield message
+            elif (frame := self.link.receive()) is not None:
+                self._shared.counts['bytes_received'] += len(frame)
+                if guarded and len(frame) > limits.max_message_bytes:
+                    raise ProtocolError(f'A frame was over the limit of {limits.max_message_bytes:,} bytes.')
+                self._inbox.extend(wire.unpack(frame))
+                self._allowance -= len(frame) // 1024 + (not self._inbox)
+            else:
+                return
+
+    @property
+    def is_drained(self) -> bool:
+        """Whether `messages` last stopped for want of messages, and not for the rate."""
+        return self._allowance >= 1 and not self._inbox
+
+    def handle(self, message: list[Any], caller: object) -> None:
+        """Acts on a call, a reply or an event."""
+        shared, op = self._shared, message[0]
+        shared.caller = caller
+        try:
+            if op == 'call':
+                self._on_call(caller, *message[1:5])
+            elif op in ('result', 'error'):
+                self._on_reply(message)
+            elif op == 'event':
+                self._on_event(*message[1:3])
+            else:
+                raise ProtocolError(f'A {op!r} message came out of turn.')
+        finally:
+            shared.caller = None
+
+    def _on_call(self, caller: object, call_id: int | None, name: str, args: list[Any], kwargs: dict[str, Any]) -> None:
+        shared = self._shared
+        shared.counts['calls'] += 1
+        handler = shared.contract.handler(name, self._side)
+
+        def answer(result: Any, error: RemoteError | None) -> None:
+            if error is None and call_id is not None:
+                assert handler is not None
+                try:
+                    self.send(wire.pack('result', call_id, handler.signature.encode_result(result)))
+                except Exception as failure:
+                    error = handler.fit_to_show(failure)
+            if error is not None:
+                self._refuse(call_id, error)
+
+        if handler is None:
+            answer(None, RemoteError(f'There is no remote method {name[:80]!r} on the {self._side}.', 'unknown'))
+        elif self._running >= shared.limits.max_pending_calls:
+            answer(None, RemoteError(f'{self._running} earlier calls are still running.', 'busy'))
+        elif pending := handler.run(caller, args, kwargs, answer):
+            self._running += 1
+            pending.add_done_callback(self._count_finished)
+
+    def _count_finished(self, future: Future[Any]) -> None:
+        self._running -= 1
+
+    def _refuse(self, call_id: int | None, error: RemoteError) -> None:
+        self._shared.counts['refused_calls'] += 1
+        if call_id is not None:
+            self.send(wire.pack('error', call_id, error.code, str(error)[:1000].encode(errors='replace').decode()))
+        elif error.code in ('unknown', 'arguments'):
+            # Nobody else would hear of it. Repeats are folded, so a client can't fill the log.
+            self._shared.runner.report(error, 'A one-way call')
+
+    def _on_reply(self, message: list[Any]) -> None:
+        if message[1] not in self._asked:  # timed out, cancelled, or never asked
+            return
+        future, signature = self._asked[message[1]]
+        if message[0] == 'error':
+            self.settle(future, None, error_from(*message[2:4]))
+            return
+        try:
+            result = (
+                signature.decode_result(message[2]) if signature else self._shared.contract.codec.decode(message[2])
+            )
+        except CodecError as error:
+            self.settle(future, None, RemoteError(f'{future.name} gave a wrong result: {error}', 'result'))
+        else:
+            self.settle(future, result, None)
+
+    def _on_event(self, name: str, data: Any) -> None:
+        try:
+            event = self._shared.contract.decode_event(name, data, self._side)
+        except (CodecError, RecursionError) as error:
+            self._refuse(None, RemoteError(f'The event {name[:80]!r}: {error}', 'arguments'))
+        else:
+            if event is not None:
+                self._shared.emit(event)
+
+    def settle(self, future: Future[Any], result: Any, error: RemoteError | None) -> None:
+        if future.done():
+            return
+        try:
+            future.set_exception(error) if error else future.set_result(result)
+        except Exception as failure:
+            self._shared.runner.report(failure, f'A callback of {future.name}')
+
+
+def error_from(code: str, message: str) -> RemoteError:
+    """The other side's words, made safe to print."""
+    text = ''.join(c if c.isprintable() else ' ' for c in message[:1000])
+    return Refused(text) if code == 'refused' else RemoteError(text, code if code.isidentifier() else 'failed')
+
+
+def lost(name: str) -> Future[Any]:
+    future: Future[Any] = Future(name)
+    future.set_exception(ConnectionLost(f'{name} was not sent: there is no connection.'))
+    return future

@@ -1,0 +1,146 @@
+"""What may cross the wire: the remote methods and events that one manager knows."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from ..base.codec import Codec, CodecError, type_name
+from ..base.errors import DeclarationError, UsageError
+from ..base.mark import Mark, marks_of, members_of
+from ..base.method import Method
+from ..base.scope import Handle
+from ..base.source import describe, label
+from ..base.spelling import did_you_mean
+from ..core.catalog import Catalog
+from ..event.event import Event, is_event_class
+from ..event.events import Events
+from .caller import Caller
+from .handler import Handler
+from .signature import Signature, encode_unannotated
+
+Target = str | Callable[..., Any]
+"""A remote method: 'Class.method', or the method itself."""
+
+
+class Exposed(Mark):
+    """The mark of a remote method."""
+
+
+class Contract:
+    def __init__(self, catalog: Catalog, events: Events) -> None:
+        self.codec = Codec(catalog, finite=True)
+        self.schemas: list[Callable[[], Mapping[str, str]]] = [self._own_schema]
+        """Each gives names with their forms. The two sides must agree on the names that both have."""
+        self._catalog, self._events = catalog, events
+        self._handlers: dict[str, Handler] = {}
+        self._signatures: dict[Any, Signature] = {}
+
+    # Methods
+
+    def expose(self, method: Method) -> Handle:
+        if method.label in self._handlers:
+            raise DeclarationError(f'Two remote methods are named {method.label}; one is {method}.')
+        self._handlers[method.label] = Handler(method, self.signature_of(method.label, method.function))
+        return Handle(lambda: self._handlers.pop(method.label))
+
+    def handler(self, name: str, side: str) -> Handler | None:
+        """What a message to `side` may run. A manager of both sides must keep its client's methods from clients."""
+        handler = self._handlers.get(name)
+        owner = type(handler.method.scope.owner) if handler else None
+        return handler if getattr(owner, '__subsystem__', 'both') in ('both', side) else None
+
+    def signature_of(self, name: str, function: Callable[..., Any]) -> Signature:
+        if (name, function) not in self._signatures:
+            self._signatures[name, function] = Signature(name, function, self.codec, Caller)
+        return self._signatures[name, function]
+
+    def encode_call(
+        self, target: Target, args: Sequence[Any], kwargs: Mapping[str, Any]
+    ) -> tuple[str, list[Any], dict[str, Any], Signature | None]:
+        """The name and arguments to send, and the signature, where this side has imported the method."""
+        name, signature = self._find(target)
+        try:
+            if signature:
+                return name, *signature.encode_arguments(args, kwargs), signature
+            return name, encode_unannotated(args, self.codec), encode_unannotated(dict(kwargs), self.codec), None
+        except CodecError as error:
+            raise UsageError(f"Can't call {name}: {error}") from None
+
+    def _find(self, target: Any) -> tuple[str, Signature | None]:
+        if isinstance(target, str):
+            owner, _, attribute = target.partition('.')
+            if not attribute:
+                raise UsageError(f"A remote method is named as 'Class.method', not {target!r}.")
+            if target in self._handlers:
+                return target, self._handlers[target].signature
+            if owner not in self._catalog:
+                return target, None
+            function = getattr(self._catalog[owner], attribute, None)
+            if not _is_exposed(function):
+                raise UsageError(f'{target} is no @Remote method.{did_you_mean(target, self._declared())}')
+            return target, self.signature_of(target, function)  # type: ignore[arg-type]
+        function = inspect.unwrap(target) if callable(target) else None
+        function = getattr(function, '__func__', function)
+        if not _is_exposed(function):
+            raise UsageError(f'{describe(target)} is no @Remote method.')
+        if hasattr(target, '__self__'):
+            name = f'{type(target.__self__).__name__}.{function.__name__}'  # type: ignore[union-attr]
+        else:
+            name = self._name_of(function)
+        return name, self.signature_of(name, function)  # type: ignore[arg-type]
+
+    def _name_of(self, function: Any) -> str:
+        """An inherited method goes by the name of the subsystem that has it."""
+        own = label(function)
+        if (own, function) in self._signatures:
+            return own
+        names = [name for name, declared in self._declared().items() if declared is function]
+        if len(names) > 1 and own not in names:
+            raise UsageError(f'{own} could be any of {", ".join(names)}.\n  Give its name as text.')
+        return own if own in names or not names else names[0]
+
+    def _declared(self) -> dict[str, Callable[..., Any]]:
+        """Every remote method of a class that a manager would build, on whichever side it runs."""
+        found = {name: handler.method.function for name, handler in self._handlers.items()}
+        for cls in self._catalog.bound():
+            found |= {f'{cls.__name__}.{name}': each for name, each in members_of(cls).items() if _is_exposed(each)}
+        return found
+
+    # Events
+
+    def encode_event(self, event: Event, side: str) -> tuple[str, Any]:
+        cls = type(event)
+        if not is_event_class(cls) or not _may_reach(cls, side):
+            option = '(from_clients=True)' if side == 'server' else ''
+            raise UsageError(f"{event!r} can't be sent to a {side}.\n  Mark its Event class with @Remote{option}.")
+        try:
+            return type_name(cls), self.codec.record(cls).encode(event)
+        except CodecError as error:
+            raise UsageError(f"Can't send {type_name(cls)}: {error}") from None
+
+    def decode_event(self, name: str, data: Any, side: str) -> Event | None:
+        """None where no such event may reach this side, or nothing here listens for it. Raises CodecError."""
+        cls = next((cls for cls in self._events.classes() if type_name(cls) == name and _may_reach(cls, side)), None)
+        return None if cls is None else self.codec.record(cls).decode(data)
+
+    # The schema
+
+    def schema(self) -> dict[str, str]:
+        return {name: form for schema in self.schemas for name, form in schema().items()}
+
+    def _own_schema(self) -> dict[str, str]:
+        events = [cls for cls in (*self._catalog.values(), *self._events.classes()) if '__remote__' in vars(cls)]
+        return {
+            **{f'method {name}': self.signature_of(name, each).text for name, each in self._declared().items()},
+            **{f'event {type_name(cls)}': self.codec.record(cls).signature() for cls in events},
+        }
+
+
+def _is_exposed(member: object) -> bool:
+    return any(isinstance(mark, Exposed) for mark in marks_of(member))
+
+
+def _may_reach(cls: type, side: str) -> bool:
+    return vars(cls).get('__remote__') in ('both ways', f'to {side}s')

@@ -1,0 +1,124 @@
+"""From a new link to a player: the hello, the schema, and `@Authenticate`."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..base.errors import DeclarationError
+from ..base.method import Method
+from ..base.scope import Handle
+from ..sched.future import Future
+from . import wire
+from .caller import Caller
+from .connection import Connection, Shared
+from .errors import ProtocolError, Refused, RemoteError
+from .handler import Handler
+
+log = logging.getLogger('architect')
+
+_MOST_DIFFERENCES = 5
+
+
+@dataclass(eq=False)
+class Login:
+    connection: Connection
+    caller: Caller
+    deadline: float
+    trusted: bool
+    """The manager's own client, which `@Authenticate` isn't asked about."""
+    greeted: bool = False
+    checking: Future[Any] | None = None
+
+
+class Logins:
+    """`admit(login, player_id)` lets one in, and `resume(login, token)` says whether the token was good."""
+
+    def __init__(
+        self, shared: Shared, admit: Callable[[Login, int | str | None], None], resume: Callable[[Login, str], bool]
+    ) -> None:
+        self._shared, self._admit, self._resume = shared, admit, resume
+        self.waiting: dict[Login, None] = {}
+        self._guard: Handler | None = None
+        self._was_guarded = False
+
+    def guard_with(self, method: Method) -> Handle:
+        if self._guard:
+            raise DeclarationError(f'Both {self._guard.method} and {method} are marked @Authenticate. Keep one.')
+        signature = self._shared.contract.signature_of(method.label, method.function)
+        if len(method.declared) - bool(signature.supplied) > 1:
+            raise DeclarationError(f'{method} takes too much.\n  It gets a Caller, and one value: the credentials.')
+        self._guard, self._was_guarded = Handler(method, signature), True
+
+        def unguard() -> None:
+            self._guard = None
+
+        return Handle(unguard)
+
+    def poll(self, now: float) -> None:
+        for login in list(self.waiting):
+            link = login.connection.link
+            assert link is not None
+            try:
+                if not login.greeted and (hello := next(login.connection.messages(), None)):
+                    login.greeted = True
+                    self._greet(login, hello)
+            except ProtocolError as error:
+                self.turn_away(login, RemoteError(str(error), 'protocol'))
+            if login in self.waiting and (link.closed or now >= login.deadline):
+                self.turn_away(login, RemoteError('Logging in took too long.', 'timeout'))
+
+    def turn_away(self, login: Login, error: RemoteError) -> None:
+        if login in self.waiting:
+            del self.waiting[login]
+            login.connection.end(error, tell=True)
+            if login.checking:
+                login.checking.cancel()
+
+    def _greet(self, login: Login, hello: list[Any]) -> None:
+        if hello[0] != 'hello':
+            raise ProtocolError("The first message must be 'hello'.")
+        if hello[1:2] != [wire.VERSION]:
+            self.turn_away(login, RemoteError(f'This server speaks version {wire.VERSION} of the protocol.', 'version'))
+            return
+        schema, credentials, token = hello[2:5]
+        if schema is not None and (differences := _differences(self._shared.contract.schema(), schema)):
+            self.turn_away(login, RemoteError(f'The client and the server disagree. {differences}', 'schema'))
+        elif token is not None:
+            if self._resume(login, token):
+                self.waiting.pop(login, None)
+            else:
+                self.turn_away(login, RemoteError('That session has ended.', 'expired'))
+        elif login.trusted or not self._was_guarded:
+            self._decide(login, True, None)
+        elif self._guard is None:  # its subsystem was removed, which must not open the door
+            self._decide(login, False, None)
+        else:
+            guard = self._guard
+            takes_credentials = len(guard.method.declared) > bool(guard.signature.supplied)
+            arguments = [credentials] * takes_credentials
+            login.checking = guard.run(login.caller, arguments, {}, lambda *outcome: self._decide(login, *outcome))
+
+    def _decide(self, login: Login, verdict: Any, error: RemoteError | None) -> None:
+        if login not in self.waiting:
+            return
+        if error is None and (verdict is True or (type(verdict) in (int, str) and verdict != '')):
+            del self.waiting[login]
+            self._admit(login, None if verdict is True else verdict)
+            return
+        if error is None and verdict not in (False, None, ''):
+            log.error("@Authenticate must return the player's id or True, not a %s.", type(verdict).__name__)
+        self.turn_away(login, error or Refused('The login was refused.'))
+
+
+def _differences(ours: Mapping[str, str], theirs: Mapping[Any, Any]) -> str:
+    """A client needn't have imported the server's methods, but it must know each component that it will be sent."""
+    found = [
+        f'The {name} is {form} on the server, but {str(theirs.get(name, "unknown"))[:200]} on the client.'
+        for name, form in ours.items()
+        if theirs.get(name, None if name.startswith('component ') else form) != form
+    ]
+    more = f' And {len(found) - _MOST_DIFFERENCES} more.' if len(found) > _MOST_DIFFERENCES else ''
+    return ' '.join(found[:_MOST_DIFFERENCES]) + more

@@ -1,0 +1,65 @@
+"""`@Remote` and `@Authenticate`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeVar, overload
+
+from ..base.errors import DeclarationError
+from ..base.mark import F, Mark
+from ..base.method import Method
+from ..base.scope import Scope
+from ..base.source import caller
+from ..base.spelling import checked_options
+from ..event.event import is_event_class
+from .contract import Exposed
+from .rpc import Rpc
+
+T = TypeVar('T', bound=Callable[..., Any])
+
+
+class _Remote(Exposed):
+    def bind(self, method: Method, scope: Scope) -> None:
+        scope.own(scope.get(Rpc).contract.expose(method))
+
+
+class _Authenticate(Mark):
+    def bind(self, method: Method, scope: Scope) -> None:
+        if server := scope.get(Rpc).server:
+            scope.own(server.logins.guard_with(method))
+
+
+@overload
+def Remote(target: T, /) -> T: ...
+@overload
+def Remote(*, from_clients: bool = False) -> Callable[[T], T]: ...
+@checked_options
+def Remote(target: Any = None, /, *, from_clients: bool = False) -> Any:
+    """Lets the other side call a method. Its arguments and its result are checked against its annotations.
+
+    A parameter annotated `Caller` gets whoever called, and is not sent. On an `Event` class, it lets the server send
+    that event to clients; with `from_clients=True`, clients may send it to the server too.
+    """
+
+    def mark(target: Any) -> Any:
+        if is_event_class(target):
+            target.__remote__ = 'both ways' if from_clients else 'to clients'
+            return target
+        if from_clients:
+            raise DeclarationError(f'@Remote ({caller()}) takes from_clients= only on an Event class.')
+        return _Remote()(target)
+
+    return mark if target is None else mark(target)
+
+
+@overload
+def Authenticate(function: F, /) -> F: ...
+@overload
+def Authenticate() -> Mark: ...
+def Authenticate(function: Any = None, /) -> Any:
+    """Makes a server's method decide who may join. It may be async, and takes `credentials` and a `Caller`.
+
+    It returns the player's id (text or a number), or True to have one made up. False, None or `raise Refused(...)`
+    turns the client away. Until it has answered, the client can call nothing and is sent nothing.
+    """
+    return _Authenticate() if function is None else _Authenticate()(function)

@@ -1,0 +1,5 @@
+"""Keeping clients' worlds equal to their visible part of the server's.
+
+On the server, `tracks` finds what changed, a `Layer` encodes each change once, and `Replication` gives each client
+the changes that it may see. On the client, `Replica` applies them.
+"""

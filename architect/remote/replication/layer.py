@@ -1,0 +1,94 @@
+"""The replicated components of one audience, and their records for this tick, each encoded once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Raw
+
+from ...base.codec import CodecError
+from ...base.runner import Runner
+from .. import wire
+from .tracks import Track
+
+
+class Layer:
+    """There are two: what everyone may see, and what only an entity's owner may.
+
+    A record is `[id, {component: fields}]`, with None for a component that has gone.
+    """
+
+    def __init__(self, runner: Runner) -> None:
+        self.tracks: list[Track] = []
+        self.held: dict[int, tuple[Track, ...]] = {}
+        """Each entity that has a component of this layer."""
+        self.appeared: set[int] = set()
+        self.vanished: set[int] = set()
+        self.changes: dict[int, Raw] = {}
+        """This tick's record for each entity that changed and is still held."""
+        self._runner = runner
+        self._wholes: dict[int, Raw] = {}
+        self._unsent: set[tuple[int, Track]] = set()
+
+    def poll(self) -> None:
+        held, changes = self.held, dict[int, dict[Track, Iterable[str] | None]]()
+        unsent, self._unsent = self._unsent, set()
+        was_held: dict[int, bool] = {}
+        for track in self.tracks:
+            added, edited, removed = track.poll()
+            for entity, fields in edited.items():
+                changes.setdefault(entity, {})[track] = fields
+            for entity in added:
+                was_held.setdefault(entity, entity in held)
+                held[entity] = (*held.get(entity, ()), track)
+                changes.setdefault(entity, {})[track] = track.record.fields
+            for entity in removed:
+                was_held.setdefault(entity, True)
+                held[entity] = tuple(other for other in held[entity] if other is not track)
+                changes.setdefault(entity, {})[track] = None
+        for entity, track in unsent:
+            if track in held.get(entity, ()):
+                changes.setdefault(entity, {})[track] = track.record.fields
+        self.appeared = {entity for entity, was in was_held.items() if not was}
+        self.vanished = {entity for entity in was_held if not held[entity]}
+        for entity in self.vanished:
+            del held[entity], changes[entity]
+        self.changes = {entity: self._record(entity, parts) for entity, parts in changes.items()}
+        self._wholes = {entity: self.changes[entity] for entity in self.appeared}
+
+    def whole(self, entity: int) -> Raw:
+        """All that the entity holds of this layer, for a client that is new to it."""
+        if entity not in self._wholes:
+            self._wholes[entity] = self._record(entity, {track: track.record.fields for track in self.held[entity]})
+        return self._wholes[entity]
+
+    def blank(self, entity: int) -> Raw:
+        """Takes all of this layer off an entity that the client keeps for the sake of the other."""
+        return Raw(wire.pack(entity, {track.info.name: None for track in self.tracks}))
+
+    def _record(self, entity: int, parts: dict[Track, Any]) -> Raw:
+        record: dict[str, Raw | None] = {}
+        for track, fields in parts.items():
+            if fields is None:
+                record[track.info.name] = None
+                continue
+            try:
+                record[track.info.name] = Raw(wire.encode(_fields_of(track, entity, fields)))
+            except (CodecError, UnicodeError, RecursionError) as error:
+                # One bad value mustn't stop the world. It is tried again, whole, each tick.
+                error.add_note(f'in the {track.info.name} of entity {entity}')
+                self._runner.report(error, f'Replicating {track.info.name}')
+                self._unsent.add((entity, track))
+        return Raw(wire.pack(entity, record))
+
+
+def _fields_of(track: Track, entity: int, names: Iterable[str]) -> dict[str, Any]:
+    component, forms, data = track.component(entity), track.record.fields, {}
+    for name in names:
+        value, form = getattr(component, name), forms[name]
+        try:
+            data[name] = value if type(value) in form.natural else form.encode(value)
+        except CodecError as error:
+            raise error.inside(name) from None
+    return data

@@ -1,0 +1,171 @@
+"""`Replication`: the server's half."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec import Raw
+
+from ...base.codec import Codec
+from ...base.entity import Entity
+from ...base.errors import UsageError
+from ...base.runner import Runner
+from ...base.scope import Handle
+from ...base.service import Service
+from ...base.time import Time, checked_amount
+from ...component.declare import Component
+from ...component.info import component_info
+from ...component.world import World
+from ...core.catalog import Catalog
+from .. import wire
+from ..caller import Caller
+from ..connection import Connection
+from .layer import Layer
+from .tracks import SINGLETONS, PackedTrack, Track
+
+Narrowing = Callable[[Caller, Any], set[int]]
+"""Of some entities, gives those that a player may see."""
+
+
+@Component
+class Owner:
+    """Makes an entity a player's, as their avatar is: they always see it, with its `replicate='owner'` components."""
+
+    player: int | str
+    """A `Caller.id`."""
+
+
+@dataclass
+class _View:
+    """What one connection has been sent."""
+
+    public: set[int] | None = field(default_factory=set)
+    """None where that is every public entity."""
+    private: set[int] = field(default_factory=set)
+
+
+@Service
+class Replication:
+    """Sends each client what changed in the tick. By default every client sees every replicated entity."""
+
+    def __init__(self, world: World, time: Time, catalog: Catalog, runner: Runner) -> None:
+        self._world, self._time, self._runner = world, time, runner
+        self._codec = Codec(catalog, exact=True)
+        self._public, self._private = Layer(runner), Layer(runner)
+        self._classes_seen = 0
+        self._views: dict[Connection, _View] = {}
+        self._radii: list[Narrowing] = []
+        self._rules: list[Narrowing] = []
+
+    def show_within(self, radius: float, position: type, axes: str | Sequence[str] | None = None) -> Handle:
+        """Shows a player only what is near `caller.entity`. An entity with no position is shown everywhere."""
+        reach = checked_amount(radius, 'radius')
+        world, space = self._world, self._world.space(position, axes)
+        nowhere = world.query(without=[position])
+
+        def narrow(caller: Caller, entities: Any) -> set[int]:
+            near = space.within(caller.entity, reach) if caller.entity and world.has(caller.entity, position) else []
+            return {entity for entity in (*near, *(row[0] for row in nowhere)) if entity in entities}
+
+        return self._add(self._radii, narrow, None)
+
+    def show_if(self, rule: Callable[[Caller, Entity], object]) -> Handle:
+        """Shows a player only what `rule(caller, entity)` allows. It is asked each tick, after any radius."""
+        if not callable(rule):
+            raise UsageError(f'show_if takes a function of a Caller and an entity, not {rule!r}.')
+
+        def narrow(caller: Caller, entities: Any) -> set[int]:
+            allowed = set()
+            for entity in entities:
+                try:
+                    if entity != SINGLETONS and rule(caller, entity):
+                        allowed.add(entity)
+                except Exception as error:  # what can't be decided stays hidden
+                    self._runner.report(error, 'A show_if rule')
+            return allowed
+
+        return self._add(self._rules, narrow, rule)
+
+    def send(self, callers: Sequence[Caller]) -> None:
+        """Puts this tick's state ahead of each player's other messages."""
+        connected = {caller.connection: caller for caller in callers if caller.connection}
+        self._views = {connection: view for connection, view in self._views.items() if connection in connected}
+        if not connected:
+            return
+        self._track_new_classes()
+        self._public.poll()
+        self._private.poll()
+        owned: dict[int | str, set[int]] = {}
+        for entity, owner in self._world.query(Owner):
+            owned.setdefault(owner.player, set()).add(entity)
+        everyones = _Records.of(list(self._public.changes.values()))
+        for connection, caller in connected.items():
+            own = owned.get(caller.id, set()) | ({int(caller.entity)} if caller.entity else set())
+            if state := self._state_for(connection, caller, own, everyones):
+                connection.ahead.append(wire.pack('state', {'tick': self._time.all_ticks, **state}))
+
+    def _state_for(self, connection: Connection, caller: Caller, own: set[int], everyones: _Records) -> dict[str, Any]:
+        public, private = self._public, self._private
+        state: dict[str, Any] = {} if connection in self._views else {'reset': True}
+        view = self._views.setdefault(connection, _View())
+        visible, mine = self._visible_to(caller, own), own & private.held.keys()
+        if visible is None and view.public is None:
+            shared, records, left = everyones, [], public.vanished
+        else:
+            before = (public.held.keys() - public.appeared) | public.vanished if view.public is None else view.public
+            now = public.held.keys() if visible is None else visible
+            records = [public.whole(entity) for entity in sorted(now - before)]
+            records += [public.changes[entity] for entity in sorted(public.changes.keys() & before & now)]
+            shared, left = _NONE, before - now
+        lost = view.private - mine
+        kept = {entity for entity in lost if entity in (public.held if visible is None else visible)}
+        records += [public.blank(entity) for entity in sorted(mine & left)]
+        records += [private.blank(entity) for entity in sorted(kept)]
+        records += [private.whole(entity) for entity in sorted(mine - view.private)]
+        records += [private.changes[entity] for entity in sorted(mine & view.private) if entity in private.changes]
+        view.public, view.private = visible, mine
+        if gone := (left - mine) | (lost - kept):
+            state['gone'] = sorted(gone)
+        if shared.count or records:
+            state['entities'] = shared.followed_by(records)
+        return state
+
+    def _visible_to(self, caller: Caller, own: set[int]) -> set[int] | None:
+        if not self._radii and not self._rules:
+            return None
+        entities: Any = self._public.held
+        for narrow in (*self._radii, *self._rules):
+            entities = narrow(caller, entities)
+        return entities | ({SINGLETONS, *own} & self._public.held.keys())  # type: ignore[no-any-return]
+
+    def _track_new_classes(self) -> None:
+        for cls in list(self._world.components.values())[self._classes_seen :]:
+            info = component_info(cls)
+            if info.replicate:
+                track = (PackedTrack if info.packed else Track)(self._world, info, self._codec.record(cls))
+                (self._private if info.replicate == 'owner' else self._public).tracks.append(track)
+            self._classes_seen += 1
+
+    def _add(self, narrowings: list[Narrowing], narrow: Narrowing, function: object) -> Handle:
+        narrowings.append(narrow)
+        return self._runner.adopt(Handle(lambda: narrowings.remove(narrow)), function)
+
+
+@dataclass(frozen=True)
+class _Records:
+    """Records joined once, so that a client's own can be put after them at the cost of a copy."""
+
+    count: int
+    joined: bytes
+
+    @classmethod
+    def of(cls, records: Sequence[Raw]) -> _Records:
+        return cls(len(records), b''.join(records))
+
+    def followed_by(self, records: Sequence[Raw]) -> Raw:
+        return Raw(b''.join([wire.array_header(self.count + len(records)), self.joined, *records]))
+
+
+_NONE = _Records.of([])

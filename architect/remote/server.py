@@ -1,0 +1,167 @@
+"""The server's sessions: who is here, who has dropped, and who has left."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count
+
+from ..base.entity import Entity
+from ..base.time import Time
+from . import wire
+from .caller import Caller
+from .connection import Connection, Shared
+from .errors import ConnectionLost, ProtocolError, RemoteError
+from .events import Dropped, Joined, Left, Resumed
+from .link import Link
+from .logins import Login, Logins
+
+
+@dataclass(eq=False)
+class _Session:
+    caller: Caller
+    token: str = ''
+    told_entity: Entity | None = None
+    deadline: float = 0.0
+    """While dropped: when the seat is given up."""
+    kicked: str | None = None
+
+
+class ServerSide:
+    def __init__(self, shared: Shared, time: Time, replicate: Callable[[list[Caller]], None]) -> None:
+        self.logins = Logins(shared, self._admit, self._resume)
+        self.local: Caller | None = None
+        """In a manager of both sides, its own player."""
+        self._shared, self._time, self._replicate = shared, time, replicate
+        self._sessions: dict[int | str, _Session] = {}
+        self._by_token: dict[str, _Session] = {}
+        self._numbers = count(1)
+        self._open = True
+
+    @property
+    def callers(self) -> list[Caller]:
+        return [session.caller for session in self._sessions.values()]
+
+    def accept(self, link: Link, *, trusted: bool = False) -> None:
+        """Takes a new link from a host. Call it on the game's thread."""
+        limits = self._shared.limits
+        connection = Connection(self._shared, 'server', link)
+        connected = sum(session.caller.connected for session in self._sessions.values())
+        if not self._open:
+            connection.end(_SHUTDOWN, tell=True)
+        elif connected + len(self.logins.waiting) >= limits.max_connections:
+            connection.end(RemoteError('The server is full.', 'full'), tell=True)
+        else:
+            caller = Caller(self._shared, link.address, self._kick)
+            self.logins.waiting[Login(connection, caller, self._time.uptime + limits.login_seconds, trusted)] = None
+
+    def receive(self) -> None:
+        now = self._time.uptime
+        self.logins.poll(now)
+        for session in list(self._sessions.values()):
+            if session.caller.connection:
+                self._read(session, session.caller.connection)
+            elif now >= session.deadline:
+                self._leave(session, ConnectionLost('The connection was lost.'))
+
+    def send(self) -> None:
+        for session in list(self._sessions.values()):
+            connection = session.caller.connection
+            if connection and connection.link and connection.link.backlog > self._shared.limits.max_queued_bytes:
+                self._drop(session, RemoteError('The client fell too far behind.', 'slow'))
+        self._replicate([caller for caller in self.callers if caller is not self.local])
+        for session in list(self._sessions.values()):
+            caller = session.caller
+            if caller.connection:
+                if caller.entity != session.told_entity:
+                    session.told_entity = caller.entity
+                    caller.connection.ahead.insert(0, wire.pack('entity', caller.entity and int(caller.entity)))
+                caller.connection.flush()
+            if session.kicked is not None:
+                self._leave(session, RemoteError(session.kicked, 'kicked'))
+
+    def close(self) -> None:
+        """Says goodbye to everyone, and takes no one new."""
+        self._open = False
+        for login in list(self.logins.waiting):
+            self.logins.turn_away(login, _SHUTDOWN)
+        for session in list(self._sessions.values()):
+            if session.caller.connection:
+                session.caller.connection.flush()
+            self._leave(session, _SHUTDOWN)
+
+    def _read(self, session: _Session, connection: Connection) -> None:
+        assert connection.link is not None
+        was_closed = connection.link.closed  # asked first, or a last frame could slip in between
+        try:
+            for message in connection.messages(self._time.step):
+                if message[0] == 'bye':
+                    self._leave(session, RemoteError('The player left.', 'left'))
+                elif session.kicked is None:
+                    connection.handle(message, session.caller)
+        except ProtocolError as error:
+            self._leave(session, RemoteError(str(error), 'protocol'))
+        if was_closed and not connection.ended and connection.is_drained:
+            self._drop(session, ConnectionLost('The connection was lost.'))
+
+    def _admit(self, login: Login, player_id: int | str | None) -> None:
+        if player_id is None:
+            player_id = next(number for number in self._numbers if number not in self._sessions)
+        if (session := self._sessions.get(player_id)) and session.kicked is not None:
+            self._leave(session, RemoteError(session.kicked, 'kicked'))
+        if session := self._sessions.get(player_id):
+            session.caller.data.update(login.caller.data)
+            self._seat(session, login, resumed=True)
+            return
+        login.caller.id = player_id
+        if login.trusted:
+            self.local = login.caller
+        session = self._sessions[player_id] = _Session(login.caller)
+        self._seat(session, login, resumed=False)
+
+    def _resume(self, login: Login, token: str) -> bool:
+        session = self._by_token.get(token)
+        if session is None or session.kicked is not None:
+            return False
+        self._seat(session, login, resumed=True)
+        return True
+
+    def _seat(self, session: _Session, login: Login, *, resumed: bool) -> None:
+        caller, limits = session.caller, self._shared.limits
+        old, caller.connection, caller.address = caller.connection, login.connection, login.caller.address
+        self._by_token.pop(session.token, None)
+        session.token, session.told_entity = secrets.token_urlsafe(24), None
+        self._by_token[session.token] = session
+        facts = {
+            'tick_rate': self._time.rate,
+            'max_message_bytes': limits.max_message_bytes,
+            'reconnect_seconds': limits.reconnect_seconds,
+        }
+        login.connection.write([wire.pack('welcome', caller.id, session.token, resumed, facts)])
+        if old:
+            old.end(RemoteError('The same player has connected from elsewhere.', 'replaced'), tell=True)
+        self._shared.emit(Resumed(caller) if resumed else Joined(caller))
+
+    def _drop(self, session: _Session, error: RemoteError) -> None:
+        session.deadline = self._time.uptime + self._shared.limits.reconnect_seconds
+        self._disconnect(session, error)
+        self._shared.emit(Dropped(session.caller))
+
+    def _leave(self, session: _Session, error: RemoteError) -> None:
+        if self._sessions.get(session.caller.id) is session:
+            del self._sessions[session.caller.id], self._by_token[session.token]
+            self._disconnect(session, error)
+            self._shared.emit(Left(session.caller, error.code))
+
+    def _disconnect(self, session: _Session, error: RemoteError) -> None:
+        connection, session.caller.connection = session.caller.connection, None
+        if connection:
+            connection.end(error, tell=True)
+
+    def _kick(self, caller: Caller, reason: str) -> None:
+        if (session := self._sessions.get(caller.id)) and session.caller is caller:
+            session.kicked = str(reason)
+
+
+_SHUTDOWN = RemoteError('The server is shutting down.', 'shutdown')

@@ -1,0 +1,94 @@
+"""A remote method's parameters and result, as they cross the wire."""
+
+from __future__ import annotations
+
+import inspect
+from collections import ChainMap
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from ..base import hints
+from ..base.codec import Codec, CodecError
+from ..base.errors import DeclarationError
+from ..base.source import where
+
+
+class Signature:
+    """Checks values against a function's annotations. A parameter of the type `supplied` is never sent."""
+
+    def __init__(self, name: str, function: Callable[..., Any], codec: Codec, supplied: type) -> None:
+        self.name = name
+        self._codec = codec
+        here = f'{name} ({where(function)})'
+        whole = inspect.signature(function)
+        self._hints: dict[str, Any] = {}
+        self.supplied: str | None = None
+        """The parameter that takes the caller."""
+        sent = []
+        for parameter in list(whole.parameters.values())[1:]:
+            if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+                raise DeclarationError(f'{here} takes {parameter}. A remote method needs each parameter named.')
+            hint = self._resolve(parameter.annotation, function, here)
+            if hints.without_none(hint) is supplied or (parameter.name == 'caller' and hint is hints.EMPTY):
+                self.supplied = parameter.name
+            elif hint is hints.EMPTY:
+                raise DeclarationError(
+                    f'{here} takes {parameter.name!r} with no type, so what is sent could not be checked.\n'
+                    '  Annotate it; with Any, where any plain data will do.'
+                )
+            else:
+                self._hints[parameter.name] = hint
+                sent.append(parameter)
+        self._sent = inspect.Signature(sent)
+        self._positional = [p.name for p in sent if p.kind is p.POSITIONAL_OR_KEYWORD]
+        self._result = self._resolve(whole.return_annotation, function, here)
+        try:
+            described = [f'{name}: {codec.form(hint).signature()}' for name, hint in self._hints.items()]
+            self.text = f'({", ".join(described)}) -> {codec.form(self._result).signature()}'
+        except CodecError as error:
+            raise DeclarationError(f'{here}: {error}') from None
+
+    def encode_arguments(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[list[Any], dict[str, Any]]:
+        values = self._convert(self._codec.encode, args, kwargs)
+        return [values.pop(name) for name in self._positional[: len(args)]], values
+
+    def decode_arguments(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
+        return self._convert(self._codec.decode, args, kwargs)
+
+    def encode_result(self, value: Any) -> Any:
+        return self._codec.encode(value, self._result)
+
+    def decode_result(self, data: Any) -> Any:
+        return self._codec.decode(data, self._result)
+
+    def _convert(
+        self, convert: Callable[[Any, Any], Any], args: Sequence[Any], kwargs: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        if not kwargs and len(args) == len(self._positional) == len(self._hints):
+            values = dict(zip(self._positional, args, strict=True))  # the usual case, at a tenth of bind's cost
+        else:
+            try:
+                values = self._sent.bind(*args, **kwargs).arguments
+            except TypeError as error:
+                raise CodecError(f'{str(error)[:120]}.') from None
+        for name, value in values.items():
+            try:
+                values[name] = convert(value, self._hints[name])
+            except CodecError as error:
+                raise error.inside(name) from None
+        return values
+
+    def _resolve(self, annotation: Any, function: Callable[..., Any], here: str) -> Any:
+        try:
+            return hints.resolve(annotation, ChainMap(hints.namespace(function), dict(self._codec.types)))
+        except (NameError, AttributeError) as error:
+            raise DeclarationError(f"{here} has an annotation that can't be read: {error}.") from None
+
+
+def encode_unannotated(value: Any, codec: Codec) -> Any:
+    """For a method whose class this side hasn't imported: each value goes as its own type would."""
+    if type(value) in (list, tuple, set, frozenset):
+        return [encode_unannotated(item, codec) for item in value]
+    if type(value) is dict and all(type(key) in (str, int) for key in value):
+        return {key: encode_unannotated(item, codec) for key, item in value.items()}
+    return codec.encode(value, Any if type(value).__module__ == 'numpy' else value.__class__)

@@ -1,0 +1,147 @@
+"""A server and its clients in one process, over the real codec."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections import deque
+from typing import Any
+
+from ..base.errors import UsageError
+from ..base.time import EPSILON, Time, checked_amount
+from ..core.manager import SubsystemManager
+from ..remote import Caller, Rpc
+from ..sched.future import Future
+
+_MOST_TICKS_TO_JOIN = 1000
+
+
+class Cable:
+    """One client's way to its server. As on TCP, frames keep their order, and a loss breaks the connection."""
+
+    def __init__(self, server: SubsystemManager, client: SubsystemManager, latency: float, loss: float) -> None:
+        self.server, self.client = server, client
+        self.latency = checked_amount(latency, 'latency')
+        """Seconds each way, by the receiver's ticks."""
+        self.loss = checked_amount(loss, 'loss')
+        """The chance that a frame is lost, and the connection with it."""
+        self.frames: list[tuple[str, bytes]] | None = None
+        """Set it to a list to record each frame, with 'server' or 'client' for who it went to."""
+        self.joined: Future[None]
+        self._chance = random.Random(f'{server.seed} {len(server.get(Rpc).callers)}')
+        self._down = False
+        self._ends: tuple[_End, ...] = ()
+
+    @property
+    def caller(self) -> Caller:
+        """This client, as the server knows it."""
+        player = self.client.get(Rpc).id
+        for caller in self.server.get(Rpc).callers:
+            if caller.id == player:
+                return caller
+        raise UsageError('This client is not in the game.')
+
+    def tick(self, n: int = 1) -> None:
+        """Ticks the client and then the server, `n` times. Two rounds bring a reply."""
+        for _ in range(n):
+            for manager in (self.client, self.server):
+                if manager.running:
+                    manager.tick()
+
+    def result(self, future: Future[Any], ticks: int = _MOST_TICKS_TO_JOIN) -> Any:
+        """Ticks until the future settles, and gives its result."""
+        for _ in range(ticks):
+            if future.done():
+                break
+            self.tick()
+        return future.result()
+
+    def drop(self, *, server_notices: bool = True) -> None:
+        """Breaks the connection, and loses what is on its way. The client reconnects by itself."""
+        for end in self._ends if server_notices else self._ends[:1]:
+            end.closed = True
+            end.arriving.clear()
+
+    def unplug(self) -> None:
+        """Drops, and fails every new try until `plug_in`."""
+        self._down = True
+        self.drop()
+
+    def plug_in(self) -> None:
+        self._down = False
+
+    def dial(self) -> _End:
+        near, far = self._ends = _End(self, self.client.time, 'client'), _End(self, self.server.time, 'server')
+        near.other, far.other = far, near
+        if self._down or not self.server.running:
+            near.closed = True
+        else:
+            self.server.get(Rpc).accept(far)
+        return near
+
+    def _carries(self, frame: bytes, to: str) -> bool:
+        if self.frames is not None:
+            self.frames.append((to, frame))
+        if self.loss and self._chance.random() < self.loss:
+            self.drop()
+            return False
+        return True
+
+
+class _End:
+    address = 'memory'
+    failure = ''
+    other: _End
+
+    def __init__(self, cable: Cable, time: Time, side: str) -> None:
+        self.arriving: deque[tuple[float, bytes]] = deque()
+        self._cable, self._time, self._side = cable, time, side
+        self._closes_at = math.inf
+
+    @property
+    def closed(self) -> bool:
+        return self._time.uptime + EPSILON >= self._closes_at
+
+    @closed.setter
+    def closed(self, closed: bool) -> None:
+        self._closes_at = 0 if closed else math.inf
+
+    @property
+    def backlog(self) -> int:
+        return sum(len(frame) for _, frame in self.other.arriving)
+
+    def send(self, frame: bytes) -> None:
+        if not self.closed and self._cable._carries(frame, self.other._side) and not self.other.closed:
+            self.other.arriving.append((self.other._next_arrival(), frame))
+
+    def receive(self) -> bytes | None:
+        is_due = self.arriving and self.arriving[0][0] <= self._time.uptime + EPSILON
+        return self.arriving.popleft()[1] if is_due else None
+
+    def close(self) -> None:
+        if not self.closed:
+            self.closed = True
+            self.other._closes_at = min(self.other._closes_at, self.other._next_arrival())
+
+    def _next_arrival(self) -> float:
+        return max(self._time.uptime + self._cable.latency, self.arriving[-1][0] if self.arriving else 0)
+
+
+def connect(
+    server: SubsystemManager,
+    client: SubsystemManager,
+    credentials: Any = None,
+    *,
+    latency: float = 0.0,
+    loss: float = 0.0,
+    wait: bool = True,
+) -> Cable:
+    """Links a client to a server in memory.
+
+    With `wait`, both tick until the client has joined and has the state, and a refusal is raised.
+    """
+    cable = Cable(server, client, latency, loss)
+    cable.joined = client.get(Rpc).connect(cable.dial, credentials)
+    if wait:
+        cable.result(cable.joined)
+    return cable
