@@ -1,0 +1,127 @@
+"""Named values on entities, which can be watched, and sent to clients or saved."""
+
+import copy
+from dataclasses import dataclass
+from typing import Any
+
+from .. import (
+    Component,
+    Entity,
+    Event,
+    Events,
+    Plugin,
+    PluginBase,
+    Service,
+    UsageError,
+    World,
+    did_you_mean,
+    field,
+)
+from ..remote import Replica
+
+__all__ = ['AttrChanged', 'AttrPlugin', 'Attrs']
+
+
+class AttrChanged(Event):
+    """Emitted where the value was set, and on each client that it reaches."""
+
+    entity: Entity
+    name: str
+    old: Any
+    new: Any
+
+
+# Whether a value is saved or sent is a fact about its component, so there is one for each combination.
+
+
+@dataclass(slots=True)
+class _Values:
+    values: dict[str, Any] = field(default_factory=dict)
+
+
+@Component(persist=False)
+class LocalAttrs(_Values): ...
+
+
+@Component
+class SavedAttrs(_Values): ...
+
+
+@Component(persist=False, replicate=True)
+class SyncedAttrs(_Values): ...
+
+
+@Component(replicate=True)
+class SyncedSavedAttrs(_Values): ...
+
+
+_HOMES: dict[tuple[bool, bool], type[_Values]] = {
+    (False, False): LocalAttrs,
+    (False, True): SavedAttrs,
+    (True, False): SyncedAttrs,
+    (True, True): SyncedSavedAttrs,
+}
+_SYNCED = (SyncedAttrs, SyncedSavedAttrs)
+
+
+@Service
+class Attrs:
+    def __init__(self, world: World, events: Events, replica: Replica) -> None:
+        self._world, self._events, self._replica = world, events, replica
+        self._defined: dict[str, tuple[type[_Values], Any]] = {}
+        self._heard: dict[Entity, dict[str, Any]] = {}
+        replica.updated.on(self._announce)
+
+    def define(self, name: str, default: Any = None, *, sync: bool = False, save: bool = False) -> None:
+        """Declares a name. Do it on both sides, so that clients know the default too."""
+        definition = _HOMES[bool(sync), bool(save)], copy.deepcopy(default)
+        if self._defined.setdefault(name, definition) != definition:
+            raise UsageError(f'The attr {name!r} is defined already, in another way.')
+
+    def get(self, entity: Entity, name: str) -> Any:
+        """A copy of the value, or of the default. To change it, call `set`."""
+        default = self._definition(name)[1]
+        # Every home is searched, because a save may be older than the definition.
+        held = (each.values for each in self._world.components_of(entity) if isinstance(each, _Values))
+        return copy.deepcopy(next((values[name] for values in held if name in values), default))
+
+    def set(self, entity: Entity, name: str, value: Any) -> None:
+        """Emits `AttrChanged` if the value differs. One that is sent or saved must be plain data."""
+        home, old = self._definition(name)[0], self.get(entity, name)
+        if home in _SYNCED and entity in self._replica:
+            raise UsageError(f"{name!r} is the server's to set.\n  Ask it through a @Remote method.")
+        for other in _HOMES.values():
+            if other is not home and (held := self._world.try_get(entity, other)):
+                held.values.pop(name, None)
+        if not self._world.has(entity, home):
+            self._world.add(entity, home())
+        self._world.get(entity, home).values[name] = copy.deepcopy(value)
+        if value != old:
+            self._events.emit(AttrChanged(entity, name, old, copy.deepcopy(value)))
+
+    def _definition(self, name: str) -> tuple[type[_Values], Any]:
+        if name not in self._defined:
+            fix = did_you_mean(name, self._defined) or f'\n  Call define({name!r}) first.'
+            raise UsageError(f'There is no attr {name!r}.{fix}')
+        return self._defined[name]
+
+    def _announce(self, tick: int, changed: list[Entity]) -> None:
+        self._heard = {entity: values for entity, values in self._heard.items() if entity in self._world}
+        for entity in changed:
+            held = [each for cls in _SYNCED if (each := self._world.try_get(entity, cls))]
+            now = {name: value for each in held for name, value in each.values.items()}
+            before = self._heard.pop(entity, {})
+            if now:
+                self._heard[entity] = now
+            for name in before | now:
+                default = self._defined[name][1] if name in self._defined else None
+                if (old := before.get(name, default)) != (new := now.get(name, default)):
+                    self._events.emit(AttrChanged(entity, name, copy.deepcopy(old), copy.deepcopy(new)))
+
+
+@Plugin('attr', version='1.0.0')
+class AttrPlugin(PluginBase):
+    """Named values on entities, which can be watched, and sent to clients or saved."""
+
+    def __init__(self, attrs: Attrs) -> None:
+        self.attrs = attrs  # built now, so that it hears the first state from a server

@@ -1,0 +1,169 @@
+"""`Interpolation`: where to draw things between two ticks."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections import deque
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, TypeVar
+
+from ...base.entity import Entity
+from ...base.errors import UsageError
+from ...base.hints import field_type
+from ...base.runner import Runner
+from ...base.scope import Handle
+from ...base.service import Service
+from ...base.spelling import did_you_mean
+from ...base.time import Time, checked_amount
+from ...component.info import component_info
+from ...component.world import World
+from ...sched.task import Slot
+from ...sched.tick import TickScheduler
+from ..rpc import Rpc
+from .replica import Replica
+
+T = TypeVar('T')
+
+_SAMPLES = 32
+_CLOCK_PULL = 0.05  # how much of its error the estimate of the server's clock takes up at each snapshot
+_CLOCK_RESET_SECONDS = 0.5
+
+
+class _History:
+    """The recent values of one component class, with the tick of each."""
+
+    def __init__(self, cls: type, fields: Sequence[str], angles: Collection[str], jump: float) -> None:
+        self.cls, self.fields = cls, fields
+        self.users = 0
+        self.samples: dict[int, deque[tuple[int, list[Any]]]] = {}
+        self._angles = [name in angles for name in fields]
+        self._jump = jump
+
+    def record(self, tick: int, entity: int, component: object) -> None:
+        values = [copy.copy(getattr(component, name)) for name in self.fields]
+        samples = self.samples.setdefault(entity, deque(maxlen=_SAMPLES))
+        if samples:
+            last_tick, last = samples[-1]
+            if values == last:
+                return
+            if tick <= last_tick or self._is_jump(last, values):
+                samples.clear()
+            elif last_tick < tick - 1:  # it stood still, which nothing reports, until a tick ago
+                samples.append((tick - 1, last))
+        samples.append((tick, values))
+
+    def at(self, entity: int, tick: float) -> list[Any] | None:
+        """None where the present values are the ones to draw."""
+        later = None
+        for sample in reversed(self.samples.get(entity, ())):
+            if sample[0] <= tick:
+                if later is None:
+                    return None
+                share = (tick - sample[0]) / (later[0] - sample[0])
+                return [a + gap * share for a, gap in zip(sample[1], self._gaps(sample[1], later[1]), strict=True)]
+            later = sample
+        return later[1] if later else None
+
+    def _gaps(self, old: list[Any], new: list[Any]) -> list[Any]:
+        pairs = zip(old, new, self._angles, strict=True)
+        return [(b - a + math.pi) % math.tau - math.pi if is_angle else b - a for a, b, is_angle in pairs]
+
+    def _is_jump(self, old: list[Any], new: list[Any]) -> bool:
+        gaps = [gap for gap, is_angle in zip(self._gaps(old, new), self._angles, strict=True) if not is_angle]
+        return (
+            math.hypot(*(part for gap in gaps for part in (gap if isinstance(gap, Iterable) else [gap]))) > self._jump
+        )
+
+
+@Service
+class Interpolation:
+    """Gives a component's values as of the frame being drawn. The world itself is never changed.
+
+    The manager's own entities are drawn between its last two ticks. A server's are drawn `delay` in the past, so that
+    there is a snapshot on either side even when they arrive unevenly.
+    """
+
+    def __init__(
+        self, world: World, time: Time, ticks: TickScheduler, runner: Runner, rpc: Rpc, replica: Replica
+    ) -> None:
+        self.delay = 0.1
+        """Seconds. Two of the server's ticks is a good least."""
+        self._world, self._time, self._runner, self._rpc, self._replica = world, time, runner, rpc, replica
+        self._histories: dict[type, _History] = {}
+        self._server_lead: float | None = None  # the server's clock less ours, in seconds
+        ticks.add_task(self._record_own, Slot.Send, always=True)
+        replica.updated.on(self._record_replicas)
+
+    def follow(
+        self, cls: type, fields: Sequence[str] | None = None, *, angles: Collection[str] = (), jump: float = math.inf
+    ) -> Handle:
+        """Starts keeping a component's history: of `fields`, or else of every float and vector field.
+
+        `angles` are in radians, and turn the short way. A move of more than `jump` in one tick is not blended.
+        """
+        info = component_info(cls)
+        blendable = [name for name in info.fields if _blends(field_type(cls, name))]
+        for name in (*(fields or ()), *angles):
+            if name not in blendable:
+                raise UsageError(f'{info.name} has no float or vector field {name!r}.{did_you_mean(name, blendable)}')
+        limit = jump if jump == math.inf else checked_amount(jump, 'jump')
+        history = self._histories.setdefault(cls, _History(cls, fields or blendable, angles, limit))
+        history.users += 1
+
+        def undo() -> None:
+            history.users -= 1
+            if not history.users:
+                del self._histories[cls]
+
+        return self._runner.adopt(Handle(undo))
+
+    def of(self, entity: Entity, cls: type[T]) -> T:
+        """The component as it should be drawn now. It may be a copy, so only read it."""
+        if cls not in self._histories:
+            raise UsageError(f"{cls.__name__} isn't being followed.\n  Call follow({cls.__name__}) first, in on_init.")
+        component, history = self._world.get(entity, cls), self._histories[cls]
+        values = history.at(entity, self._server_tick() if entity in self._replica else self._own_tick() - 1)
+        if values is None:
+            return component
+        drawn = copy.copy(component)
+        for name, value in zip(history.fields, values, strict=True):
+            setattr(drawn, name, value)
+        return drawn
+
+    def on_load(self) -> None:
+        for history in self._histories.values():
+            history.samples.clear()
+
+    def _own_tick(self) -> float:
+        return self._time.all_ticks + self._time.alpha
+
+    def _server_rate(self) -> float:
+        assert self._rpc.client is not None
+        return float(self._rpc.client.facts['tick_rate'])
+
+    def _server_tick(self) -> float:
+        return (self._own_tick() / self._time.rate + (self._server_lead or 0) - self.delay) * self._server_rate()
+
+    def _record_own(self, dt: float) -> None:
+        for history in self._histories.values():
+            holders = self._world.query(history.cls)  # type: ignore[var-annotated]
+            for entity in [entity for entity in history.samples if entity not in holders]:
+                del history.samples[entity]
+            for entity, component in holders:
+                if entity not in self._replica:
+                    history.record(self._time.all_ticks, entity, component)
+
+    def _record_replicas(self, tick: int, changed: Iterable[Entity]) -> None:
+        lead = tick / self._server_rate() - self._time.uptime
+        if self._server_lead is None or abs(lead - self._server_lead) > _CLOCK_RESET_SECONDS:
+            self._server_lead = lead
+        self._server_lead += (lead - self._server_lead) * _CLOCK_PULL
+        for history in self._histories.values():
+            for entity in changed:
+                if (component := self._world.try_get(entity, history.cls)) is not None:
+                    history.record(tick, entity, component)
+
+
+def _blends(hint: Any) -> bool:
+    return hint is float or getattr(hint, '__name__', '') in ('vec2', 'vec3', 'vec4', 'dvec2', 'dvec3', 'dvec4')

@@ -1,0 +1,76 @@
+import math
+import random
+from itertools import pairwise
+
+import pytest
+
+from architect import Component, Query, Sched, Subsystem, SubsystemServer, UsageError
+from architect.math import vec2
+from architect.remote.replication.interpolation import Interpolation
+from architect.testing import connect
+
+
+@Component(replicate=True)
+class Body:
+    x: float = 0.0
+    heading: float = 0.0
+    at: vec2 = vec2()
+    speed: int = 0
+
+
+@SubsystemServer
+class Walking:
+    @Sched.Tick()
+    @Query(Body)
+    def walk(self, body, dt):
+        body.x += body.speed * dt
+
+
+@Subsystem
+class Drawing:
+    def __init__(self, smooth: Interpolation):
+        smooth.follow(Body, angles=['heading'], jump=50)
+
+
+def test_own_entities_are_drawn_between_the_last_two_ticks_and_the_world_is_untouched(start_manager):
+    manager = start_manager(Drawing)
+    entity = manager.world.spawn(body := Body(heading=3.0))
+    manager.tick(5)
+    body.x, body.heading, body.at = 8.0, -3.0, vec2(4, 0)
+    manager.advance(0.05 + 0.0125)
+    drawn = manager.get(Interpolation).of(entity, Body)
+    assert (drawn.x, drawn.at.x, drawn.heading) == pytest.approx((2, 1, 3 + (math.tau - 6) / 4))
+    assert (body.x, body.at.x) == (8, 4)
+
+
+def test_a_teleport_is_not_blended(start_manager):
+    manager = start_manager(Drawing)
+    entity = manager.world.spawn(body := Body())
+    manager.tick()
+    body.x = 500.0
+    manager.advance(0.06)
+    assert manager.get(Interpolation).of(entity, Body).x == 500
+
+
+def test_a_replica_moves_evenly_though_snapshots_come_unevenly_and_comes_to_rest_exactly(start_manager):
+    server = start_manager(Body, Walking, side='server')
+    client = start_manager(Body, Drawing, side='client', conf={'TICK_RATE': 60})
+    entity = server.world.spawn(body := Body(speed=60))
+    cable, rng, drawn = connect(server, client), random.Random(1), []
+    for frame in range(400):
+        cable.latency = rng.uniform(0.02, 0.06)
+        body.speed = 60 * (frame < 300)
+        server.advance(1 / 120)
+        client.advance(1 / 120)
+        drawn.append(client.get(Interpolation).of(entity, Body).x)
+    steps = [b - a for a, b in pairwise(drawn[150:290])]
+    assert 0.25 < min(steps) <= max(steps) < 0.75  # of 0.5; without blending, it would be 0 or 3
+    assert drawn[-1] == body.x
+
+
+def test_a_wrong_field_or_an_unfollowed_class_is_refused(start_manager):
+    manager = start_manager(Body)
+    with pytest.raises(UsageError, match='no float or vector field'):
+        manager.get(Interpolation).follow(Body, ['speed'])
+    with pytest.raises(UsageError, match='Call follow'):
+        manager.get(Interpolation).of(manager.world.spawn(Body()), Body)
