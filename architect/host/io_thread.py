@@ -1,0 +1,63 @@
+"""The one thread on which all of a process's sockets are read and written. No game code runs on it."""
+
+import asyncio
+import atexit
+import concurrent.futures
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
+
+T = TypeVar('T')
+
+
+class IoThread:
+    def __init__(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._calls: deque[Callable[[], object]] = deque()
+        self._woken = False
+        self._running: set[concurrent.futures.Future[Any]] = set()  # the loop holds its tasks only weakly
+        self._awaited_at_exit: set[concurrent.futures.Future[Any]] = set()
+        threading.Thread(target=self._loop.run_forever, name='architect-io', daemon=True).start()
+
+    def call(self, function: Callable[[], object]) -> None:
+        """Calls it on the thread, soon. Waking the thread is a system call, so calls made in a row share one."""
+        self._calls.append(function)
+        if not self._woken:
+            self._woken = True
+            self._loop.call_soon_threadsafe(self._run_calls)
+
+    def start(self, coroutine: Coroutine[Any, Any, T]) -> concurrent.futures.Future[T]:
+        future = asyncio.run_coroutine_threadsafe(coroutine, self._loop)
+        self._running.add(future)
+        future.add_done_callback(self._running.discard)
+        return future
+
+    def finish_before_exit(self, future: concurrent.futures.Future[Any]) -> None:
+        """Makes the process wait for it, which must take a bounded time."""
+        self._awaited_at_exit.add(future)
+        future.add_done_callback(self._awaited_at_exit.discard)
+
+    def _run_calls(self) -> None:
+        self._woken = False  # first, so that a call made from here on is either run below or wakes the thread anew
+        for _ in range(len(self._calls)):
+            self._calls.popleft()()
+
+
+_by_process: dict[int, IoThread] = {}  # a thread doesn't survive a fork
+_starting = threading.Lock()
+
+
+def io_thread() -> IoThread:
+    """This process's, which starts on first use."""
+    with _starting:
+        if os.getpid() not in _by_process:
+            _by_process[os.getpid()] = IoThread()
+        return _by_process[os.getpid()]
+
+
+@atexit.register
+def _finish() -> None:
+    if thread := _by_process.get(os.getpid()):
+        concurrent.futures.wait(thread._awaited_at_exit.copy())
