@@ -20,6 +20,7 @@ Source = type | ModuleType
 
 _SERVICES_BY_KEY = {'TEMPLATES': 'architect.level:Templates', 'SCENES': 'architect.level:Scenes'}
 """Bundled services that a conf key alone turns on. They lie above the core, so they are named and not imported."""
+_NETWORK_KEYS = 'architect.remote.limits:KEYS'
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,15 @@ def gather(sources: Sequence[Source], conf: Conf, side: Side, loader: PluginLoad
     classes = list(dict.fromkeys([*(cls for plugin in plugins for cls in plugin.classes), *own]))
     _refuse_strays(classes, conf, side)
     return Contents(plugins, [cls for cls in classes if is_marked(cls)], classes)
+
+
+def check_conf(conf: Conf) -> None:
+    """Checks the keys' spelling. The network's are checked even where nothing uses the network yet."""
+    network_keys = pkgutil.resolve_name(_NETWORK_KEYS)
+    for key in network_keys:
+        if conf.mentions(key.name):
+            conf.declare(key)
+    conf.check_spelling(read_at_boot=network_keys)
 
 
 def services_asked_for(conf: Conf) -> list[type]:

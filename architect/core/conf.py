@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -132,7 +132,7 @@ class Conf(Mapping[str, Any]):
             self._values[key.name] = _unshared(key.default)
         self._keys[key.name] = key
 
-    def check_spelling(self) -> None:
+    def check_spelling(self, read_at_boot: Sequence[ConfKey] = ()) -> None:
         """Refuses a key that nearly matches a known one which isn't set, now and for keys declared later."""
         self._spelling_checked = True
         self._refuse_near_misses(self._keys)
@@ -141,7 +141,7 @@ class Conf(Mapping[str, Any]):
                 raise ConfError(
                     f'{self.where("HOT_RELOADABLE")} lists {name!r}, which is not set.{did_you_mean(name, self)}'
                 )
-            if any(name == key.name for key in CORE_KEYS):
+            if any(name == key.name for key in (*CORE_KEYS, *read_at_boot)):
                 raise ConfError(f'{self.where("HOT_RELOADABLE")} lists {name}, which is read only at boot.')
 
     def set(self, name: str, value: Any) -> None:

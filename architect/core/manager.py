@@ -21,7 +21,7 @@ from ..event.signal import EventSignal
 from ..sched.future import Future
 from ..sched.interlude import Interlude
 from ..sched.tick import RenderScheduler, TickScheduler
-from .boot import Source, gather, services_asked_for
+from .boot import Source, check_conf, gather, services_asked_for
 from .bus import CommandBus
 from .catalog import Catalog
 from .conf import Conf, ConfSource
@@ -70,6 +70,7 @@ class SubsystemManager:
         self.render_sched = RenderScheduler(runner, self.time)
         self.INITIALIZED = EventSignal('Emitted with the manager once its modules are imported.', runner)
         self.PRELOADED = EventSignal('Emitted with the manager once its boot is done.', runner)
+        self.CLEARED = EventSignal('Emitted with the manager in a reset, before the new subsystems start.', runner)
         self.STOPPING = EventSignal('Emitted with the manager before it stops, while all is whole.', runner)
         self.intact = True
         """Whether the last tick or reset ran to its end. An error that cuts one short leaves this False."""
@@ -154,7 +155,7 @@ class SubsystemManager:
         for cls in contents.classes:
             self._container.classes[cls.__name__] = cls
             self._container.declare_conf_keys(cls)
-        self.conf.check_spelling()
+        check_conf(self.conf)
         self.INITIALIZED.emit(self)
         self._plugins.attach([plugin.info for plugin in contents.plugins], self.conf)
         for cls in filter(is_component, contents.classes):
@@ -305,6 +306,8 @@ class SubsystemManager:
             self._subsystems.destroy(self._subsystems.declared, failures)
             with failures:
                 self.world.clear()
+            with failures:
+                self.CLEARED.emit(self)
             with failures:
                 self._restart(classes)
         failures.surface()

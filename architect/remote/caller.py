@@ -24,7 +24,7 @@ class Caller:
         self.id: int | str = 0
         """What `@Authenticate` returned, or else a number that is unique on this server."""
         self.entity: Entity | None = None
-        """The player's avatar. The game sets it, and the client reads it as `rpc.entity`."""
+        """The player's avatar. The game sets it, the client reads it as `rpc.entity`, and a reset or load clears it."""
         self.data: dict[str, Any] = {}
         """The game's own. It is never sent."""
         self.address = address
@@ -43,8 +43,8 @@ class Caller:
 
     def invoke(self, method: Target, /, *args: Any, timeout: float = DEFAULT_TIMEOUT, **kwargs: Any) -> Future[Any]:
         """Calls a method on this client, and gives its result."""
-        name, *rest = self._shared.contract.encode_call(method, args, kwargs)
-        return self.connection.invoke(name, *rest, timeout) if self.connection else lost(name)  # type: ignore[arg-type,call-arg]
+        call = self._shared.contract.encode_call(method, args, kwargs)
+        return self.connection.invoke(*call, timeout) if self.connection else lost(call[0])
 
     def emit(self, event: Event) -> None:
         """Emits a `@Remote` event on this client."""

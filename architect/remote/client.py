@@ -15,6 +15,7 @@ from . import wire
 from .connection import Connection, Shared, error_from
 from .errors import ConnectionLost, ProtocolError, RemoteError
 from .events import Connected, Disconnected
+from .limits import KEYS
 from .link import Link
 from .signature import encode_unannotated
 
@@ -63,8 +64,11 @@ class ClientSide:
     def disconnect(self) -> None:
         if self.state == 'connected':
             self.connection.flush()
-        if self.state != 'offline':
-            self._lose(RemoteError('This client disconnected.', 'left'), tell=True)
+        error = RemoteError('This client disconnected.', 'left')
+        if self.state == 'offline':
+            self.connection.end(error, tell=False)  # calls may be waiting for a first connection
+        else:
+            self._lose(error, tell=True)
 
     def receive(self) -> None:
         now = self._time.uptime
@@ -119,6 +123,8 @@ class ClientSide:
             connection.handle(message, None)
 
     def _on_welcome(self, connection: Connection, id: int | str, token: str, resumed: bool, facts: Any) -> None:
+        if any(key.name.lower() in facts and not key.accepts(facts[key.name.lower()]) for key in KEYS):
+            raise ProtocolError("The limits in the 'welcome' message were wrong.")
         self.state, self.connection, self._attempt = 'connected', connection, None
         self.id, self._token, self.facts, self.entity = id, token, facts, None
         connection.most_bytes = facts.get('max_message_bytes', connection.most_bytes)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import logging
 import math
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from ..base.codec import CodecError
 from ..base.errors import UsageError
 from ..base.runner import Runner
 from ..base.time import checked_amount
@@ -25,7 +23,7 @@ from .signature import Signature
 if TYPE_CHECKING:
     from .contract import Contract
 
-log = logging.getLogger('architect')
+_MOST_TEXT_BYTES = 1000
 
 
 @dataclass
@@ -61,13 +59,14 @@ class Connection:
         self.ahead: list[bytes] = []
         """Messages that go before the tick's others, so that state arrives before the replies that speak of it."""
         self.ended = False
+        self.running: list[Future[Any]] = []
+        """The other side's calls whose handlers haven't finished."""
         self._shared, self._side = shared, side
         self._inbox: deque[Any] = deque()
         self._outbox: list[bytes] = []
         self._allowance = math.inf
         self._last_id = 0
         self._asked: dict[int, tuple[Future[Any], Signature | None]] = {}
-        self._running = 0
 
     # Sending
 
@@ -91,7 +90,7 @@ class Connection:
             del self._asked[call_id]
 
         def time_out() -> None:
-            future.set_exception(CallTimeout(f'{name} gave no reply in {seconds:g} s.'))
+            self.settle(future, None, CallTimeout(f'{name} gave no reply in {seconds:g} s.'))
 
         runner = self._shared.runner
         future: Future[Any] = Future(name, stop=stop, runner=runner)
@@ -119,7 +118,7 @@ class Connection:
         self.ended = True
         if self.link:
             if tell:
-                self.write([wire.pack('bye', error.code, str(error))])
+                self.write([wire.pack('bye', error.code, _clipped(error, 4 * _MOST_TEXT_BYTES))])
             self.link.close()
         self._inbox.clear()
         self._outbox.clear()
@@ -190,22 +189,20 @@ class Connection:
 
         if handler is None:
             answer(None, RemoteError(f'There is no remote method {name[:80]!r} on the {self._side}.', 'unknown'))
-        elif self._running >= shared.limits.max_pending_calls:
-            answer(None, RemoteError(f'{self._running} earlier calls are still running.', 'busy'))
+        elif len(self.running) >= shared.limits.max_pending_calls:
+            answer(None, RemoteError(f'{len(self.running)} earlier calls are still running.', 'busy'))
         elif pending := handler.run(caller, args, kwargs, answer):
-            self._running += 1
-            pending.add_done_callback(self._count_finished)
-
-    def _count_finished(self, future: Future[Any]) -> None:
-        self._running -= 1
+            self.running.append(pending)
+            pending.add_done_callback(self.running.remove)
 
     def _refuse(self, call_id: int | None, error: RemoteError) -> None:
         self._shared.counts['refused_calls'] += 1
         if call_id is not None:
-            self.send(wire.pack('error', call_id, error.code, str(error)[:1000].encode(errors='replace').decode()))
-        elif error.code in ('unknown', 'arguments'):
+            room = int(min(_MOST_TEXT_BYTES, self.most_bytes / 2))
+            self.send(wire.pack('error', call_id, error.code, _clipped(error, room)))
+        elif error.code in ('unknown', 'arguments', 'busy'):
             # Nobody else would hear of it. Repeats are folded, so a client can't fill the log.
-            self._shared.runner.report(error, 'A one-way call')
+            self._shared.runner.report(error_from(error.code, str(error)), 'A one-way call')
 
     def _on_reply(self, message: list[Any]) -> None:
         if message[1] not in self._asked:  # timed out, cancelled, or never asked
@@ -218,7 +215,7 @@ class Connection:
             result = (
                 signature.decode_result(message[2]) if signature else self._shared.contract.codec.decode(message[2])
             )
-        except CodecError as error:
+        except Exception as error:  # a validator may raise anything
             self.settle(future, None, RemoteError(f'{future.name} gave a wrong result: {error}', 'result'))
         else:
             self.settle(future, result, None)
@@ -226,7 +223,7 @@ class Connection:
     def _on_event(self, name: str, data: Any) -> None:
         try:
             event = self._shared.contract.decode_event(name, data, self._side)
-        except (CodecError, RecursionError) as error:
+        except Exception as error:
             self._refuse(None, RemoteError(f'The event {name[:80]!r}: {error}', 'arguments'))
         else:
             if event is not None:
@@ -243,8 +240,13 @@ class Connection:
 
 def error_from(code: str, message: str) -> RemoteError:
     """The other side's words, made safe to print."""
-    text = ''.join(c if c.isprintable() else ' ' for c in message[:1000])
+    text = ''.join(c if c.isprintable() else ' ' for c in message[:_MOST_TEXT_BYTES])
     return Refused(text) if code == 'refused' else RemoteError(text, code if code.isidentifier() else 'failed')
+
+
+def _clipped(error: RemoteError, most_bytes: int) -> str:
+    """Its message, as text that can be encoded."""
+    return str(error).encode(errors='replace')[:most_bytes].decode(errors='ignore')
 
 
 def lost(name: str) -> Future[Any]:

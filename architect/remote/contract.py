@@ -18,7 +18,7 @@ from ..event.event import Event, is_event_class
 from ..event.events import Events
 from .caller import Caller
 from .handler import Handler
-from .signature import Signature, encode_unannotated
+from .signature import Signature, StrictCodec, encode_unannotated
 
 Target = str | Callable[..., Any]
 """A remote method: 'Class.method', or the method itself."""
@@ -31,7 +31,7 @@ class Exposed(Mark):
 class Contract:
     def __init__(self, catalog: Catalog, events: Events) -> None:
         self.codec = Codec(catalog, finite=True)
-        self.schemas: list[Callable[[], Mapping[str, str]]] = [self._own_schema]
+        self.schemas: list[Callable[[], Mapping[str, str]]] = [self.own_schema]
         """Each gives names with their forms. The two sides must agree on the names that both have."""
         self._catalog, self._events = catalog, events
         self._handlers: dict[str, Handler] = {}
@@ -130,12 +130,19 @@ class Contract:
     def schema(self) -> dict[str, str]:
         return {name: form for schema in self.schemas for name, form in schema().items()}
 
-    def _own_schema(self) -> dict[str, str]:
+    def own_schema(self) -> dict[str, str]:
+        """The methods and events. Raises DeclarationError for one that couldn't cross the wire."""
         events = [cls for cls in (*self._catalog.values(), *self._events.classes()) if '__remote__' in vars(cls)]
         return {
             **{f'method {name}': self.signature_of(name, each).text for name, each in self._declared().items()},
-            **{f'event {type_name(cls)}': self.codec.record(cls).signature() for cls in events},
+            **{f'event {type_name(cls)}': self._form_of(cls) for cls in events},
         }
+
+    def _form_of(self, event: type) -> str:
+        try:
+            return StrictCodec(self._catalog).record(event).signature()
+        except CodecError as error:
+            raise DeclarationError(f'{describe(event)} is marked @Remote, but {error}') from None
 
 
 def _is_exposed(member: object) -> bool:

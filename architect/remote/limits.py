@@ -13,6 +13,7 @@ class Limits:
     """Each field is the conf key of that name in capitals."""
 
     max_connections: int = 1000
+    """Players, with those whose seats are kept. As many links again may be logging in."""
     max_message_bytes: int = 256 * 1024
     max_messages_per_second: int = 1000
     """A kilobyte counts as a message too. What is over the rate waits; it isn't lost."""
@@ -30,11 +31,17 @@ class Limits:
 
 
 def _key(name: str, default: float) -> ConfKey:
+    if name == 'MAX_MESSAGE_BYTES':  # the protocol's own messages must fit
+        return ConfKey(name, default, lambda value: type(value) is int and value >= 256, 'a whole number from 256')
     if type(default) is int:
         return ConfKey(name, default, lambda value: type(value) is int and value > 0, 'a whole number above 0')
     if name == 'RECONNECT_SECONDS':
-        return ConfKey(name, default, lambda value: 0 <= value < math.inf, 'a number of 0 or more')
-    return ConfKey(name, default, lambda value: 0 < value < math.inf, 'a number above 0')
+        return ConfKey(name, default, lambda value: _is_number(value) and value >= 0, 'a number of 0 or more')
+    return ConfKey(name, default, lambda value: _is_number(value) and value > 0, 'a number above 0')
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and math.isfinite(value)
 
 
 KEYS = tuple(_key(name.upper(), default) for name, default in dataclasses.asdict(Limits()).items())

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..base.errors import DeclarationError
+from ..base.errors import DeclarationError, UsageError
 from ..base.method import Method
 from ..base.scope import Handle
 from ..sched.future import Future
@@ -17,9 +16,8 @@ from .connection import Connection, Shared
 from .errors import ProtocolError, Refused, RemoteError
 from .handler import Handler
 
-log = logging.getLogger('architect')
-
 _MOST_DIFFERENCES = 5
+_WHAT_TO_RETURN = 'Return printable text, a whole number from 0 that fits in 64 bits, True or False.'
 
 
 @dataclass(eq=False)
@@ -42,7 +40,8 @@ class Logins:
         self._shared, self._admit, self._resume = shared, admit, resume
         self.waiting: dict[Login, None] = {}
         self._guard: Handler | None = None
-        self._was_guarded = False
+        self.is_guarded = False
+        """Whether there is, or has been, an `@Authenticate` method."""
 
     def guard_with(self, method: Method) -> Handle:
         if self._guard:
@@ -50,19 +49,19 @@ class Logins:
         signature = self._shared.contract.signature_of(method.label, method.function)
         if len(method.declared) - bool(signature.supplied) > 1:
             raise DeclarationError(f'{method} takes too much.\n  It gets a Caller, and one value: the credentials.')
-        self._guard, self._was_guarded = Handler(method, signature), True
+        self._guard, self.is_guarded = Handler(method, signature), True
 
         def unguard() -> None:
             self._guard = None
 
         return Handle(unguard)
 
-    def poll(self, now: float) -> None:
+    def poll(self, now: float, step: float) -> None:
         for login in list(self.waiting):
             link = login.connection.link
             assert link is not None
             try:
-                if not login.greeted and (hello := next(login.connection.messages(), None)):
+                if not login.greeted and (hello := next(login.connection.messages(step), None)):
                     login.greeted = True
                     self._greet(login, hello)
             except ProtocolError as error:
@@ -84,14 +83,20 @@ class Logins:
             self.turn_away(login, RemoteError(f'This server speaks version {wire.VERSION} of the protocol.', 'version'))
             return
         schema, credentials, token = hello[2:5]
-        if schema is not None and (differences := _differences(self._shared.contract.schema(), schema)):
+        try:
+            differences = '' if schema is None else _differences(self._shared.contract.schema(), schema)
+        except Exception as error:  # a faulty declaration that the boot didn't meet
+            self._shared.runner.report(error, 'Describing the schema')
+            self.turn_away(login, RemoteError('Logging in failed.'))
+            return
+        if differences:
             self.turn_away(login, RemoteError(f'The client and the server disagree. {differences}', 'schema'))
         elif token is not None:
             if self._resume(login, token):
                 self.waiting.pop(login, None)
             else:
                 self.turn_away(login, RemoteError('That session has ended.', 'expired'))
-        elif login.trusted or not self._was_guarded:
+        elif login.trusted or not self.is_guarded:
             self._decide(login, True, None)
         elif self._guard is None:  # its subsystem was removed, which must not open the door
             self._decide(login, False, None)
@@ -104,13 +109,21 @@ class Logins:
     def _decide(self, login: Login, verdict: Any, error: RemoteError | None) -> None:
         if login not in self.waiting:
             return
-        if error is None and (verdict is True or (type(verdict) in (int, str) and verdict != '')):
+        if error is None and (verdict is True or _is_id(verdict)):
             del self.waiting[login]
             self._admit(login, None if verdict is True else verdict)
             return
-        if error is None and verdict not in (False, None, ''):
-            log.error("@Authenticate must return the player's id or True, not a %s.", type(verdict).__name__)
+        if error is None and verdict is not None and verdict is not False:
+            problem = UsageError(f'It returned a {type(verdict).__name__} that is no id.\n  {_WHAT_TO_RETURN}')
+            self._shared.runner.report(problem, '@Authenticate')
         self.turn_away(login, error or Refused('The login was refused.'))
+
+
+def _is_id(verdict: object) -> bool:
+    """An id is often made from what the client sent, and it goes into messages and logs."""
+    if type(verdict) is str:
+        return verdict != '' and verdict.isprintable()
+    return type(verdict) is int and 0 <= verdict < 2**64
 
 
 def _differences(ours: Mapping[str, str], theirs: Mapping[Any, Any]) -> str:

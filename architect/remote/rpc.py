@@ -46,10 +46,16 @@ class Rpc:
             ServerSide(shared, manager.time, manager.get(Replication).send) if manager.side != 'client' else None
         )
         self.client = ClientSide(shared, manager.time, self._replica.apply) if manager.side != 'server' else None
+        self._manager = manager
         self._loop_back = manager.side == 'both'
         manager.tick_sched.add_task(self._receive, Slot.Receive, always=True)
         manager.tick_sched.add_task(self._send, Slot.Send, always=True)
+        manager.PRELOADED.on(lambda _: self.contract.own_schema())  # a mistake fails the boot, and not a login
+        manager.CLEARED.on(lambda _: self._forget_avatars())
         manager.STOPPING.on(self._close)
+
+    def on_load(self) -> None:
+        self._forget_avatars()  # in the loaded world, the same id may be someone else's
 
     @property
     def counts(self) -> Counter[str]:
@@ -113,6 +119,8 @@ class Rpc:
         return Audience(self._shared, [callers] if isinstance(callers, Caller) else callers)
 
     def to_all(self, *, but: Caller | None = None) -> Audience:
+        if self._manager.running:  # this may be the first use of Rpc, and the manager's own player is among all
+            self._seat_own_player()
         return self.to(caller for caller in self.callers if caller is not but)
 
     def accept(self, link: Link) -> None:
@@ -123,7 +131,8 @@ class Rpc:
 
     def _receive(self, dt: float) -> None:
         if self.server and self.client:
-            self._exchange_locally(self.server, self.client)
+            self._seat_own_player()
+            self.client.send()  # so that a call made between ticks is answered within the next
         if self.server:
             self.server.receive()
         if self.client:
@@ -138,16 +147,20 @@ class Rpc:
                 self.client.receive()
             self.client.send()
 
-    def _exchange_locally(self, server: ServerSide, client: ClientSide) -> None:
-        """A call made between ticks is answered within the next, as there is no network to wait for."""
-        if self._loop_back:  # not before the first tick, when every subsystem is there to hear Joined
+    def _seat_own_player(self) -> None:
+        """Once, and not during the boot, so that every subsystem is there to hear `Joined`."""
+        server, client = self.server, self.client
+        if self._loop_back and server and client:
             self._loop_back = False
             link = MemoryLink()
             server.accept(link.other, trusted=True)
             client.connect(lambda: link, None)
             server.receive()
             client.receive()
-        client.send()
+
+    def _forget_avatars(self) -> None:
+        for caller in self.server.callers if self.server else ():
+            caller.entity = None
 
     def _close(self, manager: SubsystemManager) -> None:
         if self.server:

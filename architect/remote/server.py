@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
+from typing import Any
 
 from ..base.entity import Entity
 from ..base.time import Time
+from ..sched.future import Future
 from . import wire
 from .caller import Caller
 from .connection import Connection, Shared
@@ -26,6 +28,8 @@ class _Session:
     deadline: float = 0.0
     """While dropped: when the seat is given up."""
     kicked: str | None = None
+    running: list[Future[Any]] = field(default_factory=list)
+    """Shared by its connections, so that reconnecting is no way around `MAX_PENDING_CALLS`."""
 
 
 class ServerSide:
@@ -47,18 +51,17 @@ class ServerSide:
         """Takes a new link from a host. Call it on the game's thread."""
         limits = self._shared.limits
         connection = Connection(self._shared, 'server', link)
-        connected = sum(session.caller.connected for session in self._sessions.values())
         if not self._open:
             connection.end(_SHUTDOWN, tell=True)
-        elif connected + len(self.logins.waiting) >= limits.max_connections:
-            connection.end(RemoteError('The server is full.', 'full'), tell=True)
+        elif len(self.logins.waiting) >= limits.max_connections:  # seats are counted later: it may have one already
+            connection.end(_FULL, tell=True)
         else:
             caller = Caller(self._shared, link.address, self._kick)
             self.logins.waiting[Login(connection, caller, self._time.uptime + limits.login_seconds, trusted)] = None
 
     def receive(self) -> None:
         now = self._time.uptime
-        self.logins.poll(now)
+        self.logins.poll(now, self._time.step)
         for session in list(self._sessions.values()):
             if session.caller.connection:
                 self._read(session, session.caller.connection)
@@ -107,12 +110,16 @@ class ServerSide:
 
     def _admit(self, login: Login, player_id: int | str | None) -> None:
         if player_id is None:
-            player_id = next(number for number in self._numbers if number not in self._sessions)
+            # @Authenticate may not return a negative number, so no account can take over a guest's session.
+            player_id = -next(self._numbers) if self.logins.is_guarded else next(self._numbers)
         if (session := self._sessions.get(player_id)) and session.kicked is not None:
             self._leave(session, RemoteError(session.kicked, 'kicked'))
         if session := self._sessions.get(player_id):
             session.caller.data.update(login.caller.data)
             self._seat(session, login, resumed=True)
+            return
+        if len(self._sessions) >= self._shared.limits.max_connections:
+            login.connection.end(_FULL, tell=True)
             return
         login.caller.id = player_id
         if login.trusted:
@@ -130,6 +137,7 @@ class ServerSide:
     def _seat(self, session: _Session, login: Login, *, resumed: bool) -> None:
         caller, limits = session.caller, self._shared.limits
         old, caller.connection, caller.address = caller.connection, login.connection, login.caller.address
+        login.connection.running = session.running
         self._by_token.pop(session.token, None)
         session.token, session.told_entity = secrets.token_urlsafe(24), None
         self._by_token[session.token] = session
@@ -164,4 +172,5 @@ class ServerSide:
             session.kicked = str(reason)
 
 
+_FULL = RemoteError('The server is full.', 'full')
 _SHUTDOWN = RemoteError('The server is shutting down.', 'shutdown')

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import inspect
+import typing
 from collections import ChainMap
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ..base import hints
-from ..base.codec import Codec, CodecError
+from ..base.codec import Codec, CodecError, Form
+from ..base.codec.records import ClassForm, is_record
 from ..base.errors import DeclarationError
 from ..base.source import where
+from ..sched.future import Future
 
 
 class Signature:
@@ -42,9 +45,12 @@ class Signature:
         self._sent = inspect.Signature(sent)
         self._positional = [p.name for p in sent if p.kind is p.POSITIONAL_OR_KEYWORD]
         self._result = self._resolve(whole.return_annotation, function, here)
+        if (typing.get_origin(self._result) or self._result) is Future:  # the reply carries what it settles with
+            self._result = (*typing.get_args(self._result), Any)[0]
+        strict = StrictCodec(codec.types)
         try:
-            described = [f'{name}: {codec.form(hint).signature()}' for name, hint in self._hints.items()]
-            self.text = f'({", ".join(described)}) -> {codec.form(self._result).signature()}'
+            described = [f'{name}: {strict.form(hint).signature()}' for name, hint in self._hints.items()]
+            self.text = f'({", ".join(described)}) -> {strict.form(self._result).signature()}'
         except CodecError as error:
             raise DeclarationError(f'{here}: {error}') from None
 
@@ -81,8 +87,25 @@ class Signature:
     def _resolve(self, annotation: Any, function: Callable[..., Any], here: str) -> Any:
         try:
             return hints.resolve(annotation, ChainMap(hints.namespace(function), dict(self._codec.types)))
-        except (NameError, AttributeError) as error:
+        except (NameError, AttributeError, SyntaxError, TypeError) as error:
             raise DeclarationError(f"{here} has an annotation that can't be read: {error}.") from None
+
+
+class StrictCodec(Codec):
+    """For describing annotations. It refuses at once a class that `Codec` would refuse only on meeting a value."""
+
+    def form(self, hint: Any) -> Form:
+        form = super().form(hint)
+        if isinstance(form, ClassForm) and not _can_be_sent(form.cls):
+            raise CodecError(
+                f"a {form.cls.__name__} can't be sent.\n  Make it a dataclass, or give it to_data and from_data."
+            )
+        return form
+
+
+def _can_be_sent(cls: type) -> bool:
+    converts = hasattr(cls, 'to_data') and hasattr(cls, 'from_data')
+    return converts or is_record(cls) or any(map(_can_be_sent, type.__subclasses__(cls)))
 
 
 def encode_unannotated(value: Any, codec: Codec) -> Any:

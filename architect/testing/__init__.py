@@ -1,7 +1,7 @@
 """Tools for testing a game. They work under any test runner; `fixtures` is the pytest plugin."""
 
 from .fakes import fake
-from .network import connect
+from .network import Cable, connect
 from .recorder import EventRecorder
 
-__all__ = ['EventRecorder', 'connect', 'fake']
+__all__ = ['Cable', 'EventRecorder', 'connect', 'fake']
