@@ -10,6 +10,7 @@ import architect
 
 from .. import fsm as _fsm
 from .. import math as _math
+from .. import remote as _remote
 from .components import Component as Component
 from .components import DefineFields as DefineFields
 from .components import FieldSchema as FieldSchema
@@ -27,6 +28,7 @@ from .managers import create_server as create_server
 from .managers import createClient as createClient
 from .managers import createServer as createServer
 from .managers import modConf as modConf
+from .marks import ClientEvent as ClientEvent
 from .marks import CustomEvent as CustomEvent
 from .marks import EntityId as EntityId
 from .marks import Query as Query
@@ -41,11 +43,14 @@ if TYPE_CHECKING:  # to a type checker the first import of a name wins; when run
     from .. import *  # type: ignore[assignment]  # noqa: F403
     from ..fsm import *  # noqa: F403
     from ..math import *  # noqa: F403
+    from ..remote import *  # noqa: F403
 else:
-    _THEIRS = {name: getattr(package, name) for package in (architect, _fsm, _math) for name in package.__all__}
+    _PACKAGES = architect, _fsm, _math, _remote
+    _THEIRS = {name: getattr(package, name) for package in _PACKAGES for name in package.__all__}
     globals().update(_THEIRS | globals())
     __all__ = [
         *_THEIRS,
+        'ClientEvent',
         'CustomEvent',
         'DefineFields',
         'EntityId',

@@ -1,10 +1,10 @@
-"""`@Query` with Ronin's terms, and `@CustomEvent`."""
+"""`@Query` with Ronin's terms, `@CustomEvent` and `@ClientEvent`."""
 
 from collections.abc import Callable
 from typing import Any
 
 from ..base.entity import Entity
-from ..base.errors import QueryError
+from ..base.errors import DeclarationError, QueryError
 from ..base.method import Method
 from ..base.scope import Scope
 from ..base.source import caller
@@ -12,6 +12,7 @@ from ..event.listener import EventListener
 from ..query import mark as plain
 from ..query.plan import BY_NAME
 from ..query.terms import Kind, Term
+from .network import FROM_CLIENT, Relay
 
 EntityId = Entity
 """As a term of a query, it passes the entity in that place. As an annotation, it is `Entity`."""
@@ -21,6 +22,19 @@ _ENTITY_ID = Term(Kind.READ, 'EntityId')
 
 class CustomEvent(EventListener):
     """`@EventListener`. There is no engine here, so every event is a custom one."""
+
+    def bind(self, method: Method, scope: Scope) -> None:
+        scope.get(Relay)
+        super().bind(method, scope)
+
+
+class ClientEvent(CustomEvent):
+    """Hears what clients send by that name with `sendServer`. The event's `caller` is who sent it."""
+
+    def __init__(self, name: str, /, **options: Any) -> None:
+        if not isinstance(name, str):
+            raise DeclarationError(f'@ClientEvent ({caller()}) takes the name of an event, not {name!r}.')
+        super().__init__(FROM_CLIENT + name, **options)
 
 
 class Query(plain.Query):

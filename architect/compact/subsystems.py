@@ -1,13 +1,21 @@
 """The subsystem bases, with Ronin's methods."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Self
 
+from ..base.errors import UsageError
 from ..base.scope import Callback
 from ..core import subsystem as plain
 from ..event.event import Event, EventKind
 from ..event.events import Events
+from ..remote import Caller, Rpc
+from ..remote.contract import Target
+from ..sched.future import Future
 from .managers import SubsystemManager
+from .network import Relay, carrier
+
+Player = Caller | int | str
+"""A `Caller`, or its id."""
 
 
 class _RoninMethods:
@@ -21,6 +29,7 @@ class _RoninMethods:
     @manager.setter
     def manager(self, manager: SubsystemManager) -> None:
         self.__manager = manager.get(SubsystemManager)
+        manager.get(Relay)
 
     @classmethod
     def getInstance(cls) -> Self:
@@ -39,8 +48,36 @@ class _RoninMethods:
 
 
 class ServerSubsystem(_RoninMethods, plain.ServerSubsystem):  # type: ignore[misc]
-    """`architect.ServerSubsystem`, with `on`, `off`, `broadcast` and `getInstance`."""
+    """`architect.ServerSubsystem`, with `on`, `off`, `broadcast`, `getInstance`, and Ronin's ways to reach clients."""
+
+    def sendClient(self, to: Player | Iterable[Player], name: str, data: Mapping[str, Any] | None = None) -> None:
+        """Emits a named event on one client or several. A player who has left is skipped."""
+        self.manager.get(Rpc).to(self.__callers(to)).emit(carrier(name, data))
+
+    def sendAllClients(self, name: str, data: Mapping[str, Any] | None = None) -> None:
+        self.manager.get(Rpc).to_all().emit(carrier(name, data))
+
+    def callRemote(self, player: Player, method: Target, /, *args: Any, **kwargs: Any) -> Future[Any]:
+        """`Caller.invoke`."""
+        callers = self.__callers(player)
+        if len(callers) != 1:
+            raise UsageError(f'{player!r} is no player here.\n  On a server, write callRemote(player, method, ...).')
+        return callers[0].invoke(method, *args, **kwargs)
+
+    def __callers(self, players: Player | Iterable[Player]) -> list[Caller]:
+        if isinstance(players, Caller):
+            return [players]
+        wanted = {players} if isinstance(players, int | str) else set(players)
+        return [caller for caller in self.manager.get(Rpc).callers if caller in wanted or caller.id in wanted]
 
 
 class ClientSubsystem(_RoninMethods, plain.ClientSubsystem):  # type: ignore[misc]
-    """`architect.ClientSubsystem`, with `on`, `off`, `broadcast` and `getInstance`."""
+    """`architect.ClientSubsystem`, with `on`, `off`, `broadcast`, `getInstance`, and Ronin's ways to reach a server."""
+
+    def sendServer(self, name: str, data: Mapping[str, Any] | None = None) -> None:
+        """Sends a named event to the server's `@ClientEvent` listeners."""
+        self.manager.get(Rpc).emit(carrier(name, data))
+
+    def callRemote(self, method: Target, /, *args: Any, **kwargs: Any) -> Future[Any]:
+        """`Rpc.invoke`."""
+        return self.manager.get(Rpc).invoke(method, *args, **kwargs)

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 import architect
-from architect import compact, fsm, math
+from architect import compact, fsm, math, remote
 from architect.compact import (
     Aspect,
     Async,
@@ -53,7 +53,7 @@ def test_importing_and_using_it_patches_nothing_and_loads_no_numpy():
 def test_one_import_gives_every_name_and_none_hides_another():
     names = {}
     exec('from architect.compact import *', names)
-    theirs = [*architect.__all__, *fsm.__all__, *math.__all__]
+    theirs = [*architect.__all__, *fsm.__all__, *math.__all__, *set(remote.__all__) - {'Remote'}]
     assert len(theirs) == len(set(theirs))
     assert names.keys() >= {*theirs, *(name for name, value in vars(compact).items() if callable(value))}
     assert (compact.World, compact.StateTree, compact.vec3) == (architect.World, fsm.StateTree, math.vec3)

@@ -1,0 +1,43 @@
+"""Ronin's named events between a server and its clients."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..base.errors import UsageError
+from ..base.service import Service
+from ..core.manager import SubsystemManager
+from ..event.event import ChainedEvent, Event
+from ..event.listener import EventListener
+from ..remote import Remote, Rpc
+
+FROM_CLIENT = 'client:'
+"""Put before the name of each event from a client, so that it can't pass for one of the server's own."""
+
+
+@Remote(from_clients=True)
+class NamedEvent(Event):
+    """Carries any named event over the wire."""
+
+    name: str
+    data: dict[str, Any]
+
+
+def carrier(name: str, data: Mapping[str, Any] | None) -> NamedEvent:
+    if not isinstance(name, str):
+        raise UsageError(f'Expected the name of an event, not {name!r}.\n  Send an Event with Rpc.emit or Caller.emit.')
+    return NamedEvent(name, vars(ChainedEvent(name, data)))  # so that a bad key is the sender's error
+
+
+@Service
+class Relay:
+    """Emits what a carrier brings. It builds no `Rpc`, so a game with no network pays nothing."""
+
+    def __init__(self, manager: SubsystemManager) -> None:
+        self._manager = manager
+
+    @EventListener()
+    def unpack(self, event: NamedEvent) -> None:
+        if caller := self._manager.get(Rpc).caller:
+            self._manager.events.emit(FROM_CLIENT + event.name, {**event.data, 'caller': caller})
+        else:
+            self._manager.events.emit(event.name, event.data)
