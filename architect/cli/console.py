@@ -12,7 +12,7 @@ from ..core.manager import SubsystemManager
 from ..sched.future import Future
 from ..sched.task import Slot
 from .errors import report
-from .terminal import err, out
+from .terminal import err, out, printable
 
 _LINES_PER_TICK = 100
 
@@ -62,7 +62,7 @@ class Console:
         if isinstance(reply, Future):
             reply.add_done_callback(self._show_outcome)
         elif reply is not None:
-            out.print(str(reply))
+            out.print(printable(str(reply)))
 
     def _show_outcome(self, future: Future[Any]) -> None:
         if future.cancelled():
@@ -74,7 +74,7 @@ class Console:
 
     def _complain(self, error: BaseException) -> None:
         if isinstance(error, CommandError):
-            err.print(str(error), style='red')
+            err.print(printable(str(error)), style='red')
         else:
             report(error, full=self._full)
 

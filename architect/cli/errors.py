@@ -5,7 +5,7 @@ import site
 import sysconfig
 import textwrap
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,50 +13,61 @@ from rich.text import Text
 
 from ..base.errors import ArchitectError
 from ..base.source import is_framework, place
-from .terminal import err
+from .terminal import as_text, err, printable
 
 _MOST_FRAMES = 8
 
 
-def report(error: BaseException, *, full: bool) -> None:
-    """Prints an error: with `full` as Python would, otherwise without the frames that the user didn't write."""
+def report(error: BaseException, *, full: bool, logged: bool = False) -> None:
+    """Prints an error: with `full` as Python would, otherwise without the frames that the user didn't write.
+
+    A client may have brought about an error that is `logged`, so no line break in it is trusted.
+    """
     if full:
-        err.out(''.join(traceback.format_exception(error)), end='')
+        text = ''.join(traceback.format_exception(error)).rstrip('\n')
+        err.out(as_text(text) if logged else printable(text))
     else:
-        err.print(Text('\n').join(_explain(error, 'Interrupted' if isinstance(error, KeyboardInterrupt) else '', [])))
+        title = 'Interrupted' if isinstance(error, KeyboardInterrupt) else ''
+        err.print(Text('\n').join(_explain(error, title, [], as_text if logged else printable)))
 
 
 @contextmanager
 def tidy_logging(*, full: bool) -> Iterator[None]:
-    """Prints what the framework logs, with its errors in the form of `report`."""
-    logger, handler = logging.getLogger('architect'), _Handler(full)
+    """Prints what the framework logs, and what a game logs with no handler of its own, in the form of `report`."""
+    logger, handler = logging.getLogger('architect'), _Handler(full, logging.NOTSET)
     propagates, logger.propagate = logger.propagate, False  # a game's own handlers would print it all again
+    last_resort, logging.lastResort = logging.lastResort, _Handler(full, logging.WARNING)
     logger.addHandler(handler)
     try:
         yield
     finally:
         logger.removeHandler(handler)
-        logger.propagate = propagates
+        logger.propagate, logging.lastResort = propagates, last_resort
 
 
 class _Handler(logging.Handler):
-    def __init__(self, full: bool) -> None:
-        super().__init__()
+    def __init__(self, full: bool, level: int) -> None:
+        super().__init__(level)
         self._full = full
 
     def emit(self, record: logging.LogRecord) -> None:
         style = 'red' if record.levelno >= logging.ERROR else 'yellow' if record.levelno >= logging.WARNING else ''
-        err.print(Text(record.getMessage(), style))
+        try:
+            message = record.getMessage()
+        except Exception:  # a slip in a log call must not raise into the game
+            self.handleError(record)
+            return
+        err.print(Text(as_text(message), style))
         if record.exc_info and record.exc_info[1] is not None:
-            report(record.exc_info[1], full=self._full)
+            report(record.exc_info[1], full=self._full, logged=True)
 
 
-def _explain(error: BaseException, title: str, seen: list[BaseException]) -> Iterator[Text]:
+def _explain(error: BaseException, title: str, seen: list[BaseException], tame: Callable[[str], str]) -> Iterator[Text]:
     seen.append(error)
-    message = _message(error)
+    message = tame(_message(error))
     yield Text.assemble((title or type(error).__name__, 'bold red'), f': {message}' if message else '')
     for note in getattr(error, '__notes__', ()):
-        yield Text(textwrap.indent(str(note), '  '))
+        yield Text(textwrap.indent(tame(str(note)), '  '))
     if isinstance(error, SyntaxError) and error.filename:
         yield from _syntax(error)
     frames = _own_frames(error)
@@ -70,7 +81,7 @@ def _explain(error: BaseException, title: str, seen: list[BaseException]) -> Ite
         yield Text('  No line of the project raised this. Add --traceback to see what did.')
     for link, other in _related(error):
         if not any(other is earlier for earlier in seen):
-            yield from _explain(other, f'{link} {type(other).__name__}', seen)
+            yield from _explain(other, f'{link} {type(other).__name__}', seen, tame)
 
 
 def _message(error: BaseException) -> str:
@@ -95,7 +106,7 @@ def _related(error: BaseException) -> Iterator[tuple[str, BaseException]]:
 def _syntax(error: SyntaxError) -> Iterator[Text]:
     yield _place(str(error.filename), error.lineno)
     if error.text and error.text.strip():
-        yield Text(f'    {error.text.strip()}')
+        yield Text(f'    {as_text(error.text.strip())}')
         column = (error.offset or 0) - (len(error.text) - len(error.text.lstrip()))
         if column > 0:
             yield Text(f'    {"^":>{column}}', 'red')

@@ -27,6 +27,16 @@ def reader_has_left() -> bool:
     return False
 
 
+def printable(text: str) -> str:
+    """With each character that could drive a terminal, or begin a line unseen, written as its escape."""
+    return ''.join(c if c.isprintable() or c in '\n\t' else c.encode('unicode_escape').decode() for c in text)
+
+
+def as_text(text: str) -> str:
+    """For what may hold a stranger's words. Later lines get a margin, so none can pass for a line of the log."""
+    return printable(text).replace('\n', '\n  | ')
+
+
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """'1 tick', '2,000 ticks'."""
     return f'{count:,} {noun if count == 1 else plural or noun + "s"}'

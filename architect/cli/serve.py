@@ -1,0 +1,49 @@
+"""Serve a project to its clients over WebSocket, until Ctrl-C or SIGTERM."""
+
+import argparse
+import ssl
+
+from .. import host
+from ..base.errors import UsageError
+from . import playing
+from .options import whole_number
+from .terminal import out
+
+DEFAULT_PORT = 8765
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add('--host', default='127.0.0.1', help='the address to listen on (default: this machine only; 0.0.0.0 for all)')
+    add('--port', type=whole_number, default=DEFAULT_PORT, help=f'default: {DEFAULT_PORT}; 0 for any that is free')
+    add('--tls-cert', metavar='FILE', help='serve wss:// with this PEM certificate chain')
+    add('--tls-key', metavar='FILE', help="its private key, unless the certificate's file holds it")
+    add('--origin', metavar='URL', action='append', help='let in browsers from this site only; may be repeated')
+    playing.add_arguments(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    tls = _tls(args.tls_cert, args.tls_key)
+    manager = playing.manager_for(args, 'server', ON_ERROR='log')
+    with playing.started(manager, args, 'Serving') as asked_to_stop:
+        # The port closes as the manager stops: after the goodbyes and the save.
+        server = host.listen(manager, args.host, args.port, tls, args.origin)
+        out.print(f'Listening on {server.url}')
+        host.run_realtime(manager, until=asked_to_stop)
+    return 0
+
+
+def _tls(certificate: str | None, key: str | None) -> ssl.SSLContext | None:
+    if certificate is None:
+        if key is not None:
+            raise UsageError('--tls-key is of no use alone.\n  Give its certificate with --tls-cert.')
+        return None
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    try:
+        context.load_cert_chain(certificate, key)
+    except OSError as error:
+        raise UsageError(
+            f"Can't load the certificate from {' and '.join(filter(None, (certificate, key)))}: {error.strerror}.\n"
+            '  It takes a PEM certificate chain and its private key.'
+        ) from None
+    return context
