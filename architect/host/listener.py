@@ -120,7 +120,9 @@ class Listener:
 
     async def _carry(self, connection: ServerConnection) -> None:
         task, limits = asyncio.current_task(), self._limits
-        assert isinstance(connection, _Connection) and connection.request and task
+        assert isinstance(connection, _Connection)
+        assert connection.request is not None
+        assert task is not None
         address = _joined(*(connection.remote_address or ('unknown', 0))[:2])
         link = SocketLink(address, heartbeat_seconds=limits.heartbeat_seconds, inbox_bytes=limits.max_message_bytes)
         self._links[link] = task
