@@ -137,6 +137,9 @@ def _problem_with(info: ComponentInfo, bases: list[ComponentInfo]) -> str | None
         'inherits from two families of components': len({base.family for base in bases}) > 1,
         'must be a singleton exactly where its base is': any(b.singleton != info.singleton for b in bases),
         "can't inherit from a component where either is packed": any(info.packed or b.packed for b in bases),
+        "is a singleton, which has no owner, so replicate can't be 'owner'": (
+            info.singleton and info.replicate == 'owner'
+        ),
         "can't require a singleton": any(component_info(cls).singleton for cls in info.requires),
         "can't require its own family": any(component_info(c).family is info.family for c in info.requires),
         "is packed, so it can't hold a relation": info.packed and info.relations,
@@ -157,8 +160,13 @@ def _validate_on_build(info: ComponentInfo) -> None:
         for name, validator in info.validators.items():
             validate(info.name, name, validator, getattr(self, name))
 
+    def unvalidated(**values: Any) -> object:
+        made = object.__new__(cls)
+        build(made, **values)
+        return made
+
     vars(__init__)['__wrapped__'] = build  # keeps the signature
-    cls.__init__ = __init__
+    cls.__init__, cls.__unvalidated__ = __init__, unvalidated
 
 
 def _freeze_relations(info: ComponentInfo) -> None:

@@ -210,9 +210,9 @@ class Lifecycle:
         if entity not in self.relations.by_target:
             return []
         holders = [
-            holder
-            for holder, info, name in self.relations.links_to(entity)
-            if info.relations[name].on_despawn == 'despawn' and holder not in self.dying
+            link[0]
+            for link in self.relations.links_to(entity)
+            if self.relations.on_despawn(link) == 'despawn' and link[0] not in self.dying
         ]
         return list(dict.fromkeys(holders))
 
@@ -224,11 +224,11 @@ class Lifecycle:
             return True
         worked = False
         for link in self.relations.links_to(entity):
-            holder, info, name = link
-            if holder not in self.dying:
+            holder, info, _ = link
+            if holder not in self.dying and (effect := self.relations.on_despawn(link)):
                 worked = True
                 self._run_owed(holder, info.family, failures)  # these may point it elsewhere
-                if link in self.relations.by_target.get(entity, ()) and info.relations[name].on_despawn == 'remove':
+                if link in self.relations.by_target.get(entity, ()) and effect == 'remove':
                     self.remove(holder, info, failures)
         if worked:
             return True

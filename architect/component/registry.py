@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
-from ..base.errors import ComponentError
-from ..base.source import where
+from ..base.codec import Codec, CodecError
+from ..base.codec.form import Form, at
+from ..base.errors import ComponentError, DeclarationError
+from ..base.source import describe, where
 from .info import ComponentInfo, component_info
 
 
@@ -21,6 +23,8 @@ class Registry(Mapping[str, type]):
         known = self._classes.get(info.name)
         if known is None:
             self.admit(cls)
+            if info.replicate:
+                _check_sendable(cls)
             for other in (*info.lineage[1:], *info.requires):
                 self.register(other)
             known = self._classes.setdefault(info.name, cls)
@@ -36,6 +40,15 @@ class Registry(Mapping[str, type]):
 
     def __len__(self) -> int:
         return len(self._classes)
+
+
+def _check_sendable(cls: type) -> None:
+    """Not when the class is declared, as its annotations may name classes that come later."""
+    try:
+        for name, form in Codec().record(cls).fields.items():
+            at(name, Form.check, form)
+    except CodecError as error:
+        raise DeclarationError(f"{describe(cls)} can't be replicated, for its field {error}") from None
 
 
 def _clash(name: str, known: type, new: type) -> ComponentError:

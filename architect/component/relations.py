@@ -1,6 +1,6 @@
 """Who points at whom."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Mapping
 
 from ..base.entity import Entity
 from ..base.errors import DeadEntityError, RelationError
@@ -26,6 +26,15 @@ class Relations:
     def __init__(self, index: CompIndex) -> None:
         self._index = index
         self.by_target: dict[int, dict[Link, None]] = {}
+        self.mirrored: Mapping[int, Container[str]] = {}
+        """The entities that are copies of another world's, each with the names of the components that came with it."""
+
+    def on_despawn(self, link: Link) -> str | None:
+        """What the end of its target does to a link's holder. Only its own world can end what is mirrored."""
+        holder, info, name = link
+        if holder in self.mirrored:
+            return None if info.name in self.mirrored[holder] else 'remove'
+        return info.relations[name].on_despawn
 
     def check(self, holder: int | None, info: ComponentInfo, component: object) -> None:
         """Refuses a component that points at a dead entity or closes a cycle. A spawn has no holder yet."""

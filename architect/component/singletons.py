@@ -38,12 +38,15 @@ class Singletons:
         for name in info.fields:
             setattr(held, name, getattr(value, name))
 
-    def reset(self) -> None:
-        for family, held in list(self.by_family.items()):
-            if component_info(type(held)).fields_without_default():
-                del self.by_family[family]
-            else:
-                self.set(type(held)())
+    def reset(self, cls: type) -> None:
+        self._require_singleton(cls)
+        family = component_info(cls).family
+        if (held := self.by_family.get(family)) is None:
+            return
+        if component_info(type(held)).fields_without_default():
+            del self.by_family[family]
+        else:
+            self.set(type(held)())
 
     @staticmethod
     def _require_singleton(cls: type) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from operator import index as as_int
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
@@ -43,6 +43,7 @@ class World:
         self.components = self.index.registry
         """The component classes that this world knows, by name."""
         self.next_id = 1
+        self.times_cleared = 0
         self._lifecycle = Lifecycle(self.index, runner or Runner())
         self._singletons = Singletons(self.components)
         self._queries: dict[tuple[Any, ...], Matches[Any]] = {}
@@ -149,7 +150,9 @@ class World:
                 with failures:
                     self.despawn(Entity(entity))
         self._doomed.clear()
-        self._singletons.reset()
+        for family in list(self._singletons.by_family):
+            self.reset_singleton(family)
+        self.times_cleared += 1
         failures.surface()
 
     def loading(self, *, replace: bool = False, absent_targets: bool = False) -> Loading:
@@ -159,6 +162,13 @@ class World:
         entity that this world doesn't have.
         """
         return Loading(self, self._lifecycle, replace=replace, absent_targets=absent_targets)
+
+    def mirror(self, entities: Mapping[int, Container[str]]) -> None:
+        """Names, in a live mapping, the entities and components that are copies of another world's.
+
+        A despawn here follows no relation into those, as their target may only be out of sight.
+        """
+        self._lifecycle.relations.mirrored = entities
 
     @property
     def is_loading(self) -> bool:
@@ -214,6 +224,10 @@ class World:
     def set_singleton(self, value: object) -> None:
         """Sets a singleton. One that exists takes the new values in place, so references to it stay good."""
         self._singletons.set(value)
+
+    def reset_singleton(self, cls: type) -> None:
+        """Puts a singleton back to its defaults, in place. One that lacks some is unset."""
+        self._singletons.reset(cls)
 
     def singletons(self) -> list[Any]:
         """The singletons that exist so far."""

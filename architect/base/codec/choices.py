@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 import sys
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from types import NoneType
 from typing import TYPE_CHECKING, Any
@@ -45,6 +45,9 @@ class OrNone(Form):
     def decode_all(self, data: Sequence[Any]) -> Sequence[Any]:
         plain = {NoneType, Text}.isdisjoint(map(type, data))
         return self._form.decode_all(data) if plain else super().decode_all(data)
+
+    def parts(self) -> Iterable[Form]:
+        return [self._form]
 
     def signature(self, within: tuple[Form, ...] = ()) -> str:
         return self._form.signature(within) + (' | None' if self._declared else '')
@@ -87,6 +90,9 @@ class UnionForm(Form):
                 errors.append(error)
         deepest = max(errors, key=lambda error: len(error.path))  # the member that the data most resembles
         raise deepest if deepest.path or len(errors) == 1 else self.mismatch(data)
+
+    def parts(self) -> Iterable[Form]:
+        return self._members.values()
 
     def signature(self, within: tuple[Form, ...] = ()) -> str:
         return ' | '.join(form.signature(within) for form in self._members.values())

@@ -20,7 +20,7 @@ from ..spelling import did_you_mean
 from .choices import AnyForm, OrNone, UnionForm
 from .containers import ArrayForm, MappingForm, SequenceForm, TupleForm, VectorForm, is_array, is_vector, part_type
 from .form import CodecError, Form, show
-from .records import ClassForm, Record, type_name
+from .records import ClassForm, Record, family_of, type_name
 from .scalars import (
     AsTextForm,
     BoolForm,
@@ -54,7 +54,8 @@ class Codec:
     `types` are the classes that a tag may name where the annotation is Any, and that win where two subclasses share
     a name. `remap` is applied to each `Entity`. With `finite`, NaN and infinity are refused. With `exact`, for state
     that must come back as it was, a number keeps its own type, any field may be None, and `__post_init__` changes no
-    field; without it, for input, each value must be what its annotation says.
+    field; without it, for input, each value must be what its annotation says. Without `validate`, for a copy of
+    live state, components' validators don't run.
     """
 
     def __init__(
@@ -63,10 +64,11 @@ class Codec:
         *,
         exact: bool = False,
         finite: bool = False,
+        validate: bool = True,
         remap: Callable[[int], int] | None = None,
     ) -> None:
         self.types = {} if types is None else types
-        self.exact = exact
+        self.exact, self.validate = exact, validate
         self._records: dict[type, Record] = {}
         self._subclasses: dict[tuple[type, str], type] = {}
         self._forms: dict[Any, Form] = {
@@ -118,9 +120,7 @@ class Codec:
         if not isinstance(name, str):
             raise CodecError(f'expected the name of a kind of {type_name(base)}, not {show(name)}.')
         if (base, name) not in self._subclasses:
-            family = [base]
-            for cls in family:
-                family += type.__subclasses__(cls)
+            family = family_of(base)
             named = {type_name(cls): cls for cls in family}
             if name not in named:
                 raise CodecError(f'{show(name)} is no kind of {type_name(base)}.{did_you_mean(name[:60], named)}')

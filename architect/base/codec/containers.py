@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from .form import CodecError, Form, at, each, is_blank, show
@@ -46,6 +46,9 @@ class SequenceForm(Form):
         except TypeError as error:
             raise CodecError(f"a set can't hold {show(data)}: {error}.") from None
 
+    def parts(self) -> Iterable[Form]:
+        return [self._item]
+
     def signature(self, within: tuple[Form, ...] = ()) -> str:
         return f'{self._cls.__name__}[{self._item.signature(within)}]'
 
@@ -63,6 +66,9 @@ class TupleForm(Form):
 
     def decode(self, data: Any) -> Any:
         return tuple(each(lambda pair: pair[0].decode(pair[1]), self._paired(data)))
+
+    def parts(self) -> Iterable[Form]:
+        return self._items
 
     def signature(self, within: tuple[Form, ...] = ()) -> str:
         return f'tuple[{", ".join(item.signature(within) for item in self._items)}]'
@@ -107,6 +113,9 @@ class MappingForm(Form):
                 raise CodecError(f"{show(key)} can't be a key.") from None
             decoded[key] = at(written, self._item.decode, item)
         return decoded
+
+    def parts(self) -> Iterable[Form]:
+        return self._key, self._item
 
     def signature(self, within: tuple[Form, ...] = ()) -> str:
         return f'dict[{self._key.signature(within)}, {self._item.signature(within)}]'

@@ -52,6 +52,16 @@ class Form(ABC):
     def signature(self, within: tuple[Form, ...] = ()) -> str:
         """The form in words, such as 'list[int]'. Two sides that agree on it can read each other."""
 
+    def parts(self) -> Iterable[Form]:
+        """The forms directly inside this one. Raises CodecError where no value at all could be written."""
+        return ()
+
+    def check(self) -> None:
+        """Raises CodecError where this form, or one within it, could write no value at all."""
+        forms = [self]
+        for form in forms:
+            forms += [part for part in form.parts() if part not in forms]
+
     def encode_all(self, values: Sequence[Any], /) -> Sequence[Any]:
         """`encode` for a whole column, at C speed where all its values are natural."""
         return values if self.natural.issuperset(map(type, values)) else each(self.encode, values)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import inspect
 import typing
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -27,6 +27,14 @@ def is_record(cls: type) -> bool:
     return dataclasses.is_dataclass(cls) or typing.is_typeddict(cls) or hasattr(cls, '_fields')
 
 
+def family_of(base: type) -> list[type]:
+    """A class, then its subclasses at every depth."""
+    family = [base]
+    for cls in family:
+        family += type.__subclasses__(cls)
+    return family
+
+
 class Record(Form):
     """Exactly one class, as a mapping of its fields. Unknown keys are refused, and missing ones take defaults."""
 
@@ -46,6 +54,7 @@ class Record(Form):
             optional = cls.__optional_keys__ if self._is_dict else cls._field_defaults
             self.required = [name for name in self._names if name not in optional]
         self._restores = codec.exact and hasattr(cls, '__post_init__')
+        self._construct = cls if codec.validate else vars(cls).get('__unvalidated__', cls)
 
     @cached_property
     def fields(self) -> dict[str, Form]:
@@ -94,7 +103,7 @@ class Record(Form):
                 raise CodecError(f'{type_name(self.cls)} needs a value for {name!r}.')
         later = {name: values[name] for name in self._set_later if name in values}
         try:
-            made = self.cls(**({k: v for k, v in values.items() if k not in later} if later else values))
+            made = self._construct(**({k: v for k, v in values.items() if k not in later} if later else values))
         except ValidationError as error:
             raise CodecError(str(error), *([error.field] if error.field in values else [])) from error
         except Exception as error:  # the data chose the values, so whatever they set off is the data's fault
@@ -103,6 +112,9 @@ class Record(Form):
         for name, value in (values if self._restores else later).items():
             object.__setattr__(made, name, value)
         return made
+
+    def parts(self) -> Iterable[Form]:
+        return self.fields.values()
 
     def signature(self, within: tuple[Form, ...] = ()) -> str:
         if self in within:
@@ -166,6 +178,15 @@ class ClassForm(Form):
         if isinstance(data, str) and data and not hasattr(self.cls, 'from_data') and self.cls.__subclasses__():
             return self._codec.class_form(self._subclass(data))._decode_own({})
         return self._decode_own(data)
+
+    def parts(self) -> Iterable[Form]:
+        if self._record:
+            return [self._record]
+        if self._converts and hasattr(self.cls, 'from_data'):
+            return [self._data_form]
+        if not any(is_record(cls) or hasattr(cls, 'to_data') for cls in family_of(self.cls)[1:]):
+            raise self._unstorable()
+        return ()
 
     def signature(self, within: tuple[Form, ...] = ()) -> str:
         if self._record:

@@ -54,20 +54,25 @@ class Layer:
         self.vanished = {entity for entity in was_held if not held[entity]}
         for entity in self.vanished:
             del held[entity], changes[entity]
-        self.changes = {entity: self._record(entity, parts) for entity, parts in changes.items()}
+        self.changes = {
+            entity: Raw(wire.pack(entity, record))
+            for entity, parts in changes.items()
+            if (record := self._encode(entity, parts)) or entity in self.appeared
+        }
         self._wholes = {entity: self.changes[entity] for entity in self.appeared}
 
     def whole(self, entity: int) -> Raw:
         """All that the entity holds of this layer, for a client that is new to it."""
         if entity not in self._wholes:
-            self._wholes[entity] = self._record(entity, {track: track.record.fields for track in self.held[entity]})
+            record = self._encode(entity, {track: track.record.fields for track in self.held[entity]})
+            self._wholes[entity] = Raw(wire.pack(entity, record))
         return self._wholes[entity]
 
     def blank(self, entity: int) -> Raw:
         """Takes all of this layer off an entity that the client keeps for the sake of the other."""
         return Raw(wire.pack(entity, {track.info.name: None for track in self.tracks}))
 
-    def _record(self, entity: int, parts: dict[Track, Any]) -> Raw:
+    def _encode(self, entity: int, parts: dict[Track, Any]) -> dict[str, Raw | None]:
         record: dict[str, Raw | None] = {}
         for track, fields in parts.items():
             if fields is None:
@@ -75,12 +80,12 @@ class Layer:
                 continue
             try:
                 record[track.info.name] = Raw(wire.encode(_fields_of(track, entity, fields)))
-            except (CodecError, UnicodeError, RecursionError) as error:
+            except Exception as error:
                 # One bad value mustn't stop the world. It is tried again, whole, each tick.
                 error.add_note(f'in the {track.info.name} of entity {entity}')
                 self._runner.report(error, f'Replicating {track.info.name}')
                 self._unsent.add((entity, track))
-        return Raw(wire.pack(entity, record))
+        return record
 
 
 def _fields_of(track: Track, entity: int, names: Iterable[str]) -> dict[str, Any]:

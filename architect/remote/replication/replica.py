@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from ...base.codec import Codec, CodecError
 from ...base.entity import Entity
+from ...base.errors import UsageError
 from ...base.runner import Runner
 from ...base.scope import Failures
 from ...base.service import Service
 from ...component.info import ComponentInfo, component_info
 from ...component.world import World
 from ...core.catalog import Catalog
+from ...core.manager import FIRST_CLIENT_ID
+from ...event.events import Events
 from ...event.signal import EventSignal
 from ..errors import ProtocolError
+from ..events import Disconnected
 from .tracks import SINGLETONS
 
 Parts = dict[str, dict[str, Any] | None]
@@ -25,87 +30,127 @@ Parts = dict[str, dict[str, Any] | None]
 class Replica:
     """Applies the server's state to the client's world. An edited component changes in place."""
 
-    def __init__(self, world: World, catalog: Catalog, runner: Runner) -> None:
+    def __init__(self, world: World, catalog: Catalog, events: Events, runner: Runner) -> None:
         self.tick = 0
         """The server's tick that the world last heard of."""
         self.updated = EventSignal('Emitted with `tick` and the ids that changed, once a state is applied.', runner)
         self._world = world
-        self._codec = Codec(catalog, exact=True)
+        # The server doesn't validate an assignment, and what it holds must arrive all the same.
+        self._codec = Codec(catalog, exact=True, validate=False)
         self._said: dict[int, dict[str, dict[str, Any]]] = {}  # the server's whole word, to rebuild a component from
+        self._epoch: object = None
+        self._following = False
+        self._clears_seen = world.times_cleared
+        world.mirror(self._said)
+        events.on(Disconnected, self._on_disconnected, capture=True)
 
     def __contains__(self, entity: object) -> bool:
         """Whether the entity is the server's, and not one of the client's own."""
         return entity != SINGLETONS and entity in self._said
 
     def apply(self, state: Mapping[str, Any]) -> None:
-        try:
+        """What goes is taken away first, and what comes is put in last, so each hook finds its references whole."""
+        with _reading():
             changes: dict[int, Parts] = {}
             for entity, parts in state.get('entities', ()):
-                changes.setdefault(entity, {}).update(parts)
-            gone = list(state.get('gone', ()))
-            if state.get('reset'):  # what a new connection doesn't mention is no more
-                gone += self._said.keys() - changes.keys()
-                changes = {e: dict.fromkeys(self._said.get(e, ())) | parts for e, parts in changes.items()}
+                changes.setdefault(_checked_id(entity), {}).update(parts)
+            gone = set(map(_checked_id, state.get('gone', ())))
+            if state.get('reset'):  # what it doesn't mention is no more, and in a new epoch nothing is what it was
+                same = self._said.keys() & changes.keys() if state.get('epoch') == self._epoch else set()
+                gone |= self._said.keys() - same
+                changes |= {entity: dict.fromkeys(self._said[entity]) | changes[entity] for entity in same}
+                self._epoch, self._following = state.get('epoch'), True
             self.tick = state['tick']
-            builds, removals = self._read(changes)
-        except (CodecError, KeyError, TypeError, ValueError, AttributeError) as error:
-            raise ProtocolError(f"The server's state can't be read: {error}") from error
         failures = Failures()
-        for entity in gone:
-            self._said.pop(entity, None)
-        with failures:
-            self._put(builds)
-        for entity, cls in removals:
-            with failures:
-                if self._world.try_get(entity, cls).__class__ is cls:
-                    self._world.remove(entity, cls)
-        for entity in gone:
-            with failures:
-                self._world.despawn(entity)
+        self._take_away(changes, gone, failures)
+        self._write(changes, failures)
         with failures:
             self.updated.emit(self.tick, changes.keys())
         failures.surface()
 
     def restore(self) -> None:
-        """Puts back the server's entities that the client has despawned, as a reset does."""
-        if missing := self._said.keys() - self._world.index.shapes.keys() - {SINGLETONS}:
-            self._put(self._read({entity: {**self._said[entity]} for entity in sorted(missing)})[0])
+        """Puts back the server's entities that the client has despawned, and after a reset its singletons too."""
+        if not self._following:
+            return
+        missing = self._said.keys() - self._world.index.shapes.keys()
+        if self._clears_seen == self._world.times_cleared:
+            missing.discard(SINGLETONS)
+        self._clears_seen = self._world.times_cleared
+        failures = Failures()
+        self._write({entity: {**self._said[entity]} for entity in sorted(missing)}, failures)
+        failures.surface()
 
-    def _put(self, builds: dict[int, list[object]]) -> None:
+    def clear(self) -> None:
+        """Despawns what is left of a server that the client has left, and resets its singletons."""
+        if self._following:
+            raise UsageError("The replica can't be cleared while its server keeps it.\n  Call rpc.disconnect() first.")
+        failures = Failures()
+        self._take_away({}, set(self._said), failures)
+        failures.surface()
+
+    def _on_disconnected(self, event: Disconnected) -> None:
+        self._following &= event.retrying
+
+    def _take_away(self, changes: dict[int, Parts], gone: set[int], failures: Failures) -> None:
+        world = self._world
+        removals = [(e, name) for e, parts in changes.items() for name, fields in parts.items() if fields is None]
+        if SINGLETONS in gone:
+            removals += [(SINGLETONS, name) for name in self._said.get(SINGLETONS, ())]
+        for entity, name in removals:
+            if self._said.get(entity, {}).pop(name, None) is not None:
+                cls = world.components[name]
+                with failures:
+                    if entity == SINGLETONS:
+                        world.reset_singleton(cls)
+                    elif world.try_get(Entity(entity), cls).__class__ is cls:
+                        world.remove(Entity(entity), cls)
+        for entity in gone:  # all first, so that relations among them are followed, and a tree ends leaf first
+            self._said.pop(entity, None)
+        for entity in sorted(gone):
+            with failures:
+                world.despawn(Entity(entity))
+
+    def _write(self, changes: dict[int, Parts], failures: Failures) -> None:
+        with _reading():
+            builds = {entity: made for entity, parts in changes.items() if (made := self._update(entity, parts))}
+        for singleton in builds.pop(SINGLETONS, ()):
+            with failures:
+                self._world.set_singleton(singleton)
         if builds:
-            with self._world.loading(absent_targets=True) as load:
+            with failures, self._world.loading(absent_targets=True) as load:
                 for entity, components in builds.items():
                     load.put(entity, components)
 
-    def _read(self, changes: dict[int, Parts]) -> tuple[dict[int, list[object]], list[tuple[Entity, type]]]:
-        """Makes the edits, which run no hook. Returns what must be added and what removed."""
-        builds: dict[int, list[object]] = {}
-        removals: list[tuple[Entity, type]] = []
-        for entity, parts in changes.items():
-            said = self._said.setdefault(entity, {})
-            for name, fields in parts.items():
-                if fields is None:
-                    if said.pop(name, None) is not None and entity != SINGLETONS:
-                        removals.append((Entity(entity), self._world.components[name]))
-                    continue
+    def _update(self, entity: int, parts: Parts) -> list[object]:
+        """Makes the edits, which run no hook. Returns the components that must be put in whole."""
+        said = self._said.setdefault(entity, {})
+        if entity != SINGLETONS and entity not in self._world:
+            parts = said | parts  # the client may have despawned it
+        built = []
+        for name, fields in parts.items():
+            if fields is not None:
                 info, is_new = self._info(name), name not in said
                 whole = said[name] = said.get(name, {}) | fields
-                if entity == SINGLETONS:
-                    self._world.set_singleton(self._codec.record(info.cls).decode(whole))
-                elif is_new or not self._edit(Entity(entity), info, fields):
-                    builds.setdefault(entity, []).append(self._codec.record(info.cls).decode(whole))
-        return builds, removals
+                if is_new or not self._edit(entity, info, fields):
+                    built.append(self._codec.record(info.cls).decode(whole))
+        return built
 
-    def _edit(self, entity: Entity, info: ComponentInfo, fields: dict[str, Any]) -> bool:
-        """False where the component must be replaced instead."""
-        component: Any = self._world.try_get(entity, info.cls)
+    def _edit(self, entity: int, info: ComponentInfo, fields: dict[str, Any]) -> bool:
+        """False where the component must be replaced instead: it is missing, or a relation points elsewhere."""
+        component: Any
+        if entity == SINGLETONS:
+            component = next((each for each in self._world.singletons() if type(each) is info.cls), None)
+        else:
+            component = self._world.try_get(Entity(entity), info.cls)
         if component.__class__ is not info.cls:
             return False
         values = self._codec.record(info.cls).decode_fields(fields)
-        if any(name in values and values.pop(name) != getattr(component, name) for name in info.relations):
-            return False
+        for name in info.relations:
+            if name in values and values[name] != getattr(component, name):
+                return False
         for name, value in values.items():
-            setattr(component, name, value)
+            if name not in info.relations:  # which are read-only
+                setattr(component, name, value)
         return True
 
     def _info(self, name: str) -> ComponentInfo:
@@ -115,6 +160,20 @@ class Replica:
                 'List its module in MOD_MODULES.'
             )
         return component_info(self._world.components[name])
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except (CodecError, KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
+        raise ProtocolError(f"The server's state can't be read: {error}") from error
+
+
+def _checked_id(entity: object) -> int:
+    if type(entity) is not int or not 0 <= entity < FIRST_CLIENT_ID:
+        raise ValueError("an id is none of a server's.")
+    return entity
 
 
 def replicated_forms(world: World, catalog: Catalog) -> dict[str, str]:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import secrets
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Raw
@@ -15,8 +17,8 @@ from ...base.runner import Runner
 from ...base.scope import Handle
 from ...base.service import Service
 from ...base.time import Time, checked_amount
-from ...component.declare import Component
 from ...component.info import component_info
+from ...component.owner import Owner
 from ...component.world import World
 from ...core.catalog import Catalog
 from .. import wire
@@ -25,23 +27,17 @@ from ..connection import Connection
 from .layer import Layer
 from .tracks import SINGLETONS, PackedTrack, Track
 
-Narrowing = Callable[[Caller, Any], set[int]]
+__all__ = ['Owner', 'Replication']
+
+Narrowing = Callable[[Caller, Set[int]], Set[int]]
 """Of some entities, gives those that a player may see."""
-
-
-@Component
-class Owner:
-    """Makes an entity a player's, as their avatar is: they always see it, with its `replicate='owner'` components."""
-
-    player: int | str
-    """A `Caller.id`."""
 
 
 @dataclass
 class _View:
     """What one connection has been sent."""
 
-    public: set[int] | None = field(default_factory=set)
+    public: Set[int] | None = field(default_factory=set)
     """None where that is every public entity."""
     private: set[int] = field(default_factory=set)
 
@@ -55,6 +51,9 @@ class Replication:
         self._codec = Codec(catalog, exact=True)
         self._public, self._private = Layer(runner), Layer(runner)
         self._classes_seen = 0
+        self._owners = world.query(Owner)
+        self._epoch = secrets.token_hex(8)  # within one epoch, an id always means the same entity
+        self._callers: Sequence[Caller] = ()
         self._views: dict[Connection, _View] = {}
         self._radii: list[Narrowing] = []
         self._rules: list[Narrowing] = []
@@ -63,11 +62,20 @@ class Replication:
         """Shows a player only what is near `caller.entity`. An entity with no position is shown everywhere."""
         reach = checked_amount(radius, 'radius')
         world, space = self._world, self._world.space(position, axes)
-        nowhere = world.query(without=[position])
+        unplaced, time = world.query(without=[position]), self._time
 
-        def narrow(caller: Caller, entities: Any) -> set[int]:
-            near = space.within(caller.entity, reach) if caller.entity and world.has(caller.entity, position) else []
-            return {entity for entity in (*near, *(row[0] for row in nowhere)) if entity in entities}
+        @lru_cache(maxsize=1)
+        def everywhere(tick: int) -> set[int]:
+            return {row[0] for row in unplaced if row[0] in self._public.held}
+
+        def narrow(caller: Caller, entities: Set[int]) -> Set[int]:
+            near = []
+            try:
+                if caller.entity and world.has(caller.entity, position):
+                    near = space.within(caller.entity, reach)
+            except Exception as error:  # raising would cost the later players this tick's changes
+                self._runner.report(error, 'show_within')
+            return entities & everywhere(time.all_ticks).union(near)
 
         return self._add(self._radii, narrow, None)
 
@@ -76,11 +84,11 @@ class Replication:
         if not callable(rule):
             raise UsageError(f'show_if takes a function of a Caller and an entity, not {rule!r}.')
 
-        def narrow(caller: Caller, entities: Any) -> set[int]:
+        def narrow(caller: Caller, entities: Set[int]) -> Set[int]:
             allowed = set()
-            for entity in entities:
+            for entity in sorted(entities):
                 try:
-                    if entity != SINGLETONS and rule(caller, entity):
+                    if entity != SINGLETONS and rule(caller, Entity(entity)):
                         allowed.add(entity)
                 except Exception as error:  # what can't be decided stays hidden
                     self._runner.report(error, 'A show_if rule')
@@ -88,8 +96,17 @@ class Replication:
 
         return self._add(self._rules, narrow, rule)
 
+    def on_load(self) -> None:
+        """A load gives ids new meanings, so each client starts afresh."""
+        self._epoch = secrets.token_hex(8)
+        self._views.clear()
+        for caller in self._callers:
+            if caller.entity not in self._world:
+                caller.entity = None  # or the player would own whatever takes that id next
+
     def send(self, callers: Sequence[Caller]) -> None:
         """Puts this tick's state ahead of each player's other messages."""
+        self._callers = callers
         connected = {caller.connection: caller for caller in callers if caller.connection}
         self._views = {connection: view for connection, view in self._views.items() if connection in connected}
         if not connected:
@@ -98,7 +115,7 @@ class Replication:
         self._public.poll()
         self._private.poll()
         owned: dict[int | str, set[int]] = {}
-        for entity, owner in self._world.query(Owner):
+        for entity, owner in self._owners:
             owned.setdefault(owner.player, set()).add(entity)
         everyones = _Records.of(list(self._public.changes.values()))
         for connection, caller in connected.items():
@@ -108,16 +125,17 @@ class Replication:
 
     def _state_for(self, connection: Connection, caller: Caller, own: set[int], everyones: _Records) -> dict[str, Any]:
         public, private = self._public, self._private
-        state: dict[str, Any] = {} if connection in self._views else {'reset': True}
+        state: dict[str, Any] = {} if connection in self._views else {'reset': True, 'epoch': self._epoch}
         view = self._views.setdefault(connection, _View())
         visible, mine = self._visible_to(caller, own), own & private.held.keys()
+        left: Set[int]
         if visible is None and view.public is None:
             shared, records, left = everyones, [], public.vanished
         else:
             before = (public.held.keys() - public.appeared) | public.vanished if view.public is None else view.public
             now = public.held.keys() if visible is None else visible
             records = [public.whole(entity) for entity in sorted(now - before)]
-            records += [public.changes[entity] for entity in sorted(public.changes.keys() & before & now)]
+            records += [public.changes[entity] for entity in sorted(public.changes.keys() & now & before)]
             shared, left = _NONE, before - now
         lost = view.private - mine
         kept = {entity for entity in lost if entity in (public.held if visible is None else visible)}
@@ -132,13 +150,13 @@ class Replication:
             state['entities'] = shared.followed_by(records)
         return state
 
-    def _visible_to(self, caller: Caller, own: set[int]) -> set[int] | None:
+    def _visible_to(self, caller: Caller, own: set[int]) -> Set[int] | None:
         if not self._radii and not self._rules:
             return None
-        entities: Any = self._public.held
+        entities: Set[int] = self._public.held.keys()
         for narrow in (*self._radii, *self._rules):
             entities = narrow(caller, entities)
-        return entities | ({SINGLETONS, *own} & self._public.held.keys())  # type: ignore[no-any-return]
+        return entities | ({SINGLETONS, *own} & self._public.held.keys())
 
     def _track_new_classes(self) -> None:
         for cls in list(self._world.components.values())[self._classes_seen :]:

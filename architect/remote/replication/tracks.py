@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ...base.codec import Record
+from ...base.codegen import generate
+from ...base.entity import Entity
 from ...base.fingerprint import fingerprint
-from ...component.info import ComponentInfo, component_info
+from ...component.info import ComponentInfo
 from ...component.world import World
 
 SINGLETONS = 0
 """The id under which singletons travel. No entity has it."""
-
-_FLAT = {'bool', 'int', 'float', 'str', 'bytes', 'Entity', 'None'}
 
 
 class Changes(NamedTuple):
@@ -31,42 +30,64 @@ class Track:
         self.info, self.record = info, record
         self._world = world
         self._fields = list(record.fields)
-        self._last: dict[int, Any] = {}
-        self._picture = self._picture_taker()
+        self._last: dict[int, list[object]] = {}  # a fingerprint of each field
+        self._suspects = _suspect_finder(self._fields)
 
     def component(self, entity: int) -> Any:
-        return self._world.singleton(self.info.cls) if entity == SINGLETONS else self._world.get(entity, self.info.cls)  # type: ignore[arg-type]
+        cls = self.info.cls
+        return self._world.singleton(cls) if entity == SINGLETONS else self._world.get(Entity(entity), cls)
 
     def poll(self) -> Changes:
-        store, last = self._holders(), self._last
-        now = self._last = dict(zip(store, map(self._picture, store.values()), strict=True))
-        if now == last:
-            return Changes((), {}, ())
+        holders, last, fields = self._holders(), self._last, self._fields
         added, edited = [], {}
-        for entity in [entity for entity, values in now.items() if values != last.get(entity)]:
-            if entity in last:
-                pairs = zip(self._fields, now[entity], last[entity], strict=False)
-                edited[entity] = [name for name, new, old in pairs if new is not old and new != old]
-            else:
+        for entity in self._suspects(holders, last):
+            before, component = last.get(entity), holders[entity]
+            now = last[entity] = [_picture(component, name) for name in fields]
+            if before is None:
                 added.append(entity)
-        return Changes(added, edited, last.keys() - now.keys() if len(last) + len(added) > len(now) else ())
+            elif names := [name for name, new, old in zip(fields, now, before, strict=True) if new != old]:
+                edited[entity] = names
+        removed = last.keys() - holders.keys() if len(last) > len(holders) else ()
+        for entity in removed:
+            del last[entity]
+        return Changes(added, edited, removed)
 
     def _holders(self) -> Mapping[int, Any]:
         cls = self.info.cls
         if self.info.singleton:
-            return {SINGLETONS: each for each in self._world.singletons() if type(each) is cls}
+            held = [each for each in self._world.singletons() if type(each) is cls]
+            return {SINGLETONS: held[0]} if held else {}
         store: dict[int, Any] = self._world.index.store(cls)
-        heirs = any(cls in component_info(other).lineage[1:] for other in self._world.components.values())
-        return {entity: each for entity, each in store.items() if type(each) is cls} if heirs else store
+        return {entity: each for entity, each in store.items() if type(each) is cls} if cls.__subclasses__() else store
 
-    def _picture_taker(self) -> Callable[[Any], Sequence[Any]]:
-        if not self._fields:
-            return lambda component: ()
-        # With a single name, attrgetter would give no tuple. The repeat is never compared.
-        read = attrgetter(*self._fields, *self._fields[:1] * (len(self._fields) == 1))
-        if all(_FLAT.issuperset(form.signature().split(' | ')) for form in self.record.fields.values()):
-            return read  # values that can't change in place are their own picture, taken at C speed
-        return lambda component: [*map(fingerprint, read(component))]
+
+def _suspect_finder(fields: Sequence[str]) -> Callable[[Mapping[int, Any], Mapping[int, Any]], list[int]]:
+    """Gives the holders that are new or may have changed. It visits every one each tick, so it is generated.
+
+    A value that can't change in place is its own fingerprint, so an untouched field mostly costs one `is`.
+    """
+    same = [
+        f'((v := component.{name}) is old[{i}] or (v if type(v) is float else fingerprint(v)) == old[{i}])'
+        for i, name in enumerate(fields)
+    ]
+    body = [
+        'found = []',
+        'for entity, component in holders.items():',
+        '    try:',
+        '        old = last[entity]',
+        f'        if {" and ".join(same) or True}: continue',
+        '    except Exception: pass',
+        '    found.append(entity)',
+        'return found',
+    ]
+    return generate('suspects(holders, last)', body, {'fingerprint': fingerprint})
+
+
+def _picture(component: object, name: str) -> object:
+    try:
+        return fingerprint(getattr(component, name))
+    except Exception:  # as where it contains itself: it counts as changed, and encoding it reports the fault
+        return object()
 
 
 class PackedTrack(Track):
