@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +45,24 @@ def test_the_demo_depends_on_its_seed_and_nothing_else():
 def test_the_demo_attaches_daynight_before_the_weather_that_needs_it():
     plugins = architect('check').partition('\n\n')[0].splitlines()[1:]
     assert [line.split()[0] for line in plugins] == ['daynight', 'weather']
+
+
+def test_a_server_and_two_clients_in_separate_processes_share_out_the_coins():
+    def start(*args):
+        command = [sys.executable, '-m', 'architect', args[0], 'examples/coins', *args[1:]]
+        process = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        processes.enter_context(process)
+        processes.callback(process.kill)
+        return process
+
+    with ExitStack() as processes:
+        url = re.search(r'ws://\S+', start('serve', '--port', '0').stdout.readline())[0]
+        clients = [start('run', '--connect', url, '--login', f'"{name}"') for name in ('ann', 'bob')]
+        outputs = [client.communicate(timeout=60)[0] for client in clients]
+    scores = [dict(re.findall(r'(ann|bob) (\d+)', output.partition('Scores:')[2])) for output in outputs]
+    assert scores[0] == scores[1]
+    assert sum(map(int, scores[0].values())) == 9
+    assert [output.count('I have') for output in outputs] == [int(scores[0][name]) for name in ('ann', 'bob')]
 
 
 def test_the_swarm_moves_all_of_its_entities_and_keeps_them_in_the_arena(capsys):

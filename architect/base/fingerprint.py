@@ -45,6 +45,8 @@ def _taker(cls: type) -> Callable[[Any], object]:
         return lambda value: (value.shape, value.tobytes())
     if hasattr(cls, 'to_bytes') and not issubclass(cls, int):  # PyGLM
         return lambda value: value.to_bytes()
+    if hasattr(cls, 'to_data'):
+        return lambda value: (cls, fingerprint(value.to_data()))
     if cls.__eq__ is not object.__eq__:
         return copy.deepcopy
     return lambda value: value  # it has no value but its identity: it may be a window, or a whole manager

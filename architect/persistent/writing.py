@@ -13,6 +13,7 @@ from ..base.codec import Codec, CodecError, Form
 from ..base.errors import ValidationError
 from ..component.fields import validate
 from ..component.info import ComponentInfo, component_info
+from ..component.owner import Owner
 from ..component.relations import ChildOf
 from ..core.catalog import Catalog
 from ..core.manager import SubsystemManager
@@ -22,7 +23,7 @@ from .format import Array, SaveError, Table, pack
 
 def known_classes(manager: SubsystemManager) -> Mapping[str, type]:
     """The only classes that a name in a save can stand for."""
-    return ChainMap(manager.get(Catalog), {'ChildOf': ChildOf})  # type: ignore[arg-type]
+    return ChainMap(manager.get(Catalog), {'ChildOf': ChildOf, 'architect.Owner': Owner})  # type: ignore[arg-type]
 
 
 class Writer:

@@ -16,6 +16,7 @@ from .errors import CallTimeout, ConnectionLost, Refused, RemoteError
 from .events import Connected, Disconnected, Dropped, Joined, Left, Resumed
 from .link import Link
 from .marks import Authenticate, Remote
+from .replication.interpolation import Interpolation
 from .replication.replica import Replica
 from .replication.replication import Owner, Replication
 from .rpc import Rpc
@@ -29,6 +30,7 @@ __all__ = [
     'ConnectionLost',
     'Disconnected',
     'Dropped',
+    'Interpolation',
     'Joined',
     'Left',
     'Link',

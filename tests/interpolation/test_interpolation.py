@@ -6,7 +6,7 @@ import pytest
 
 from architect import Component, Query, Sched, Subsystem, SubsystemServer, UsageError
 from architect.math import vec2
-from architect.remote.replication.interpolation import Interpolation
+from architect.remote import Interpolation
 from architect.testing import connect
 
 

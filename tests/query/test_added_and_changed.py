@@ -218,3 +218,25 @@ def test_added_and_changed_agree_with_a_brute_force_model(cls, term, steps):
             world.remove(entity, cls)
             del now[entity]
             last_seen.pop(entity, None)
+
+
+def test_changed_sees_inside_a_class_that_converts_itself():
+    class Wallet:
+        coins = 0
+
+        def to_data(self):
+            return self.coins
+
+    @Subsystem
+    class Watch:
+        @Query(changed(Box))
+        def look(self, box):
+            seen.append(box.value.coins)
+
+    seen, wallet = [], Wallet()
+    with SubsystemManager(Watch) as manager:
+        manager.world.spawn(Box(wallet))
+        for coins in (0, 0, 5):
+            wallet.coins = coins
+            manager.get(Watch).look()
+    assert seen == [0, 5]
