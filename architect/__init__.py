@@ -25,7 +25,7 @@ from .base.method import Method, Stage
 from .base.scope import Callback, Handle, Scope
 from .base.service import ConfKey, Service
 from .base.spelling import did_you_mean
-from .base.time import Time
+from .base.time import Time, checked_amount, count_down
 from .command import Command, CommandError, Commands, Sender
 from .component.columns import Columns
 from .component.declare import Component
@@ -134,7 +134,9 @@ __all__ = [
     'World',
     'added',
     'changed',
+    'checked_amount',
     'component_info',
+    'count_down',
     'create_client',
     'create_server',
     'did_you_mean',

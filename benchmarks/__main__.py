@@ -6,7 +6,7 @@ import os
 import platform
 import sys
 
-SUITES = ('core', 'scaling', 'space', 'templates', 'saves', 'calls', 'replication')
+SUITES = ('core', 'scaling', 'space', 'templates', 'saves', 'calls', 'replication', 'gameplay')
 
 
 def main() -> int:

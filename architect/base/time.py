@@ -18,6 +18,12 @@ def checked_amount(value: float, what: str, *, positive: bool = False) -> float:
     return float(value)
 
 
+def count_down(remaining: float, dt: float) -> float:
+    """What is left after `dt`: exactly 0 once it has run out, whatever the rounding."""
+    left = remaining - checked_amount(dt, 'dt')
+    return left if left > EPSILON else 0.0
+
+
 class Time:
     """A manager's clock. It moves only when the manager ticks."""
 

@@ -27,6 +27,7 @@ def Component(
     singleton: bool | None = None,
     requires: Iterable[type] = (),
     packed: bool = False,
+    family: bool = True,
     persist: bool | None = None,
     version: int = 1,
     renamed_from: str | Iterable[str] = (),
@@ -42,6 +43,7 @@ def Component(
     singleton: bool | None = None,
     requires: Iterable[type] = (),
     packed: bool = False,
+    family: bool = True,
     persist: bool | None = None,
     version: int = 1,
     renamed_from: str | Iterable[str] = (),
@@ -49,6 +51,7 @@ def Component(
 ) -> Any:
     """Makes a class a component: a slotted dataclass that a world can hold. Without fields it is a tag.
 
+    A subclass takes its base's place on an entity, unless the base says `family=False`.
     A subclass inherits `singleton`, `persist` and `replicate` unless it sets them, and adds to `requires`.
     """
 
@@ -67,7 +70,8 @@ def Component(
         made.__component__ = info = ComponentInfo(
             cls=made,
             name=cls.__name__ if name is None else name,
-            lineage=(made, *(base.cls for base in bases)),
+            lineage=(made, *(base.cls for base in bases if base.founds_family)),
+            founds_family=family,
             requires=tuple(dict.fromkeys([*needed, *(other for base in bases for other in base.requires)])),
             packed=packed,
             version=version,
@@ -134,7 +138,7 @@ def _problem_with(info: ComponentInfo, bases: list[ComponentInfo]) -> str | None
         'needs a version that is a whole number from 1': type(info.version) is not int or info.version < 1,
         "needs replicate to be True, False or 'owner'": info.replicate not in (True, False, 'owner'),
         'needs migrate to be a @staticmethod or a @classmethod': inspect.isfunction(vars(info.cls).get('migrate')),
-        'inherits from two families of components': len({base.family for base in bases}) > 1,
+        'inherits from two families of components': len({b.family for b in bases if b.founds_family}) > 1,
         'must be a singleton exactly where its base is': any(b.singleton != info.singleton for b in bases),
         "can't inherit from a component where either is packed": any(info.packed or b.packed for b in bases),
         "is a singleton, which has no owner, so replicate can't be 'owner'": (

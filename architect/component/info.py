@@ -24,6 +24,8 @@ class ComponentInfo:
     name: str
     lineage: tuple[type, ...]
     """The class, then its component bases. A query for any of them finds it."""
+    founds_family: bool
+    """False where subclasses only borrow its fields and methods, and stand apart from it and each other."""
     singleton: bool
     requires: tuple[type, ...]
     packed: bool

@@ -26,11 +26,13 @@ class Slot(StrEnum):
     """First of all, for what came from outside: messages, commands, finished offloads."""
     Hooks = 'Hooks'
     """`on_update` and `on_render`."""
+    Settle = 'Settle'
+    """After the phases and before `despawn_later` is carried out, for what must see all that the tick did."""
     Send = 'Send'
     """Last of all, once `despawn_later` has been carried out."""
 
 
-PLACES: tuple[Phase | Slot, ...] = (Slot.Receive, Slot.Hooks, *Phase, Slot.Send)
+PLACES: tuple[Phase | Slot, ...] = (Slot.Receive, Slot.Hooks, *Phase, Slot.Settle, Slot.Send)
 
 Target = str | type | Callable[..., Any]
 Targets = Target | Iterable[Target] | None

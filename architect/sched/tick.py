@@ -67,6 +67,7 @@ class TickScheduler(Scheduler):
                 self._run(tasks, period, period)
         for phase in _PHASES:
             self._run(plan[phase], dt, step)
+        self._run(plan[Slot.Settle], dt, step)
         self._settle()
         self._run(plan[Slot.Send], dt, step)
 

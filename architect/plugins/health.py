@@ -1,0 +1,207 @@
+"""Hit points, damage, healing and death."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from .. import (
+    Component,
+    Entity,
+    Event,
+    EventListener,
+    Events,
+    Plugin,
+    PluginBase,
+    Sched,
+    Slot,
+    SubsystemServer,
+    World,
+    checked_amount,
+    field,
+)
+
+__all__ = [
+    'DamageEvent',
+    'DeathEvent',
+    'HealEvent',
+    'Health',
+    'HealthChanged',
+    'HealthPlugin',
+    'HealthSystem',
+    'KeepCorpse',
+    'Unhealable',
+]
+
+_LAST = -math.inf
+"""Damage and healing apply after every other listener has had its chance to change or prevent them."""
+
+
+@Plugin('health', version='1.0.0')
+class HealthPlugin(PluginBase):
+    """Hit points, damage, healing, regeneration and death."""
+
+    @dataclass
+    class Settings:
+        keep_corpses: bool = False
+
+
+@Component(replicate=True)
+class Health:
+    max: float = 100.0
+    regen_rate: float = 0.0
+    current: float = None  # type: ignore[assignment]
+    """Starts at `max` unless it is given."""
+    death_reported: bool = False
+    """Saved, so that a load doesn't report the same death again."""
+    starts_full: bool = field(default=False, transient=True, init=False, repr=False, compare=False)
+    _told_current: float = field(default=0.0, transient=True, init=False, repr=False, compare=False)
+    _told_max: float = field(default=0.0, transient=True, init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.current is None:
+            self.current, self.starts_full = self.max, True
+        checked_amount(self.max, 'Health.max')
+        checked_amount(self.regen_rate, 'Health.regen_rate')
+        checked_amount(self.current, 'Health.current')
+        self._told_current, self._told_max = self.current, self.max
+
+    @property
+    def is_alive(self) -> bool:
+        return self.current > 0
+
+    @property
+    def is_dead(self) -> bool:
+        return self.current <= 0
+
+    @property
+    def fraction(self) -> float:
+        return self.current / self.max if self.max else 0.0
+
+    def damage(self, amount: float) -> float:
+        """Returns what was taken. To let listeners have a say, and to credit a killer, emit a `DamageEvent`."""
+        taken = min(checked_amount(amount, 'Damage'), max(self.current, 0))
+        self.current -= taken
+        return taken
+
+    def heal(self, amount: float) -> float:
+        """Returns what was given, which for the dead is 0."""
+        checked_amount(amount, 'Healing')
+        if self.is_dead or self.current >= self.max:
+            return 0.0
+        before, self.current = self.current, min(self.current + amount, self.max)
+        return self.current - before
+
+    def revive(self) -> None:
+        """Back to full. In a `DeathEvent` listener, this saves the entity from being despawned."""
+        self.current, self.death_reported = self.max, False
+
+    def set_max(self, value: float) -> None:
+        """Cuts `current` down to it. One that was to start full, and hasn't been touched, is filled to it."""
+        is_untouched = self.starts_full and self.current == self.max
+        self.max = checked_amount(value, 'Health.max')
+        self.current = self.max if is_untouched else min(self.current, self.max)
+        if is_untouched:
+            self._told_current = self._told_max = self.max
+        self.starts_full = False
+
+
+@Component(replicate=True)
+class Unhealable:
+    """Blocks `HealEvent` and regeneration."""
+
+
+@Component
+class KeepCorpse:
+    """The entity stays when it dies, as a player who will respawn must."""
+
+
+class DamageEvent(Event):
+    """Emit it to hurt. A listener may change `amount`, or `prevent()` it. Afterwards `applied` is what was taken."""
+
+    target: Entity
+    amount: float
+    source: Entity | None = None
+    applied: float = 0.0
+
+    def __post_init__(self) -> None:
+        checked_amount(self.amount, 'Damage')
+
+
+class HealEvent(Event):
+    """Emit it to heal. It can be changed or prevented, as a `DamageEvent` can."""
+
+    target: Entity
+    amount: float
+    applied: float = 0.0
+
+    def __post_init__(self) -> None:
+        checked_amount(self.amount, 'Healing')
+
+
+class HealthChanged(Event):
+    entity: Entity
+    current: float
+    max: float
+
+
+class DeathEvent(Event):
+    """Once for each death, while the entity is whole."""
+
+    entity: Entity
+    killer: Entity | None
+
+
+@SubsystemServer
+class HealthSystem:
+    def __init__(self, world: World, events: Events, settings: HealthPlugin.Settings) -> None:
+        self.world, self.events, self.settings = world, events, settings
+
+    @EventListener(priority=_LAST)
+    def apply_damage(self, event: DamageEvent) -> None:
+        health = self.world.try_get(event.target, Health)
+        if health and not event.prevented:
+            event.applied = health.damage(event.amount)
+            self._report(event.target, health, event.source if event.applied else None)
+
+    @EventListener(priority=_LAST)
+    def apply_healing(self, event: HealEvent) -> None:
+        health = self.world.try_get(event.target, Health)
+        if health and not event.prevented and not self.world.has(event.target, Unhealable):
+            event.applied = health.heal(event.amount)
+            self._report(event.target, health, None)
+
+    @Sched.Tick('BeforeUpdate')
+    def regenerate(self, dt: float) -> None:
+        for _, health in self.world.query(Health, without=[Unhealable]):
+            if health.regen_rate:
+                health.heal(health.regen_rate * dt)
+
+    @Sched.Tick(Slot.Settle, always=True)
+    def settle(self) -> None:
+        """Reports direct changes, and clears the dead away. A listener may kill more, so it goes round again."""
+        corpses: list[Entity] = []
+        died = True
+        while died:
+            corpses, died = [], False
+            for entity, health in self.world.query(Health):
+                current = health.current
+                if current <= 0 or current != health._told_current or health.max != health._told_max:
+                    died |= self._report(entity, health, None)
+                    if current <= 0:
+                        corpses.append(entity)
+        for entity in () if self.settings.keep_corpses else corpses:
+            if not self.world.has(entity, KeepCorpse):
+                self.world.despawn_later(entity)
+
+    def _report(self, entity: Entity, health: Health, killer: Entity | None) -> bool:
+        """True where it reported a death."""
+        health.current = min(health.current, health.max)
+        dies = health.is_dead and not health.death_reported
+        health.death_reported = health.is_dead  # first, as a listener may strike again
+        if (health.current, health.max) != (health._told_current, health._told_max):
+            health._told_current, health._told_max = health.current, health.max
+            self.events.emit(HealthChanged(entity, health.current, health.max))
+        if dies:
+            self.events.emit(DeathEvent(entity, killer))
+        return dies

@@ -1,0 +1,132 @@
+"""Where things are, and walking. The ground is the XY plane, and z is height."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+
+from .. import (
+    Component,
+    Entity,
+    Event,
+    Events,
+    Plugin,
+    PluginBase,
+    Query,
+    Sched,
+    SubsystemServer,
+    UsageError,
+    World,
+)
+from .attributes import Attributes
+from .health import Health
+
+__all__ = ['Arrived', 'Movement', 'MovementPlugin', 'MovementSystem', 'Point', 'Transform', 'Velocity']
+
+Point = tuple[float, float]
+
+_CLOSE_ENOUGH = 1e-9  # so that rounding doesn't add a tick to a walk
+
+
+@Plugin('movement', version='1.0.0', deps={'attributes': '>=1.0'})
+class MovementPlugin(PluginBase):
+    """Positions, velocities, and walking to a point or along a path."""
+
+
+@Component(replicate=True)
+class Transform:
+    x: float = 0.0
+    y: float = 0.0
+    z: float = 0.0
+    heading: float = 0.0
+    """Radians, from +x towards +y."""
+
+    @property
+    def point(self) -> Point:
+        return self.x, self.y
+
+    def distance_to(self, other: Transform) -> float:
+        """Along the ground."""
+        return math.hypot(other.x - self.x, other.y - self.y)
+
+
+@Component(requires=[Transform], replicate=True)
+class Velocity:
+    """Units a second, added to the `Transform` each tick. For what flies or slides; what walks has `Movement`."""
+
+    x: float = 0.0
+    y: float = 0.0
+    z: float = 0.0
+
+
+@Component(requires=[Transform, Attributes], replicate='owner')
+class Movement:
+    """Walks straight from point to point, at the entity's `Attributes.speed`. The dead don't walk."""
+
+    path: tuple[Point, ...] = ()
+
+    @property
+    def is_moving(self) -> bool:
+        return bool(self.path)
+
+    def move_to(self, point: Iterable[float]) -> None:
+        self.path = (_on_ground(point),)
+
+    def follow(self, path: Iterable[Iterable[float]]) -> None:
+        self.path = tuple(map(_on_ground, path))
+
+    def stop(self) -> None:
+        self.path = ()
+
+
+class Arrived(Event):
+    """The entity has reached the end of its path."""
+
+    entity: Entity
+    point: Point
+
+
+@SubsystemServer
+class MovementSystem:
+    def __init__(self, world: World, events: Events) -> None:
+        self.world, self.events = world, events
+
+    @Sched.Tick()
+    @Query('<Transform,Velocity>')
+    def drift(self, at: Transform, velocity: Velocity, dt: float) -> None:
+        at.x += velocity.x * dt
+        at.y += velocity.y * dt
+        at.z += velocity.z * dt
+
+    @Sched.Tick()
+    def walk(self, dt: float) -> None:
+        for entity, movement, at, attributes, health in self.world.query(Movement, Transform, Attributes, Health):
+            if movement.path and health.current > 0:
+                self._step(entity, movement, at, attributes.speed.value * dt)
+
+    def _step(self, entity: Entity, movement: Movement, at: Transform, reach: float) -> None:
+        while movement.path and reach > 0:
+            x, y = movement.path[0]
+            dx, dy = x - at.x, y - at.y
+            distance = math.hypot(dx, dy)
+            if distance:
+                at.heading = math.atan2(dy, dx)
+            if distance > reach + _CLOSE_ENOUGH:
+                at.x += dx * reach / distance
+                at.y += dy * reach / distance
+                return
+            at.x, at.y, movement.path = x, y, movement.path[1:]
+            reach -= distance
+            if not movement.path:
+                self.events.emit(Arrived(entity, (x, y)))
+                return  # a path that a listener sets begins with the next tick
+
+
+def _on_ground(point: Iterable[float]) -> Point:
+    try:
+        x, y, *height = point
+        if len(height) <= 1 and math.isfinite(x) and math.isfinite(y):
+            return float(x), float(y)
+    except (TypeError, ValueError):
+        pass
+    raise UsageError(f'Expected a point of finite numbers, such as (3, 4), not {point!r}.')

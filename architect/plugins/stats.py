@@ -1,0 +1,110 @@
+"""Numbers that equipment and effects modify, and that always find their way back."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Self
+
+from .. import Component, Entity, Plugin, PluginBase, ValidationError
+
+__all__ = ['Modifier', 'ModifierKind', 'Source', 'Stat', 'StatsPlugin']
+
+Source = Entity | str | None
+
+
+@Plugin('stats', version='1.0.0')
+class StatsPlugin(PluginBase):
+    """Stats with additive, multiplicative and overriding modifiers."""
+
+
+class ModifierKind(StrEnum):
+    ADDITIVE = 'add'
+    MULTIPLICATIVE = 'multiply'
+    OVERRIDE = 'override'
+
+
+@dataclass(frozen=True, slots=True)
+class Modifier:
+    kind: ModifierKind
+    value: float
+    priority: int = 0
+    """Decides between overrides. The other kinds don't depend on order."""
+    source: Source = None
+
+    def __post_init__(self) -> None:
+        _require_finite(self.value, "A modifier's value")
+
+    @classmethod
+    def additive(cls, value: float, priority: int = 0, source: Source = None) -> Modifier:
+        return cls(ModifierKind.ADDITIVE, value, priority, source)
+
+    @classmethod
+    def multiplicative(cls, value: float, priority: int = 0, source: Source = None) -> Modifier:
+        return cls(ModifierKind.MULTIPLICATIVE, value, priority, source)
+
+    @classmethod
+    def override(cls, value: float, priority: int = 0, source: Source = None) -> Modifier:
+        return cls(ModifierKind.OVERRIDE, value, priority, source)
+
+
+@Component(replicate=True, family=False)
+class Stat:
+    """A field of a component, or a component itself. An entity may hold several subclasses of it."""
+
+    base_value: float = 0.0
+    modifiers: tuple[Modifier, ...] = ()
+
+    def __post_init__(self) -> None:
+        _require_finite(self.base_value, "A stat's base value")
+
+    @classmethod
+    def from_data(cls, data: float) -> Self:
+        """Lets a file write `attack: 10`."""
+        return cls(data)
+
+    @property
+    def value(self) -> float:
+        """(base + additives) x multipliers, unless an override replaces it.
+
+        It is worked out afresh each time, so no rounding error can gather as modifiers come and go.
+        """
+        if not self.modifiers:
+            return self.base_value
+        total, factor, override = self.base_value, 1.0, None
+        for modifier in self.modifiers:
+            if modifier.kind == ModifierKind.ADDITIVE:
+                total += modifier.value
+            elif modifier.kind == ModifierKind.MULTIPLICATIVE:
+                factor *= modifier.value
+            elif override is None or modifier.priority >= override.priority:
+                override = modifier
+        return total * factor if override is None else override.value
+
+    def add_modifier(self, modifier: Modifier) -> None:
+        if not isinstance(modifier, Modifier):
+            raise ValidationError(f'Expected a Modifier, not {modifier!r}.\n  Write Modifier.additive({modifier!r}).')
+        self.modifiers += (modifier,)
+
+    def remove_modifier(self, modifier: Modifier) -> bool:
+        """Removes one that equals it. False where there is none."""
+        if modifier not in self.modifiers:
+            return False
+        position = self.modifiers.index(modifier)
+        self.modifiers = self.modifiers[:position] + self.modifiers[position + 1 :]
+        return True
+
+    def remove_modifiers_from(self, source: Source) -> int:
+        """Returns how many went."""
+        before, self.modifiers = self.modifiers, tuple(each for each in self.modifiers if each.source != source)
+        return len(before) - len(self.modifiers)
+
+
+def _require_finite(value: float, what: str) -> None:
+    try:
+        if math.isfinite(value):
+            return
+    except TypeError:
+        pass
+    raise ValidationError(f'{what} must be a finite number, not {value!r}.')
