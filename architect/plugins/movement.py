@@ -21,7 +21,7 @@ from .. import (
 from .attributes import Attributes
 from .health import Health
 
-__all__ = ['Arrived', 'Movement', 'MovementPlugin', 'MovementSystem', 'Point', 'Transform', 'Velocity']
+__all__ = ['Arrived', 'Movement', 'MovementPlugin', 'MovementSystem', 'Point', 'Stunned', 'Transform', 'Velocity']
 
 Point = tuple[float, float]
 
@@ -79,6 +79,11 @@ class Movement:
         self.path = ()
 
 
+@Component(replicate=True)
+class Stunned:
+    """The entity neither walks nor attacks. It keeps its path, and a `Velocity` still carries it."""
+
+
 class Arrived(Event):
     """The entity has reached the end of its path."""
 
@@ -101,7 +106,7 @@ class MovementSystem:
     @Sched.Tick()
     def walk(self, dt: float) -> None:
         for entity, movement, at, attributes, health in self.world.query(Movement, Transform, Attributes, Health):
-            if movement.path and health.current > 0:
+            if movement.path and health.current > 0 and not self.world.has(entity, Stunned):
                 self._step(entity, movement, at, attributes.speed.value * dt)
 
     def _step(self, entity: Entity, movement: Movement, at: Transform, reach: float) -> None:
