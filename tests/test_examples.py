@@ -56,7 +56,7 @@ def test_a_server_and_two_clients_in_separate_processes_share_out_the_coins():
         return process
 
     with ExitStack() as processes:
-        url = re.search(r'ws://\S+', start('serve', '--port', '0').stdout.readline())[0]
+        url = next(line.split()[-1] for line in start('serve', '--port', '0').stdout if 'ws://' in line)
         clients = [start('run', '--connect', url, '--login', f'"{name}"') for name in ('ann', 'bob')]
         outputs = [client.communicate(timeout=60)[0] for client in clients]
     scores = [dict(re.findall(r'(ann|bob) (\d+)', output.partition('Scores:')[2])) for output in outputs]
