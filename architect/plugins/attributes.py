@@ -60,7 +60,7 @@ class AttributeSystem:
     def fit_health(self, entity: Entity) -> None:
         attributes, health = self.world.try_get(entity, Attributes), self.world.try_get(entity, Health)
         if attributes and health:
-            health.set_max(max(attributes.max_hp.value, 0))
+            health.start_at(max(attributes.max_hp.value, 0))
 
     @EventListener()
     def fit_before_healing(self, event: HealEvent) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Self
 
 from .. import (
@@ -49,7 +50,7 @@ class Cooldown:
     @property
     def fraction(self) -> float:
         """How much is left: 1 when just triggered, 0 when ready."""
-        return self.remaining / self.duration if self.duration else 0.0
+        return min(self.remaining / self.duration, 1.0) if self.duration else 0.0
 
     def trigger(self) -> None:
         """Starts it from the top, ready or not."""
@@ -61,9 +62,17 @@ class Cooldown:
 
 @Component(replicate=True)
 class Cooldowns:
-    """Several by name: `cooldowns['dash'].trigger()`."""
+    """Several by name: `cooldowns['dash'].trigger()`. A duration will do for a cooldown."""
 
     cooldowns: dict[str, Cooldown] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        given, self.cooldowns = self.cooldowns, {}
+        for name, cooldown in given.items():
+            self[name] = cooldown
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.cooldowns)
 
     def __contains__(self, name: str) -> bool:
         return name in self.cooldowns
@@ -73,8 +82,8 @@ class Cooldowns:
             raise UsageError(f'There is no cooldown {name!r}.{did_you_mean(name, self.cooldowns)}')
         return self.cooldowns[name]
 
-    def __setitem__(self, name: str, cooldown: Cooldown) -> None:
-        self.cooldowns[name] = cooldown
+    def __setitem__(self, name: str, cooldown: Cooldown | float) -> None:
+        self.cooldowns[name] = cooldown if isinstance(cooldown, Cooldown) else Cooldown(cooldown)
 
 
 @SubsystemServer

@@ -18,6 +18,7 @@ from .. import (
     SubsystemServer,
     World,
     checked_amount,
+    count_down,
     field,
 )
 
@@ -55,6 +56,7 @@ class Health:
     death_reported: bool = False
     """Saved, so that a load doesn't report the same death again."""
     starts_full: bool = field(default=False, transient=True, init=False, repr=False, compare=False)
+    """True until its first tick ends, where no `current` was given. See `start_at`."""
     _told_current: float = field(default=0.0, transient=True, init=False, repr=False, compare=False)
     _told_max: float = field(default=0.0, transient=True, init=False, repr=False, compare=False)
 
@@ -64,7 +66,7 @@ class Health:
         checked_amount(self.max, 'Health.max')
         checked_amount(self.regen_rate, 'Health.regen_rate')
         checked_amount(self.current, 'Health.current')
-        self._told_current, self._told_max = self.current, self.max
+        self._told_current, self._told_max = min(self.current, self.max), self.max
 
     @property
     def is_alive(self) -> bool:
@@ -80,9 +82,12 @@ class Health:
 
     def damage(self, amount: float) -> float:
         """Returns what was taken. To let listeners have a say, and to credit a killer, emit a `DamageEvent`."""
-        taken = min(checked_amount(amount, 'Damage'), max(self.current, 0))
-        self.current -= taken
-        return taken
+        checked_amount(amount, 'Damage')
+        if self.is_dead:
+            return 0.0
+        # Counted down, so that rounding leaves no sliver of life after many small wounds.
+        before, self.current, self.death_reported = self.current, count_down(self.current, amount), False
+        return amount if self.current else before
 
     def heal(self, amount: float) -> float:
         """Returns what was given, which for the dead is 0."""
@@ -94,16 +99,20 @@ class Health:
 
     def revive(self) -> None:
         """Back to full. In a `DeathEvent` listener, this saves the entity from being despawned."""
-        self.current, self.death_reported = self.max, False
+        self.current = self.max
+        self.death_reported &= self.is_dead  # with a maximum of 0 it is still the same death
 
     def set_max(self, value: float) -> None:
-        """Cuts `current` down to it. One that was to start full, and hasn't been touched, is filled to it."""
-        is_untouched = self.starts_full and self.current == self.max
+        """Cuts `current` down to it, and never raises it."""
         self.max = checked_amount(value, 'Health.max')
-        self.current = self.max if is_untouched else min(self.current, self.max)
+        self.current, self.starts_full = min(self.current, self.max), False
+
+    def start_at(self, value: float) -> None:
+        """`set_max`, for whatever decides a new entity's maximum: one that was to start full is filled to it."""
+        is_untouched = self.starts_full and self.current == self.max
+        self.set_max(value)
         if is_untouched:
-            self._told_current = self._told_max = self.max
-        self.starts_full = False
+            self.current = self._told_current = self._told_max = self.max
 
 
 @Component(replicate=True)
@@ -179,24 +188,29 @@ class HealthSystem:
 
     @Sched.Tick(Slot.Settle, always=True)
     def settle(self) -> None:
-        """Reports direct changes, and clears the dead away. A listener may kill more, so it goes round again."""
-        corpses: list[Entity] = []
-        died = True
-        while died:
-            corpses, died = [], False
-            for entity, health in self.world.query(Health):
-                current = health.current
-                if current <= 0 or current != health._told_current or health.max != health._told_max:
-                    died |= self._report(entity, health, None)
-                    if current <= 0:
-                        corpses.append(entity)
-        for entity in () if self.settings.keep_corpses else corpses:
+        """Reports direct changes, and clears the dead away."""
+        everyone = self.world.query(Health)
+        look_for_dead = False
+        for entity, health in everyone:
+            health.starts_full = False
+            if health.current <= 0 or health.current != health._told_current or health.max != health._told_max:
+                self._report(entity, health, None)
+                look_for_dead = True
+        dead: list[Entity] = []
+        while look_for_dead:  # any listener may have killed or revived one that had been passed
+            dead, look_for_dead = [], False
+            for entity, health in everyone:
+                if health.current <= 0:
+                    dead.append(entity)
+                    if not health.death_reported:
+                        self._report(entity, health, None)
+                        look_for_dead = True
+        for entity in () if self.settings.keep_corpses else dead:
             if not self.world.has(entity, KeepCorpse):
                 self.world.despawn_later(entity)
 
-    def _report(self, entity: Entity, health: Health, killer: Entity | None) -> bool:
-        """True where it reported a death."""
-        health.current = min(health.current, health.max)
+    def _report(self, entity: Entity, health: Health, killer: Entity | None) -> None:
+        health.current = min(max(health.current, 0.0), health.max)
         dies = health.is_dead and not health.death_reported
         health.death_reported = health.is_dead  # first, as a listener may strike again
         if (health.current, health.max) != (health._told_current, health._told_max):
@@ -204,4 +218,3 @@ class HealthSystem:
             self.events.emit(HealthChanged(entity, health.current, health.max))
         if dies:
             self.events.emit(DeathEvent(entity, killer))
-        return dies

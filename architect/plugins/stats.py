@@ -35,6 +35,12 @@ class Modifier:
 
     def __post_init__(self) -> None:
         _require_finite(self.value, "A modifier's value")
+        object.__setattr__(self, 'kind', ModifierKind(self.kind))
+
+    @classmethod
+    def from_data(cls, data: float) -> Modifier:
+        """Lets a file write an additive one as a number."""
+        return cls.additive(data)
 
     @classmethod
     def additive(cls, value: float, priority: int = 0, source: Source = None) -> Modifier:
@@ -58,6 +64,9 @@ class Stat:
 
     def __post_init__(self) -> None:
         _require_finite(self.base_value, "A stat's base value")
+        given, self.modifiers = self.modifiers, ()
+        for modifier in given:
+            self.add_modifier(modifier)
 
     @classmethod
     def from_data(cls, data: float) -> Self:

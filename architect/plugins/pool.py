@@ -1,0 +1,153 @@
+"""A fixed number of entities of one kind, such as bullets, whose components are used again and again."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+from .. import (
+    Component,
+    Entity,
+    OnAdd,
+    OnRemove,
+    Plugin,
+    PluginBase,
+    SubsystemServer,
+    UsageError,
+    World,
+    component_info,
+    did_you_mean,
+    field,
+)
+from ..level import Templates
+
+__all__ = ['EntityPool', 'PoolPlugin', 'Pooled', 'Pools']
+
+_Kit = dict[type, Any]
+"""The components of one entity, by class."""
+
+
+@Plugin('pool', version='1.0.0')
+class PoolPlugin(PluginBase):
+    """Pools of entities, filled up front from a template or a factory."""
+
+    @dataclass
+    class Settings:
+        capacities: dict[str, int] = field(default_factory=dict)
+        """A pool for each of these templates."""
+
+
+@Component
+class Pooled:
+    """The entity takes up a place in this pool. It is all that a save needs to hold."""
+
+    pool: str
+
+
+class _Original:
+    """A component as the factory made it."""
+
+    def __init__(self, component: object) -> None:
+        self.cls, self._component = type(component), deepcopy(component)
+        values = {name: getattr(self._component, name) for name in component_info(self.cls).fields}
+        self._fields = [(name, value, deepcopy(value) is not value) for name, value in values.items()]
+
+    def renew(self, used: object | None) -> object:
+        """`used` as good as new, or a copy where there is none."""
+        component: object = object.__new__(self.cls) if used is None else used
+        for name, value, is_mutable in self._fields:
+            object.__setattr__(component, name, deepcopy(value) if is_mutable else value)
+        return component
+
+
+class EntityPool:
+    """`Pools.create` makes one. An entity's place is free again however it ends: released, despawned or killed."""
+
+    def __init__(self, world: World, name: str, capacity: int, components: Iterable[object]) -> None:
+        if type(capacity) is not int or capacity < 0:
+            raise UsageError(f'The capacity of the pool {name!r} must be a whole number from 0, not {capacity!r}.')
+        self.name, self.capacity, self._world = name, capacity, world
+        self._originals = [_Original(component) for component in (*components, Pooled(name))]
+        self._spare: deque[tuple[Entity | None, _Kit]] = deque((None, self._renew({})) for _ in range(capacity))
+        self._in_use: dict[Entity, _Kit] = {entity: {} for entity, each in world.query(Pooled) if each.pool == name}
+
+    def __contains__(self, entity: object) -> bool:
+        return entity in self._in_use
+
+    @property
+    def available_count(self) -> int:
+        return max(self.capacity - len(self._in_use), 0)
+
+    @property
+    def is_empty(self) -> bool:
+        return len(self._in_use) >= self.capacity
+
+    def acquire(self) -> Entity | None:
+        """An entity as good as new, under a fresh id. None where all are in use."""
+        if self.is_empty:
+            return None
+        holder, kit = self._spare.popleft() if self._spare else (None, {})
+        kit = self._renew({} if holder in self._world else kit)  # one that only lost its `Pooled` still has them
+        entity = self._world.spawn(*kit.values())
+        if entity in self._in_use:  # a hook may have ended it already
+            self._in_use[entity] = kit
+        return entity
+
+    def release(self, entity: Entity) -> None:
+        """Despawns the entity, and keeps its components."""
+        if entity not in self._in_use:
+            cause = 'is not from' if entity in self._world else 'is gone already, so it has no place in'
+            raise UsageError(f'Entity {entity} {cause} the pool {self.name!r}.\n  Ask first: `if entity in pool`.')
+        self._world.despawn(entity)
+
+    def _renew(self, kit: _Kit) -> _Kit:
+        return {original.cls: original.renew(kit.get(original.cls)) for original in self._originals}
+
+    def _admit(self, entity: Entity) -> None:
+        self._in_use[entity] = {}
+
+    def _take_back(self, entity: Entity) -> None:
+        if kit := self._in_use.pop(entity, None):
+            # A component that was taken off may be another entity's by now.
+            held = {cls: each for cls, each in kit.items() if self._world.try_get(entity, cls) is each}
+            self._spare.append((entity, held))
+
+
+@SubsystemServer
+class Pools:
+    """The pools by name: `pools['bullet'].acquire()`."""
+
+    def __init__(self, world: World, templates: Templates, settings: PoolPlugin.Settings) -> None:
+        self.world, self.templates = world, templates
+        self._pools: dict[str, EntityPool] = {}
+        for name, capacity in settings.capacities.items():
+            self.create(name, capacity)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._pools
+
+    def __getitem__(self, name: str) -> EntityPool:
+        if name not in self._pools:
+            raise UsageError(f'There is no pool {name!r}.{did_you_mean(name, self._pools)}')
+        return self._pools[name]
+
+    def create(self, name: str, capacity: int, factory: Callable[[], Iterable[object]] | None = None) -> EntityPool:
+        """A pool of copies of the components that `factory` returns, or else of the template `name`."""
+        if name in self._pools:
+            raise UsageError(f'There is a pool {name!r} already.\n  Get it with pools[{name!r}].')
+        components = factory() if factory else self.templates.build(name)
+        pool = self._pools[name] = EntityPool(self.world, name, capacity, components)
+        return pool
+
+    @OnAdd(Pooled)
+    def admit(self, entity: Entity, pooled: Pooled) -> None:
+        if pool := self._pools.get(pooled.pool):
+            pool._admit(entity)
+
+    @OnRemove(Pooled)
+    def take_back(self, entity: Entity, pooled: Pooled) -> None:
+        if pool := self._pools.get(pooled.pool):
+            pool._take_back(entity)

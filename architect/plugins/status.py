@@ -1,0 +1,264 @@
+"""Buffs, poisons and stuns: effects that last for a while, and leave nothing behind."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from .. import (
+    Component,
+    Entity,
+    Event,
+    Events,
+    OnAdd,
+    OnRemove,
+    Plugin,
+    PluginBase,
+    Sched,
+    SubsystemServer,
+    UsageError,
+    ValidationError,
+    World,
+    checked_amount,
+    component_info,
+    count_down,
+    did_you_mean,
+    field,
+)
+from .attributes import Attributes
+from .health import DamageEvent, HealEvent
+from .movement import Stunned
+from .stats import Modifier, Stat
+
+__all__ = ['StackPolicy', 'StatusEffect', 'StatusEffectList', 'StatusExpired', 'StatusPlugin', 'StatusSystem']
+
+_SOURCE = 'status:'
+"""Begins the source of each modifier that an effect puts on a stat."""
+
+
+@Plugin('status', version='1.0.0', deps={'stats': '>=1.0', 'health': '>=1.0', 'movement': '>=1.0'})
+class StatusPlugin(PluginBase):
+    """Timed effects that modify stats, hurt, heal or stun."""
+
+
+class StackPolicy(StrEnum):
+    """What happens when an effect of the same name is applied again."""
+
+    REPLACE = 'replace'
+    EXTEND = 'extend'
+    STACK = 'stack'
+
+
+@dataclass(slots=True)
+class StatusEffect:
+    """An entity holds a copy, so one effect can be applied any number of times. Each stack counts in full."""
+
+    name: str
+    duration: float
+    policy: StackPolicy = StackPolicy.REPLACE
+    max_stacks: int = 1
+    modifiers: dict[str, Modifier] = field(default_factory=dict)
+    """By the name of a `Stat` field, such as 'attack', or of a `Stat` component."""
+    damage_per_second: float = 0.0
+    heal_per_second: float = 0.0
+    stuns: bool = False
+    source: Entity | None = None
+    """Who is credited with its damage."""
+    stacks: int = 1
+    remaining: float = None  # type: ignore[assignment]
+    """Starts at `duration` unless it is given."""
+
+    def __post_init__(self) -> None:
+        if self.remaining is None:
+            self.remaining = self.duration
+        for name in ('duration', 'remaining', 'damage_per_second', 'heal_per_second'):
+            checked_amount(getattr(self, name), f'StatusEffect.{name}')
+        if not (type(self.stacks) is type(self.max_stacks) is int and 1 <= self.stacks <= self.max_stacks):
+            raise ValidationError(
+                f"The effect {self.name!r} can't have {self.stacks!r} of {self.max_stacks!r} stacks.\n"
+                '  Give whole numbers, with 1 <= stacks <= max_stacks.'
+            )
+        self.policy = StackPolicy(self.policy)
+        self.modifiers = {
+            stat: each if isinstance(each, Modifier) else Modifier.additive(each)
+            for stat, each in self.modifiers.items()
+        }
+
+
+@Component(replicate=True)
+class StatusEffectList:
+    """On an entity, each of its methods changes the stats and the `Stunned` tag at once."""
+
+    effects: tuple[StatusEffect, ...] = ()
+    holds_stun: bool = False
+    """Whether an effect gave the entity its `Stunned`. One that the game gave is the game's to take."""
+    _on_change: Callable[[Sequence[StatusEffect]], None] | None = field(
+        default=None, transient=True, init=False, repr=False, compare=False
+    )
+
+    def __post_init__(self) -> None:
+        given, self.effects = self.effects, ()
+        for effect in given:
+            self.add(effect)
+
+    def __iter__(self) -> Iterator[StatusEffect]:
+        return iter(self.effects)
+
+    def has(self, name: str) -> bool:
+        return self.get(name) is not None
+
+    def get(self, name: str) -> StatusEffect | None:
+        return next((effect for effect in self.effects if effect.name == name), None)
+
+    def add(self, effect: StatusEffect) -> StatusEffect:
+        """Returns the one now held. The policy of one that is there already rules, and the latest source is credited."""
+        new, held = dataclasses.replace(effect), self.get(effect.name)
+        if held is None or held.policy == StackPolicy.REPLACE:
+            self._change([*(each for each in self.effects if each is not held), new])
+            return new
+        if held.policy == StackPolicy.EXTEND:
+            held.remaining += new.remaining
+        else:
+            held.stacks, held.remaining = min(held.stacks + new.stacks, held.max_stacks), held.duration
+        held.source = new.source or held.source
+        self._change(self.effects)
+        return held
+
+    def remove(self, name: str) -> bool:
+        """Ends an effect early, with no event. False where there is none."""
+        if found := self.has(name):
+            self._change([effect for effect in self.effects if effect.name != name])
+        return found
+
+    def clear(self) -> None:
+        self._change([])
+
+    def tick(self, dt: float) -> list[StatusEffect]:
+        """Lets time pass, and returns those that ran out. On an entity, it is called for you."""
+        checked_amount(dt, 'dt')
+        for effect in self.effects:
+            effect.remaining = count_down(effect.remaining, dt)
+        if expired := [effect for effect in self.effects if not effect.remaining]:
+            self._change([effect for effect in self.effects if effect.remaining], expired)
+        return expired
+
+    def _change(self, effects: Sequence[StatusEffect], expired: Sequence[StatusEffect] = ()) -> None:
+        self.effects = tuple(effects)
+        if self._on_change:
+            self._on_change(expired)
+
+
+class StatusExpired(Event):
+    """An effect has run out, and its modifiers are off."""
+
+    entity: Entity
+    name: str
+
+
+@SubsystemServer
+class StatusSystem:
+    def __init__(self, world: World, events: Events) -> None:
+        self.world, self.events = world, events
+
+    def on_init(self) -> None:
+        for entity, status in self.world.query(StatusEffectList):
+            self.attach(entity, status)
+
+    def apply(self, entity: Entity, effect: StatusEffect, source: Entity | None = None) -> StatusEffect | None:
+        """Puts an effect on an entity, and returns the one now held. None where the entity is gone."""
+        self._check_stat_names(effect)
+        effect = dataclasses.replace(effect, source=source or effect.source)
+        if entity in self.world and not self.world.has(entity, StatusEffectList):
+            self.world.add(entity, StatusEffectList())
+        status = self.world.try_get(entity, StatusEffectList)
+        return status.add(effect) if status else None
+
+    @OnAdd(StatusEffectList)
+    def attach(self, entity: Entity, status: StatusEffectList) -> None:
+        def on_change(expired: Sequence[StatusEffect]) -> None:
+            if self.world.try_get(entity, StatusEffectList) is status:  # a copy of the list has this function too
+                self.refresh(entity)
+                for effect in expired:
+                    self.events.emit(StatusExpired(entity, effect.name))
+
+        status._on_change = on_change
+        self.refresh(entity)
+
+    @OnRemove(StatusEffectList)
+    def detach(self, entity: Entity, status: StatusEffectList) -> None:
+        status._on_change = None
+        self._impose(entity, status, ())
+
+    @OnAdd(Attributes)
+    def refresh(self, entity: Entity) -> None:
+        """Makes the stats and the tag agree with the effects. Call it after giving an entity stats of your own."""
+        if status := self.world.try_get(entity, StatusEffectList):
+            self._impose(entity, status, status.effects)
+
+    @Sched.Tick('AfterUpdate')
+    def run_effects(self, dt: float) -> None:
+        for entity, status in self.world.query(StatusEffectList):
+            if status.effects:
+                for effect in status.effects:
+                    self._hurt_and_heal(entity, status, effect, dt)
+                status.tick(dt)
+
+    def _hurt_and_heal(self, entity: Entity, status: StatusEffectList, effect: StatusEffect, dt: float) -> None:
+        seconds = min(dt, effect.remaining) * effect.stacks
+        # A listener to an earlier event may have ended the effect.
+        if (damage := effect.damage_per_second * seconds) and status.get(effect.name) is effect:
+            self.events.emit(DamageEvent(entity, damage, effect.source))
+        if (healing := effect.heal_per_second * seconds) and status.get(effect.name) is effect:
+            self.events.emit(HealEvent(entity, healing))
+
+    def _impose(self, entity: Entity, status: StatusEffectList, effects: Sequence[StatusEffect]) -> None:
+        """Works from the whole list each time, so no refresh, stack or load can count a modifier twice."""
+        for name, stat in self._stats_of(entity):
+            wanted = [
+                dataclasses.replace(effect.modifiers[name], source=_SOURCE + effect.name)
+                for effect in effects
+                if name in effect.modifiers
+                for _ in range(effect.stacks)
+            ]
+            _set_modifiers(stat, wanted)
+        stuns = any(effect.stuns for effect in effects)
+        if stuns and not self.world.has(entity, Stunned):
+            status.holds_stun = True
+            self.world.add(entity, Stunned())
+        elif status.holds_stun and not stuns:
+            status.holds_stun = False
+            if self.world.has(entity, Stunned):
+                self.world.remove(entity, Stunned)
+
+    def _stats_of(self, entity: Entity) -> Iterator[tuple[str, Stat]]:
+        for component in self.world.components_of(entity):
+            info = component_info(component.__class__)
+            if isinstance(component, Stat):
+                yield info.name, component
+            for name in info.fields:
+                if isinstance(value := getattr(component, name, None), Stat):
+                    yield name, value
+
+    def _check_stat_names(self, effect: StatusEffect) -> None:
+        """An entity may lack a stat, but one that no component has is a slip."""
+        if effect.modifiers:
+            classes = self.world.components
+            known = {*classes, *(name for cls in classes.values() for name in component_info(cls).fields)}
+            for name in effect.modifiers:
+                if name not in known:
+                    advice = did_you_mean(name, sorted(known))
+                    raise UsageError(f'The effect {effect.name!r} modifies {name!r}, which is no stat.{advice}')
+
+
+def _set_modifiers(stat: Stat, wanted: list[Modifier]) -> None:
+    """Those that stay keep their places, as the last of two equal overrides wins."""
+    kept = []
+    for modifier in stat.modifiers:
+        if modifier in wanted:
+            wanted.remove(modifier)
+        elif str(modifier.source).startswith(_SOURCE):
+            continue
+        kept.append(modifier)
+    stat.modifiers = (*kept, *wanted)
