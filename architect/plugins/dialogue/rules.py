@@ -1,0 +1,72 @@
+"""Conditions and effects: methods that a dialogue file calls by name. Nothing in a file is evaluated."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, NewType
+
+from ... import DeclarationError, Entity, Mark, Method, Scope, Service, UsageError
+
+ItemCounts = NewType('ItemCounts', dict[str, int])
+"""As the annotation of a rule's `value`: counts by item id, which are checked when the file is read."""
+
+_OFFERED = ('player', 'npc', 'value')
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """One use of a condition or an effect in a file."""
+
+    kind: str
+    name: str
+    value: Any
+
+
+@Service
+class Rulebook:
+    """A service, so that plugins can add rules before any subsystem is built."""
+
+    def __init__(self) -> None:
+        self.methods: dict[str, dict[str, Method]] = {'condition': {}, 'effect': {}}
+
+    def apply(self, rule: Rule, player: Entity, npc: Entity) -> object:
+        method = self.methods[rule.kind].get(rule.name)
+        if method is None:
+            raise UsageError(f'A dialogue uses the {rule.kind} {rule.name!r}, whose subsystem has been removed.')
+        return method.caller(*_OFFERED)(player, npc, rule.value)
+
+
+class _RuleMark(Mark):
+    kind: ClassVar[str]
+
+    def __init__(self, name: str, /) -> None:
+        if not isinstance(name, str) or not name:
+            mark = type(self).__name__
+            raise DeclarationError(f"@{mark} needs a name, not {name!r}.\n  Write @{mark}('name').")
+        self.name = name
+
+    def bind(self, method: Method, scope: Scope) -> None:
+        methods = scope.get(Rulebook).methods[self.kind]
+        if self.name in methods:
+            raise DeclarationError(f'{method} defines the {self.kind} {self.name!r}, and so does {methods[self.name]}.')
+        for parameter in method.parameters:
+            if parameter.name not in _OFFERED and parameter.default is parameter.empty:
+                raise DeclarationError(f'{method} takes {parameter.name!r}.\n  It may take: {", ".join(_OFFERED)}.')
+        method.require_plain()
+        methods[self.name] = method
+        scope.defer(lambda: methods.pop(self.name))
+
+
+class DialogueCondition(_RuleMark):
+    """Names a method that says whether a choice is open. It may take `player`, `npc` and `value`.
+
+    `value` is what follows the name in the file, read by its annotation.
+    """
+
+    kind = 'condition'
+
+
+class DialogueEffect(_RuleMark):
+    """Names a method that a choice sets off. It takes what a condition does, and may raise `Refused`."""
+
+    kind = 'effect'

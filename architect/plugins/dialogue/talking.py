@@ -1,0 +1,170 @@
+"""Leading a player through a dialogue."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+from ... import Component, Entity, Plugin, PluginBase, SubsystemServer, UsageError, World, did_you_mean, field
+from ...level import DataFiles
+from ..inventory import Gone, Inventory, InventorySystem, Items, NotOffered
+from .rules import DialogueCondition, DialogueEffect, ItemCounts, Rule, Rulebook
+from .script import Script, ScriptReader, WrittenChoice
+
+
+@Plugin('dialogue', version='1.0.0', deps={'inventory': '>=1.0'})
+class DialoguePlugin(PluginBase):
+    """Dialogue trees in YAML, with named conditions and effects, and a place kept for each player."""
+
+    @dataclass
+    class Settings:
+        files: list[Path] = field(default_factory=list)
+
+
+@Component(replicate=True)
+class Dialogue:
+    dialogue_id: str
+
+
+@Component
+class DialogueProgress:
+    """A player gets it on first talking. It is saved, and never sent."""
+
+    places: dict[str, str] = field(default_factory=dict)
+    """The line that waits for an answer, by dialogue."""
+    flags: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    id: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """What a player may see. With no choices, it is the last of the talk."""
+
+    id: str
+    text: str
+    choices: list[Choice]
+
+
+@SubsystemServer
+class DialogueSystem:
+    def __init__(
+        self,
+        world: World,
+        rulebook: Rulebook,
+        items: Items,
+        bags: InventorySystem,
+        files: DataFiles,
+        settings: DialoguePlugin.Settings,
+    ) -> None:
+        self.world, self.items, self.bags, self.settings = world, items, bags, settings
+        self._rulebook, self._files = rulebook, files
+
+    def on_init(self) -> None:
+        # Only now is every condition and effect defined.
+        reader = ScriptReader(self._rulebook, self.items)
+        self._scripts = self._files.register(reader.read, *self.settings.files)
+        self.world.on_add(Dialogue, self._check_id)
+
+    def talk(self, player: Entity, npc: Entity) -> Line:
+        """The line where the player left off, or else the first. Raises `Gone`."""
+        name, script = self._script_of(npc)
+        place = self._progress_of(player).places.get(name)
+        return self._go_to(place if place in script else next(iter(script)), player, npc)
+
+    def choose(self, player: Entity, npc: Entity, choice_id: int) -> Line | None:
+        """The next line, or None where the choice ends the talk. Raises `Gone`, `NotOffered` or an effect's refusal."""
+        (name, script), progress = self._script_of(npc), self._progress_of(player)
+        line = script.get(progress.places[name]) if name in progress.places else None
+        choice = line.choices.get(choice_id) if line else None
+        if choice is None or not self._is_open(choice, player, npc):
+            raise NotOffered('There is no such choice.')
+        self._set_off(choice.effects, player, npc)
+        progress.places.pop(name, None)
+        # An effect may have despawned either of them, or given the character another dialogue.
+        dialogue = self.world.try_get(npc, Dialogue)
+        goes_on = player in self.world and dialogue is not None and dialogue.dialogue_id == name
+        return self._go_to(choice.next, player, npc) if choice.next is not None and goes_on else None
+
+    def leave(self, player: Entity, npc: Entity) -> None:
+        """Forgets the player's place, so that the next talk begins at the first line."""
+        self._progress_of(player).places.pop(self._script_of(npc)[0], None)
+
+    @DialogueCondition('flag')
+    def has_flag(self, player: Entity, value: str) -> bool:
+        return value in self._progress_of(player).flags
+
+    @DialogueCondition('has_item')
+    def has_item(self, player: Entity, value: ItemCounts) -> bool:
+        bag = self.world.try_get(player, Inventory)
+        return bag is not None and all(bag.count(item_id) >= count for item_id, count in value.items())
+
+    @DialogueEffect('set_flag')
+    def set_flag(self, player: Entity, value: str) -> None:
+        self._progress_of(player).flags.add(value)
+
+    @DialogueEffect('clear_flag')
+    def clear_flag(self, player: Entity, value: str) -> None:
+        self._progress_of(player).flags.discard(value)
+
+    @DialogueEffect('give_item')
+    def give_item(self, player: Entity, value: ItemCounts) -> None:
+        self.bags.bag_of(player).exchange({}, [self.items.stack(item_id, count) for item_id, count in value.items()])
+
+    @DialogueEffect('take_item')
+    def take_item(self, player: Entity, value: ItemCounts) -> None:
+        self.bags.bag_of(player).exchange(value, [])
+
+    def _go_to(self, line_id: str, player: Entity, npc: Entity) -> Line:
+        (name, script), places = self._script_of(npc), self._progress_of(player).places
+        written = script[line_id]
+        choices = [Choice(n, each.text) for n, each in written.choices.items() if self._is_open(each, player, npc)]
+        if choices:
+            places[name] = line_id
+        else:
+            places.pop(name, None)
+        return Line(line_id, written.text, choices)
+
+    def _is_open(self, choice: WrittenChoice, player: Entity, npc: Entity) -> bool:
+        def holds(rule: Rule) -> object:
+            return self._rulebook.apply(rule, player, npc)
+
+        return all(map(holds, choice.needed)) and not any(map(holds, choice.barring))
+
+    def _set_off(self, effects: list[Rule], player: Entity, npc: Entity) -> None:
+        """If one raises, the player's bag and flags are put back, so nobody pays for what they didn't get."""
+        bag, progress = self.world.try_get(player, Inventory), self._progress_of(player)
+        flags = set(progress.flags)
+        try:
+            with bag.all_or_nothing() if bag else nullcontext():
+                for effect in effects:
+                    self._rulebook.apply(effect, player, npc)
+        except BaseException:
+            progress.flags = flags
+            raise
+
+    def _progress_of(self, player: Entity) -> DialogueProgress:
+        if player not in self.world:
+            raise Gone('You are not in the world.')
+        if not self.world.has(player, DialogueProgress):
+            self.world.add(player, DialogueProgress())
+        return self.world.get(player, DialogueProgress)
+
+    def _script_of(self, npc: Entity) -> tuple[str, Script]:
+        dialogue, scripts = self.world.try_get(npc, Dialogue), self._scripts.value
+        if dialogue is None:
+            raise Gone('There is nobody there to talk to.')
+        if dialogue.dialogue_id not in scripts:
+            fix = did_you_mean(dialogue.dialogue_id, scripts) or "\n  Define it in one of the dialogue plugin's files."
+            raise UsageError(f'There is no dialogue {dialogue.dialogue_id!r}.{fix}')
+        return dialogue.dialogue_id, scripts[dialogue.dialogue_id]
+
+    def _check_id(self, npc: Entity, dialogue: Dialogue) -> None:
+        """A misspelt id fails at the spawn, not at the first talk."""
+        if self.settings.files and not self.world.is_loading:
+            self._script_of(npc)

@@ -1,0 +1,169 @@
+"""The components that hold items."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+
+from ... import Component, UsageError, field
+from .refusals import NoRoom, NotEnough
+from .stacks import ItemStack, checked_count
+
+
+@Component(replicate='owner')
+class Inventory:
+    """Any kind of bag. On its own it grows without limit. It keeps copies of the stacks that it is given."""
+
+    slots: list[ItemStack | None] = field(default_factory=list, kw_only=True)
+    starting_items: dict[str, int] = field(default_factory=dict, kw_only=True)
+    """Counts by id, which move into the slots when an entity gets the bag."""
+
+    def __post_init__(self) -> None:
+        if self.capacity is not None and len(self.slots) > self.capacity:
+            raise UsageError(f"A bag of {self.capacity} slots can't hold {len(self.slots)}.")
+        for item_id, count in self.starting_items.items():
+            checked_count(count, f'The count of {item_id!r}')
+        self.slots = [_for_one_slot(stack) for stack in self.slots]
+        self._tidy()
+
+    @property
+    def capacity(self) -> int | None:
+        """The most stacks that it can hold. None where there is no limit."""
+        return None
+
+    @property
+    def stacks(self) -> list[ItemStack]:
+        return [stack for stack in self.slots if stack]
+
+    def get_slot(self, index: int) -> ItemStack | None:
+        if checked_count(index, 'A slot') >= (math.inf if self.capacity is None else self.capacity):
+            raise UsageError(f'There is no slot {index} in a bag of {self.capacity}.')
+        return self.slots[index] if index < len(self.slots) else None
+
+    def set_slot(self, index: int, stack: ItemStack | None) -> ItemStack | None:
+        """Returns what was there."""
+        old = self.get_slot(index)
+        self.slots[index : index + 1] = [_for_one_slot(stack)]
+        self._tidy()
+        return old
+
+    def count(self, item_id: str) -> int:
+        return sum(stack.quantity for stack in self._stacks_of(item_id))
+
+    def has_room_for(self, stack: ItemStack) -> bool:
+        """Whether all of it would fit."""
+        if self.capacity is None:
+            return True
+        in_free_slots = (self.capacity - len(self.stacks)) * stack.max_stack
+        return stack.quantity <= in_free_slots + sum(held.room for held in self._stacks_of(stack.item_id))
+
+    def add_item(self, stack: ItemStack) -> ItemStack | None:
+        """Tops up stacks and then fills empty slots, from the lowest index. Returns the remainder or None."""
+        left = checked_count(stack.quantity, 'A quantity')
+        for held in self._stacks_of(stack.item_id):
+            moved = min(left, held.room)
+            held.quantity += moved
+            left -= moved
+        index = 0
+        while left and index != self.capacity:
+            if self.get_slot(index) is None:
+                moved = min(left, stack.max_stack)
+                self.slots[index : index + 1] = [replace(stack, quantity=moved)]
+                left -= moved
+            index += 1
+        return replace(stack, quantity=left) if left else None
+
+    def remove_item(self, item_id: str, count: int = 1) -> int:
+        """Takes up to `count`, from the lowest index. Returns how many went."""
+        left = count = checked_count(count, 'A count')
+        for held in self._stacks_of(item_id):
+            moved = min(left, held.quantity)
+            held.quantity -= moved
+            left -= moved
+        self.slots = [stack if stack and stack.quantity else None for stack in self.slots]
+        self._tidy()
+        return count - left
+
+    def transfer(self, to: Inventory, item_id: str, count: int = 1) -> bool:
+        """Moves all `count` into another bag, or none. False where there are too few, or they don't fit."""
+        if self.count(item_id) < checked_count(count, 'A count'):
+            return False
+        if count and to is not self:
+            moved = replace(self._stacks_of(item_id)[0], quantity=count)
+            if not to.has_room_for(moved):
+                return False
+            self.remove_item(item_id, count)
+            to.add_item(moved)
+        return True
+
+    def exchange(self, remove: Mapping[str, int], add: Iterable[ItemStack]) -> None:
+        """Does all of it, or raises `NotEnough` or `NoRoom` and does none. What goes makes room for what comes."""
+        with self.all_or_nothing():
+            for item_id, count in remove.items():
+                if self.remove_item(item_id, count) < count:
+                    raise NotEnough(f"You don't have enough {item_id}.")
+            for stack in add:
+                if not self.has_room_for(stack):
+                    raise NoRoom('There is no room in your bag.')
+                self.add_item(stack)
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        """If the block raises, the bag is put back as it was."""
+        before = [stack and replace(stack) for stack in self.slots]
+        try:
+            yield
+        except BaseException:
+            self.slots = before
+            raise
+
+    def _stacks_of(self, item_id: str) -> list[ItemStack]:
+        return [stack for stack in self.slots if stack and stack.item_id == item_id]
+
+    def _tidy(self) -> None:
+        self.slots = [*self.stacks]
+
+
+@Component
+class StackInventory(Inventory):
+    """Grows as it fills, up to `limit` stacks, and closes the gaps that emptied stacks leave."""
+
+    limit: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.limit is not None:
+            checked_count(self.limit, 'StackInventory.limit')
+        super().__post_init__()
+
+    @property
+    def capacity(self) -> int | None:
+        return self.limit
+
+
+@Component
+class SlotInventory(Inventory):
+    """A fixed number of slots. A stack stays where it is, and an empty slot holds None."""
+
+    slot_count: int = 20
+
+    def __post_init__(self) -> None:
+        checked_count(self.slot_count, 'SlotInventory.slot_count')
+        super().__post_init__()
+
+    @property
+    def capacity(self) -> int:
+        return self.slot_count
+
+    def _tidy(self) -> None:
+        self.slots += [None] * (self.slot_count - len(self.slots))
+
+
+def _for_one_slot(stack: ItemStack | None) -> ItemStack | None:
+    if stack and stack.quantity > stack.max_stack:
+        raise UsageError(
+            f'A slot holds {stack.max_stack} of {stack.item_id!r} at most, not {stack.quantity}.\n'
+            '  Use add_item or starting_items, which spread them over slots.'
+        )
+    return replace(stack) if stack and stack.quantity else None

@@ -1,0 +1,38 @@
+"""What the readers of item, shop and dialogue files share. Each notes its mistakes, and goes on."""
+
+from collections.abc import Iterable, Sequence
+
+from ...level import Document, Node
+
+
+def definitions(documents: Iterable[Document], kind: str) -> dict[str, Node]:
+    """The top-level entries of all the files, by id."""
+    found: dict[str, Node] = {}
+    for document in documents:
+        for name, node in document.root.mapping(f'a mapping of each {kind} by its id').items():
+            if found.setdefault(name, node) is not node:
+                node.complain(f'this {kind} is defined at {found[name].where} too.\n  Rename or remove one.')
+    return found
+
+
+def fields_of(node: Node, known: Sequence[str], *, needs: str | None = None) -> dict[str, Node]:
+    listing = ', '.join(known)
+    noted = len(node.document.problems)
+    parts = node.mapping(f'a mapping with the keys {listing}')
+    for key, part in parts.items():
+        if key not in known:
+            advice = part.suggest(key, known) or f'\n  The keys are {listing}. Put text that has a comma in quotes.'
+            part.complain(f'there is no key {key!r}.{advice}')
+    if needs and needs not in parts and len(node.document.problems) == noted:  # else it is likely just misspelt
+        node.complain(f'it needs a {needs}.')
+    return parts
+
+
+def read_count(node: Node | None, default: int, *, least: int = 0) -> int:
+    if node is None:
+        return default
+    count: int = node.decode(int, default)
+    if count < least:
+        node.complain(f'expected a whole number of {least} or more, not {count}.')
+        return default
+    return count

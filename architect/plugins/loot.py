@@ -1,0 +1,184 @@
+"""What the dead leave behind, and picking it up."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from random import Random
+
+from .. import (
+    Component,
+    Entity,
+    Event,
+    EventListener,
+    Events,
+    OnAdd,
+    Plugin,
+    PluginBase,
+    Query,
+    Sched,
+    SubsystemServer,
+    UsageError,
+    World,
+    checked_amount,
+    count_down,
+    field,
+)
+from .health import DeathEvent, Health
+from .inventory import Gone, InventorySystem, Items, ItemStack, NoRoom, checked_count
+from .movement import Transform
+
+__all__ = [
+    'Drop',
+    'DropTimer',
+    'ExpGained',
+    'Loot',
+    'LootDropped',
+    'LootEntry',
+    'LootPlugin',
+    'LootSystem',
+    'PickedUp',
+]
+
+
+@Plugin('loot', version='1.0.0', deps={'inventory': '>=1.0', 'health': '>=1.0', 'movement': '>=1.0'})
+class LootPlugin(PluginBase):
+    """Loot tables, drops that one taker can pick up, and experience for the killer."""
+
+    @dataclass
+    class Settings:
+        drop_seconds: float = 60.0
+
+        def __post_init__(self) -> None:
+            checked_amount(self.drop_seconds, 'drop_seconds', positive=True)
+
+
+@dataclass(slots=True)
+class LootEntry:
+    item: str
+    min: int = 1
+    max: int = None  # type: ignore[assignment]
+    """The same as `min` unless it is given."""
+    chance: float = 1.0
+
+    def __post_init__(self) -> None:
+        self.min = checked_count(self.min, 'min')
+        self.max = checked_count(self.min if self.max is None else self.max, 'max', least=self.min)
+        if checked_amount(self.chance, 'chance') > 1:
+            raise UsageError(f'chance must be from 0 to 1, not {self.chance:g}.')
+
+    def roll(self, random: Random) -> int:
+        """How many drop, which may be 0."""
+        return random.randint(self.min, self.max) if random.random() < self.chance else 0
+
+
+@Component(requires=[Health, Transform])
+class Loot:
+    """Never sent to clients."""
+
+    loot_table: list[LootEntry] = field(default_factory=list)
+    exp: int = 0
+
+    def __post_init__(self) -> None:
+        checked_count(self.exp, 'Loot.exp')
+
+
+@Component(requires=[Transform], replicate=True)
+class Drop:
+    """Items on the ground. Without a `DropTimer` they lie there until they are taken."""
+
+    item_id: str
+    quantity: int = 1
+
+    def __post_init__(self) -> None:
+        checked_count(self.quantity, 'Drop.quantity', least=1)
+
+
+@Component
+class DropTimer:
+    """Apart from `Drop`, so that a drop isn't sent again on every tick."""
+
+    seconds_left: float
+
+    def __post_init__(self) -> None:
+        checked_amount(self.seconds_left, 'DropTimer.seconds_left')
+
+
+class LootDropped(Event):
+    source: Entity
+    drop: Entity
+    item_id: str
+    quantity: int
+
+
+class ExpGained(Event):
+    killer: Entity
+    amount: int
+    victim: Entity
+
+
+class PickedUp(Event):
+    taker: Entity
+    item_id: str
+    quantity: int
+
+
+@SubsystemServer
+class LootSystem:
+    def __init__(
+        self,
+        world: World,
+        events: Events,
+        random: Random,
+        items: Items,
+        bags: InventorySystem,
+        settings: LootPlugin.Settings,
+    ) -> None:
+        self.world, self.events, self.random = world, events, random
+        self.items, self.bags, self.settings = items, bags, settings
+
+    def drop(self, stack: ItemStack, at: Transform) -> Entity:
+        """Lays items on the ground, for `drop_seconds`."""
+        return self.world.spawn(Drop(stack.item_id, stack.quantity), replace(at), DropTimer(self.settings.drop_seconds))
+
+    def pick_up(self, taker: Entity, drop: Entity) -> ItemStack:
+        """Returns what went into the bag. What doesn't fit stays on the ground. Raises `Gone` or `NoRoom`."""
+        bag, lying = self.bags.bag_of(taker), self.world.try_get(drop, Drop)
+        if (health := self.world.try_get(taker, Health)) and health.is_dead:
+            raise Gone('You are dead.')
+        if lying is None:
+            raise Gone('It is gone.')
+        rest = bag.add_item(self.items.stack(lying.item_id, lying.quantity))
+        taken = self.items.stack(lying.item_id, lying.quantity - (rest.quantity if rest else 0))
+        if not taken.quantity:
+            raise NoRoom('There is no room in your bag.')
+        lying.quantity -= taken.quantity
+        if not lying.quantity:
+            self.world.despawn(drop)  # at once, so that a second taker in this tick finds nothing
+        self.events.emit(PickedUp(taker, taken.item_id, taken.quantity))
+        return taken
+
+    @OnAdd(Loot)
+    def check_items(self, loot: Loot) -> None:
+        """A misspelt item fails at the spawn, not at the rare death that drops it."""
+        for entry in () if self.world.is_loading else loot.loot_table:
+            self.items.stack(entry.item)
+
+    @EventListener()
+    def reward(self, event: DeathEvent) -> None:
+        victim, killer = event.entity, event.killer
+        loot, at = self.world.try_get(victim, Loot), self.world.try_get(victim, Transform)
+        if loot is None or at is None:
+            return
+        for entry in loot.loot_table:
+            if quantity := entry.roll(self.random):
+                drop = self.drop(self.items.stack(entry.item, quantity), at)
+                self.events.emit(LootDropped(victim, drop, entry.item, quantity))
+        if loot.exp and killer is not None and killer != victim and killer in self.world:
+            self.events.emit(ExpGained(killer, loot.exp, victim))
+
+    @Sched.Tick('BeforeUpdate')
+    @Query('<DropTimer>')
+    def expire(self, entity: Entity, timer: DropTimer, dt: float) -> None:
+        timer.seconds_left = count_down(timer.seconds_left, dt)
+        if not timer.seconds_left:
+            self.world.despawn(entity)
