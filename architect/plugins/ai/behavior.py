@@ -1,0 +1,112 @@
+"""`Behavior`, and how one gets its name."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from ... import DeclarationError, Entity, Mark, Method, Scope, Service, UsageError, did_you_mean
+
+__all__ = ['HIGH_PRIORITY', 'Behavior', 'Behaviors', 'DefineBehavior']
+
+HIGH_PRIORITY = 100
+"""A behaviour of this priority or more runs even while its entity sleeps."""
+
+
+class Behavior:
+    """One thing that an entity may be doing.
+
+    One instance serves every entity, so keep what it must remember in a component, where a save finds it too.
+    """
+
+    priority: float = 0
+    needs: type | None = None
+    """A component without which it can't run. A sleeper that lacks it isn't even asked."""
+
+    def can_run(self, entity: Entity) -> bool:
+        return True
+
+    def on_attach(self, entity: Entity) -> None:
+        """The entity has been given this behaviour."""
+
+    def on_detach(self, entity: Entity) -> None:
+        """The entity is losing it, or is being despawned."""
+
+    def on_enter(self, entity: Entity) -> None:
+        """It has become the active one."""
+
+    def on_leave(self, entity: Entity) -> None:
+        """It is no longer the active one."""
+
+    def on_logic(self, entity: Entity, dt: float) -> bool | None:
+        """Each tick while active. False means finished."""
+
+    def on_update(self, entity: Entity, dt: float) -> None:
+        """Each frame while active. A server has no frames."""
+
+    def on_stop_action(self, entity: Entity) -> None:
+        """While it is active, the entity has come to the end of a walk."""
+
+    def on_attack_action(self, entity: Entity, target: Entity) -> None:
+        """While it is active, the entity has landed a hit."""
+
+
+Ranking = tuple[tuple[str, Behavior], ...]
+
+
+@Service
+class Behaviors:
+    """The behaviours by name. Each is built when it is first needed."""
+
+    def __init__(self) -> None:
+        self._builders: dict[str, tuple[Method, Callable[[], object]]] = {}
+        self._built: dict[str, Behavior] = {}
+        self._rankings: dict[tuple[str, ...], Ranking] = {}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._builders
+
+    def __getitem__(self, name: str) -> Behavior:
+        if name not in self._built:
+            self._built[name] = self._build(name)
+        return self._built[name]
+
+    def define(self, name: str, method: Method, scope: Scope) -> None:
+        if name in self._builders:
+            raise DeclarationError(f'{method} defines the behaviour {name!r}, and so does {self._builders[name][0]}.')
+        self._builders[name] = method, method.caller()
+        scope.defer(lambda: self._forget(name))
+
+    def ranked(self, names: tuple[str, ...]) -> Ranking:
+        """Highest priority first. Equals keep their order."""
+        ranking = self._rankings.get(names)
+        if ranking is None:
+            pairs = [(name, self[name]) for name in names]
+            ranking = self._rankings[names] = tuple(sorted(pairs, key=lambda pair: -pair[1].priority))
+        return ranking
+
+    def _build(self, name: str) -> Behavior:
+        if name not in self._builders:
+            fix = did_you_mean(name, self._builders) or f'\n  Mark a method with @DefineBehavior({name!r}).'
+            raise UsageError(f'There is no behaviour {name!r}.{fix}')
+        method, build = self._builders[name]
+        behavior = build()
+        if not isinstance(behavior, Behavior):
+            raise DeclarationError(f'{method} must return a Behavior, not {behavior!r}.')
+        return behavior
+
+    def _forget(self, name: str) -> None:
+        del self._builders[name]
+        self._built.pop(name, None)
+        self._rankings.clear()
+
+
+class DefineBehavior(Mark):
+    """Names a method that builds a `Behavior`, so that an `AIManager` or a template can list it."""
+
+    def __init__(self, name: str, /) -> None:
+        if not isinstance(name, str) or not name:
+            raise DeclarationError(f"@DefineBehavior needs a name, not {name!r}.\n  Write @DefineBehavior('flee').")
+        self.name = name
+
+    def bind(self, method: Method, scope: Scope) -> None:
+        scope.get(Behaviors).define(self.name, method, scope)

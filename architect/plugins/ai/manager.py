@@ -1,0 +1,203 @@
+"""Choosing each entity's behaviour."""
+
+from __future__ import annotations
+
+import math
+
+from ... import (
+    Component,
+    Entity,
+    EventListener,
+    Query,
+    Sched,
+    SubsystemServer,
+    UsageError,
+    ValidationError,
+    World,
+    field,
+)
+from ..combat import Attacked
+from ..health import Health
+from ..movement import Arrived, MovementSystem, Transform
+from .behavior import HIGH_PRIORITY, Behavior, Behaviors, DefineBehavior
+
+__all__ = ['AIManager', 'AISystem', 'Awake', 'Restless']
+
+
+@Component(requires=[Transform])
+class AIManager:
+    """An entity's behaviours, by name. To change them on a live entity, go through `AISystem`."""
+
+    behaviors: tuple[str, ...] = field(default=(), kw_only=True)
+    base_behavior: str = field(default='idle', kw_only=True)
+    """Runs when no other can."""
+    paused: bool = field(default=False, kw_only=True)
+    active: str | None = field(default=None, kw_only=True)
+    active_for: float = field(default=0.0, kw_only=True)
+    """Seconds that the active behaviour has run."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.behaviors, str):
+            raise ValidationError(f'behaviors is a list of names.\n  Write [{self.behaviors!r}].')
+        self.behaviors = tuple(dict.fromkeys(self.behaviors))
+
+
+@Component
+class Awake:
+    """Kept on each `AIManager` that a player is near or sees."""
+
+
+@Component
+class Restless:
+    """Kept on each sleeper that may have a high-priority behaviour to run, or another to leave."""
+
+
+@SubsystemServer
+class AISystem:
+    def __init__(self, world: World, behaviors: Behaviors) -> None:
+        self.world, self.behaviors = world, behaviors
+        self._always_asked: set[Entity] = set()
+        self._alarms: dict[type, None] = {}
+
+    def on_init(self) -> None:
+        # Only now is every behaviour defined.
+        self.world.on_add(AIManager, self._attach_all)
+        self.world.on_remove(AIManager, self._detach_all)
+        for entity in self.world:
+            if ai := self.world.try_get(entity, AIManager):
+                self._attach_all(entity, ai)
+
+    @DefineBehavior('idle')
+    def idle(self) -> Behavior:
+        return Behavior()
+
+    def add(self, entity: Entity, name: str) -> None:
+        """Does nothing where the entity has it already."""
+        ai, behavior = self.world.get(entity, AIManager), self.behaviors[name]
+        if name != ai.base_behavior and name not in ai.behaviors:
+            ai.behaviors += (name,)
+            self._note_high_priorities(entity, ai)
+            behavior.on_attach(entity)
+
+    def remove(self, entity: Entity, name: str) -> bool:
+        """The active one leaves first. False where the entity doesn't have it."""
+        ai = self.world.get(entity, AIManager)
+        if name == ai.base_behavior:
+            raise UsageError(f"{name!r} is the base behaviour of entity {entity}, so it can't go.\n  Replace it.")
+        if name not in ai.behaviors:
+            return False
+        ai.behaviors = tuple(other for other in ai.behaviors if other != name)
+        self._note_high_priorities(entity, ai)
+        self._detach(entity, ai, name)
+        return True
+
+    def replace(self, entity: Entity, old: str, new: str) -> None:
+        """Swaps one behaviour for another. `old` may be the base."""
+        ai, behavior = self.world.get(entity, AIManager), self.behaviors[new]
+        if old != ai.base_behavior:
+            if not self.remove(entity, old):
+                raise UsageError(f'Entity {entity} has no behaviour {old!r} to replace.')
+            self.add(entity, new)
+        else:
+            if new != old:
+                self.remove(entity, new)
+            ai.base_behavior = new
+            self._detach(entity, ai, old)
+            behavior.on_attach(entity)
+
+    def light_sleepers(self) -> set[Entity]:
+        """Those that may be able to run a high-priority behaviour now."""
+        alarmed = (self.world.query(AIManager, having=[needed]) for needed in self._alarms)
+        return self._always_asked | {entity for matches in alarmed for entity, _ in matches}
+
+    @Sched.Tick(before=MovementSystem)
+    @Query('<AIManager,?Health,+Awake>')
+    def think(self, entity: Entity, ai: AIManager, health: Health | None, dt: float) -> None:
+        self._run(entity, ai, health, dt, -math.inf)
+
+    @Sched.Tick(before=MovementSystem)
+    @Query('<AIManager,?Health,+Restless>')
+    def stir(self, entity: Entity, ai: AIManager, health: Health | None, dt: float) -> None:
+        self._run(entity, ai, health, dt, HIGH_PRIORITY)
+
+    @Sched.Render()
+    def show(self, dt: float) -> None:
+        for tag in (Awake, Restless):
+            for entity, _ in self.world.query(AIManager, having=[tag]):
+                if behavior := self._running(entity):
+                    behavior.on_update(entity, dt)
+
+    @EventListener()
+    def report_stop(self, event: Arrived) -> None:
+        if behavior := self._running(event.entity):
+            behavior.on_stop_action(event.entity)
+
+    @EventListener()
+    def report_attack(self, event: Attacked) -> None:
+        if behavior := self._running(event.attacker):
+            behavior.on_attack_action(event.attacker, event.target)
+
+    def _run(self, entity: Entity, ai: AIManager, health: Health | None, dt: float, least: float) -> None:
+        if ai.paused:
+            return
+        winner = None if health and health.current <= 0 else self._choose(entity, ai, least)
+        if winner != ai.active:
+            self._leave(entity, ai)
+            # Any hook may despawn the entity, or take a behaviour from it.
+            if self.world.try_get(entity, AIManager) is ai and winner in (*ai.behaviors, ai.base_behavior):
+                ai.active = winner
+                self.behaviors[winner].on_enter(entity)
+        if ai.active:
+            ai.active_for += dt
+            if self.behaviors[ai.active].on_logic(entity, dt) is False:
+                self._leave(entity, ai)
+
+    def _choose(self, entity: Entity, ai: AIManager, least: float) -> str | None:
+        for name, behavior in self.behaviors.ranked(ai.behaviors):
+            if behavior.priority < least:
+                break
+            if (behavior.needs is None or self.world.try_get(entity, behavior.needs)) and behavior.can_run(entity):
+                return name
+        return ai.base_behavior if least < HIGH_PRIORITY else None
+
+    def _leave(self, entity: Entity, ai: AIManager) -> None:
+        name, ai.active, ai.active_for = ai.active, None, 0.0
+        if name:
+            self.behaviors[name].on_leave(entity)
+
+    def _running(self, entity: Entity) -> Behavior | None:
+        ai = self.world.try_get(entity, AIManager)
+        return self.behaviors[ai.active] if ai and ai.active and not ai.paused else None
+
+    def _attach_all(self, entity: Entity, ai: AIManager) -> None:
+        try:
+            held = [self.behaviors[name] for name in (ai.base_behavior, *ai.behaviors)]
+        except UsageError:
+            self.world.remove(entity, AIManager)  # or the one mistake would be raised again on every tick
+            raise
+        self._note_high_priorities(entity, ai)
+        for behavior in () if self.world.is_loading else held:
+            behavior.on_attach(entity)
+
+    def _detach_all(self, entity: Entity, ai: AIManager) -> None:
+        self._always_asked.discard(entity)
+        names = (*ai.behaviors, ai.base_behavior)
+        if not self.world.is_loading and all(name in self.behaviors for name in names):
+            self._leave(entity, ai)
+            for name in names:
+                self.behaviors[name].on_detach(entity)
+
+    def _detach(self, entity: Entity, ai: AIManager, name: str) -> None:
+        if ai.active == name:
+            self._leave(entity, ai)
+        self.behaviors[name].on_detach(entity)
+
+    def _note_high_priorities(self, entity: Entity, ai: AIManager) -> None:
+        self._always_asked.discard(entity)
+        for _, behavior in self.behaviors.ranked(ai.behaviors):
+            if behavior.priority < HIGH_PRIORITY:
+                break
+            if behavior.needs:
+                self._alarms[behavior.needs] = None
+            else:
+                self._always_asked.add(entity)

@@ -1,0 +1,20 @@
+"""The plugin and its settings."""
+
+from dataclasses import dataclass
+
+from ... import Plugin, PluginBase, checked_amount
+
+__all__ = ['AIPlugin']
+
+
+@Plugin('ai', version='1.0.0', deps={'combat': '>=1.0', 'movement': '>=1.0'})
+class AIPlugin(PluginBase):
+    """Behaviours by priority, and monsters that patrol, chase, attack and go home."""
+
+    @dataclass
+    class Settings:
+        wake_radius: float = 600.0
+        """What is farther than this from every player sleeps."""
+
+        def __post_init__(self) -> None:
+            checked_amount(self.wake_radius, 'wake_radius')

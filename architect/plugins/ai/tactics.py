@@ -1,0 +1,128 @@
+"""The behaviours that an `AIBrain` is made of."""
+
+from __future__ import annotations
+
+import math
+from random import Random
+
+from ... import Entity, SubsystemServer, World
+from ..combat import CombatSystem, Recovering
+from ..movement import Movement, Stunned, Transform
+from .behavior import HIGH_PRIORITY, Behavior, DefineBehavior
+from .brain import AIBrain
+
+__all__ = ['Attack', 'Chase', 'Patrol', 'ReturnHome', 'StandStunned', 'Tactics', 'Walking']
+
+_IDLE_BEFORE_PATROL = 3 - 1e-9  # seconds, less what rounding may have lost
+
+
+class Walking(Behavior):
+    """A base for behaviours that walk: the walk ends when the behaviour does."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+
+    def on_leave(self, entity: Entity) -> None:
+        if movement := self.world.try_get(entity, Movement):
+            movement.stop()
+
+
+class Patrol(Walking):
+    priority, needs = 10, AIBrain
+
+    def __init__(self, world: World, random: Random) -> None:
+        self.world, self.random = world, random
+
+    def can_run(self, entity: Entity) -> bool:
+        brain = self.world.get(entity, AIBrain)
+        if brain.active == brain.base_behavior:
+            return brain.active_for >= _IDLE_BEFORE_PATROL
+        return brain.active == 'patrol'
+
+    def on_enter(self, entity: Entity) -> None:
+        brain = self.world.get(entity, AIBrain)
+        x, y = brain.home or self.world.get(entity, Transform).point
+        angle = self.random.uniform(0, math.tau)
+        reach = min(brain.patrol_radius, brain.leash_radius) * math.sqrt(self.random.random())
+        self.world.get(entity, Movement).move_to((x + reach * math.cos(angle), y + reach * math.sin(angle)))
+
+    def on_logic(self, entity: Entity, dt: float) -> bool:
+        return self.world.get(entity, Movement).is_moving
+
+
+class Chase(Walking):
+    priority, needs = 30, AIBrain
+
+    def can_run(self, entity: Entity) -> bool:
+        target = self.world.get(entity, AIBrain).target
+        return target is not None and self.world.has(target, Transform)
+
+    def on_logic(self, entity: Entity, dt: float) -> None:
+        if there := self.world.try_get(self.world.get(entity, AIBrain).target, Transform):
+            self.world.get(entity, Movement).path = (there.point,)
+
+
+class Attack(Behavior):
+    priority, needs = 40, AIBrain
+
+    def __init__(self, world: World, combat: CombatSystem) -> None:
+        self.world, self.combat = world, combat
+
+    def can_run(self, entity: Entity) -> bool:
+        target = self.world.get(entity, AIBrain).target
+        return target is not None and self.combat.is_in_range(entity, target)
+
+    def on_logic(self, entity: Entity, dt: float) -> None:
+        if not self.world.try_get(entity, Recovering) and (target := self.world.get(entity, AIBrain).target):
+            self.combat.attack(entity, target)
+
+
+class ReturnHome(Walking):
+    priority, needs = 50, AIBrain
+
+    def can_run(self, entity: Entity) -> bool:
+        return self.world.get(entity, AIBrain).is_returning
+
+    def on_detach(self, entity: Entity) -> None:
+        if brain := self.world.try_get(entity, AIBrain):
+            brain.is_returning = False
+
+    def on_logic(self, entity: Entity, dt: float) -> bool:
+        brain = self.world.get(entity, AIBrain)
+        if brain.home is None or brain.home == self.world.get(entity, Transform).point:
+            brain.is_returning = False
+        else:
+            self.world.get(entity, Movement).move_to(brain.home)
+        return brain.is_returning
+
+
+class StandStunned(Behavior):
+    """Does nothing, ahead of everything else."""
+
+    priority, needs = 2 * HIGH_PRIORITY, Stunned
+
+
+@SubsystemServer
+class Tactics:
+    def __init__(self, world: World, combat: CombatSystem, random: Random) -> None:
+        self.world, self.combat, self.random = world, combat, random
+
+    @DefineBehavior('patrol')
+    def patrol(self) -> Behavior:
+        return Patrol(self.world, self.random)
+
+    @DefineBehavior('chase')
+    def chase(self) -> Behavior:
+        return Chase(self.world)
+
+    @DefineBehavior('attack')
+    def attack(self) -> Behavior:
+        return Attack(self.world, self.combat)
+
+    @DefineBehavior('return_home')
+    def return_home(self) -> Behavior:
+        return ReturnHome(self.world)
+
+    @DefineBehavior('stunned')
+    def stunned(self) -> Behavior:
+        return StandStunned()

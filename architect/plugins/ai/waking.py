@@ -1,0 +1,44 @@
+"""Who gets to think. It looks outward from the players, so a sleeper is never visited."""
+
+from __future__ import annotations
+
+from ... import Component, Entity, Sched, SubsystemServer, World
+from ..movement import Transform
+from .factions import Player
+from .manager import AIManager, AISystem, Awake, Restless
+from .plugin import AIPlugin
+
+__all__ = ['Waking', 'Watched']
+
+
+@Component
+class Watched:
+    """Stays awake wherever it is. For what a player sees from afar, or what must go on unseen."""
+
+
+@SubsystemServer
+class Waking:
+    def __init__(self, world: World, ai: AISystem, settings: AIPlugin.Settings) -> None:
+        self.world, self.ai, self.settings = world, ai, settings
+
+    @Sched.Tick('BeforeUpdate')
+    def wake(self) -> None:
+        world, space = self.world, self.world.space(Transform)
+        awake = {entity for entity, _ in world.query(Watched, having=[AIManager])}
+        for _, at in world.query(Transform, having=[Player]):
+            awake.update(space.within(at.point, self.settings.wake_radius, having=[AIManager]))
+        dozing = self._keep_on(awake, Awake) | self._holders(Restless)
+        busy = {entity for entity in dozing if (ai := world.try_get(entity, AIManager)) and ai.active}
+        self._keep_on((busy | self.ai.light_sleepers()) - awake, Restless)
+
+    def _keep_on(self, entities: set[Entity], tag: type) -> set[Entity]:
+        """Leaves the tag on exactly these, and returns those that lost it."""
+        holders = self._holders(tag)
+        for entity in sorted(entities - holders):
+            self.world.add(entity, tag())
+        for entity in sorted(lost := holders - entities):
+            self.world.remove(entity, tag)
+        return lost
+
+    def _holders(self, tag: type) -> set[Entity]:
+        return {row[0] for row in self.world.query(having=[tag])}

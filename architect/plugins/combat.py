@@ -1,0 +1,133 @@
+"""One character hitting another."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from .. import (
+    Component,
+    Entity,
+    Event,
+    Events,
+    Plugin,
+    PluginBase,
+    Query,
+    Sched,
+    SubsystemServer,
+    World,
+    checked_amount,
+)
+from .attributes import Attributes
+from .cooldown import Cooldown
+from .health import DamageEvent, Health
+from .movement import Stunned, Transform
+
+__all__ = ['AttackRefusal', 'AttackResult', 'Attacked', 'Combat', 'CombatPlugin', 'CombatSystem', 'Recovering']
+
+
+@Plugin('combat', version='1.0.0', deps={'attributes': '>=1.0', 'cooldown': '>=1.0', 'movement': '>=1.0'})
+class CombatPlugin(PluginBase):
+    """Attacks with a range and a cooldown, for attack minus defense."""
+
+
+@Component(requires=[Attributes, Transform], replicate=True)
+class Combat:
+    attack_range: float = 50.0
+    attack_cooldown: float = 1.0
+    """Seconds from one hit to the next."""
+
+    def __post_init__(self) -> None:
+        checked_amount(self.attack_range, 'Combat.attack_range')
+        checked_amount(self.attack_cooldown, 'Combat.attack_cooldown')
+
+
+@Component(replicate='owner')
+class Recovering:
+    """Held from a hit until the next is allowed, so that those who aren't fighting cost nothing."""
+
+    cooldown: Cooldown
+
+
+class AttackRefusal(StrEnum):
+    COOLDOWN = 'cooldown'
+    OUT_OF_RANGE = 'out of range'
+    NO_ATTRIBUTES = 'no attributes'
+    TARGET_DEAD = 'target dead'
+    ATTACKER_DEAD = 'attacker dead'
+    STUNNED = 'stunned'
+    SELF = 'self'
+
+
+@dataclass(frozen=True, slots=True)
+class AttackResult:
+    """True for a hit. `damage` is the size of the blow, even where the target had less to lose."""
+
+    damage: float = 0.0
+    killed: bool = False
+    refusal: AttackRefusal | None = None
+
+    def __bool__(self) -> bool:
+        return self.refusal is None
+
+
+class Attacked(Event):
+    """A hit has landed. To change or prevent one, listen for `DamageEvent`."""
+
+    attacker: Entity
+    target: Entity
+    damage: float
+    killed: bool
+
+
+@SubsystemServer
+class CombatSystem:
+    def __init__(self, world: World, events: Events) -> None:
+        self.world, self.events = world, events
+
+    def attack(self, attacker: Entity, target: Entity) -> AttackResult:
+        """Hits for max(1, attack - defense), or says why not. Any ids will do, such as a client sends."""
+        if refusal := self.refusal(attacker, target):
+            return AttackResult(refusal=refusal)
+        world = self.world
+        health = world.get(target, Health)
+        amount = world.get(attacker, Attributes).attack.value - world.get(target, Attributes).defense.value
+        if seconds := world.get(attacker, Combat).attack_cooldown:
+            world.add(attacker, Recovering(Cooldown(seconds, seconds)))  # first, as a listener may strike back
+        blow = self.events.emit(DamageEvent(target, max(1.0, amount), attacker))
+        result = AttackResult(blow.amount, health.is_dead) if blow.applied else AttackResult()
+        self.events.emit(Attacked(attacker, target, result.damage, result.killed))
+        return result
+
+    def refusal(self, attacker: Entity, target: Entity) -> AttackRefusal | None:
+        """Why `attack` would fail now, or None."""
+        world = self.world
+        if attacker == target:
+            return AttackRefusal.SELF
+        if self._is_dead(attacker):
+            return AttackRefusal.ATTACKER_DEAD
+        if self._is_dead(target):
+            return AttackRefusal.TARGET_DEAD
+        if not world.has(attacker, Combat, Attributes) or not world.has(target, Attributes, Health):
+            return AttackRefusal.NO_ATTRIBUTES
+        if world.has(attacker, Stunned):
+            return AttackRefusal.STUNNED
+        if world.has(attacker, Recovering):
+            return AttackRefusal.COOLDOWN
+        return None if self.is_in_range(attacker, target) else AttackRefusal.OUT_OF_RANGE
+
+    def is_in_range(self, attacker: Entity, target: Entity) -> bool:
+        get = self.world.try_get
+        combat, here, there = get(attacker, Combat), get(attacker, Transform), get(target, Transform)
+        return bool(combat and here and there and here.distance_to(there) <= combat.attack_range)
+
+    @Sched.Tick('BeforeUpdate')
+    @Query('<Recovering>')
+    def recover(self, entity: Entity, recovering: Recovering, dt: float) -> None:
+        recovering.cooldown.tick(dt)
+        if recovering.cooldown.is_ready:
+            self.world.remove(entity, Recovering)
+
+    def _is_dead(self, entity: Entity) -> bool:
+        health = self.world.try_get(entity, Health)
+        return health.is_dead if health else entity not in self.world

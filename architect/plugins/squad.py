@@ -1,0 +1,244 @@
+"""Groups that follow a leader and fight together."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from enum import StrEnum
+
+from .. import (
+    Component,
+    Entity,
+    Event,
+    EventListener,
+    Events,
+    OnAdd,
+    OnRemove,
+    Plugin,
+    PluginBase,
+    Query,
+    Sched,
+    SubsystemServer,
+    UsageError,
+    ValidationError,
+    World,
+    checked_amount,
+    did_you_mean,
+    field,
+)
+from .ai import AIBrain, AIManager, AISystem, Awake, Behavior, DefineBehavior, Player, Targeting, Walking
+from .health import DeathEvent, Health
+from .movement import Movement, MovementSystem, Point, Transform
+
+__all__ = ['Formation', 'LeaderChanged', 'Squad', 'SquadDisbanded', 'SquadMember', 'SquadPlugin', 'SquadSystem']
+
+
+@Plugin('squad', version='1.0.0', deps={'ai': '>=1.0'})
+class SquadPlugin(PluginBase):
+    """Groups with a leader, a shared target and a formation."""
+
+
+class Formation(StrEnum):
+    WEDGE = 'wedge'
+    COLUMN = 'column'
+    LINE = 'line'
+
+    def offset(self, rank: int) -> Point:
+        """How far ahead of the leader and to its left a follower stands, in spacings."""
+        if self is Formation.COLUMN:
+            return -rank, 0
+        row = (rank + 1) // 2
+        return -row if self is Formation.WEDGE else 0, row if rank % 2 else -row
+
+
+@Component(requires=[Transform], replicate=True)
+class SquadMember:
+    """Adding it joins the squad of that name, or founds it. The leader's `formation` and `spacing` rule."""
+
+    squad: str
+    formation: Formation = Formation.WEDGE
+    spacing: float = 30.0
+    rank: int = field(default=0, init=False)
+    """0 for the leader, then the order of succession."""
+
+    def __post_init__(self) -> None:
+        if self.formation not in list(Formation):
+            raise ValidationError(f'There is no formation {self.formation!r}.\n  Choose from {", ".join(Formation)}.')
+        self.formation = Formation(self.formation)
+        checked_amount(self.spacing, 'SquadMember.spacing')
+
+
+@dataclass
+class Squad:
+    """Read it freely, and change it through `SquadSystem`."""
+
+    members: list[Entity]
+    target: Entity | None = None
+
+    @property
+    def leader(self) -> Entity:
+        return self.members[0]
+
+
+@Component(singleton=True)
+class Squads:
+    by_name: dict[str, Squad] = field(default_factory=dict)
+
+
+class LeaderChanged(Event):
+    leader: Entity
+    squad: str
+
+
+class SquadDisbanded(Event):
+    """The last member has gone."""
+
+    squad: str
+
+
+@SubsystemServer
+class SquadSystem:
+    def __init__(self, world: World, events: Events, ai: AISystem, targeting: Targeting, squads: Squads) -> None:
+        self.world, self.events, self.ai, self.targeting, self.squads = world, events, ai, targeting, squads
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.squads.by_name
+
+    def __getitem__(self, name: str) -> Squad:
+        if name not in self:
+            raise UsageError(f'There is no squad {name!r}.{did_you_mean(name, self.squads.by_name)}')
+        return self.squads.by_name[name]
+
+    def join(self, entity: Entity, name: str) -> None:
+        """It leaves any other squad. The first to join leads."""
+        member = self.world.try_get(entity, SquadMember)
+        if member is None or member.squad != name:
+            self.world.add(entity, SquadMember(name))
+
+    def leave(self, entity: Entity) -> bool:
+        """False where it is in no squad."""
+        return self.world.has(entity, SquadMember) and bool(self.world.remove(entity, SquadMember))
+
+    def disband(self, name: str) -> None:
+        for entity in self[name].members[::-1]:  # the leader last, so that nobody succeeds it
+            self.leave(entity)
+
+    def promote(self, entity: Entity) -> None:
+        """Makes a member its squad's leader."""
+        name = self.world.get(entity, SquadMember).squad
+        self._reorder(name, sorted(self[name].members, key=lambda other: other != entity))
+
+    def set_target(self, name: str, target: Entity | None) -> None:
+        """Turns every member on the target, or with None calls them off."""
+        squad = self[name]
+        if target in squad.members:
+            raise UsageError(f"Entity {target} is in the squad {name!r}, so it can't be its target.")
+        squad.target = target
+        for entity, brain in self._brains(squad):
+            brain.target = brain.threat = None
+            if target:
+                self.targeting.provoke(entity, target)
+
+    def place_of(self, entity: Entity) -> Point:
+        """Where a member belongs in the formation."""
+        member = self.world.get(entity, SquadMember)
+        leader = self[member.squad].leader
+        orders, at = self.world.get(leader, SquadMember), self.world.get(leader, Transform)
+        ahead, left = orders.formation.offset(member.rank)
+        cos, sin = orders.spacing * math.cos(at.heading), orders.spacing * math.sin(at.heading)
+        return at.x + ahead * cos - left * sin, at.y + ahead * sin + left * cos
+
+    def fall_in(self, entity: Entity) -> None:
+        place = self.place_of(entity)
+        if place != self.world.get(entity, Transform).point:
+            self.world.get(entity, Movement).move_to(place)
+
+    @DefineBehavior('follow')
+    def follow(self) -> Behavior:
+        return _Follow(self)
+
+    @OnAdd(SquadMember)
+    def enlist(self, entity: Entity, member: SquadMember) -> None:
+        squad = self.squads.by_name.setdefault(member.squad, Squad([entity]))
+        self._reorder(member.squad, squad.members if entity in squad.members else [*squad.members, entity])
+        self.teach_to_follow(entity)
+
+    @OnAdd(AIManager)
+    def teach_to_follow(self, entity: Entity) -> None:
+        if self.world.has(entity, AIManager, SquadMember) and not self.world.is_loading:
+            self.ai.add(entity, 'follow')
+
+    @OnRemove(SquadMember)
+    def discharge(self, entity: Entity, member: SquadMember) -> None:
+        if others := [other for other in self[member.squad].members if other != entity]:
+            self._reorder(member.squad, others)
+        else:
+            del self.squads.by_name[member.squad]
+            self._announce(SquadDisbanded(member.squad))
+
+    @EventListener()
+    def mourn(self, event: DeathEvent) -> None:
+        for squad in self.squads.by_name.values():
+            if squad.target == event.entity:
+                squad.target = None
+        if member := self.world.try_get(event.entity, SquadMember):
+            self._reorder(member.squad, self[member.squad].members)
+
+    @Sched.Tick(after=Targeting, before=AISystem)
+    def share_targets(self) -> None:
+        for squad in self.squads.by_name.values():
+            if squad.target not in self.world:
+                squad.target = None
+        for name in dict.fromkeys(member.squad for _, member in self.world.query(SquadMember, having=[AIBrain, Awake])):
+            self._share_target(self[name])
+
+    @Sched.Tick(before=MovementSystem)
+    @Query(SquadMember, having=[Movement], without=[AIManager, Player])
+    def lead_the_mindless(self, entity: Entity, member: SquadMember) -> None:
+        if member.rank:
+            self.fall_in(entity)
+
+    def _share_target(self, squad: Squad) -> None:
+        brains = self._brains(squad)
+        targets = [brain.target for _, brain in brains if brain.target and brain.target not in squad.members]
+        if squad.target not in targets:
+            squad.target = targets[0] if targets else None
+        for entity, brain in brains:
+            if entity != squad.leader:
+                brain.home = self.place_of(entity)  # so that the leash ties it to its squad
+            if squad.target and not brain.target:
+                self.targeting.provoke(entity, squad.target)
+
+    def _reorder(self, name: str, members: list[Entity]) -> None:
+        """The dead go to the back, so a corpse that is kept doesn't lead."""
+        squad = self[name]
+        leader = squad.leader
+        squad.members = members if self.world.is_loading else sorted(members, key=self._is_dead)
+        for rank, entity in enumerate(squad.members):
+            self.world.get(entity, SquadMember).rank = rank
+        if squad.leader != leader:
+            self._announce(LeaderChanged(squad.leader, name))
+
+    def _announce(self, event: Event) -> None:
+        if not self.world.is_loading:
+            self.events.emit(event)
+
+    def _brains(self, squad: Squad) -> list[tuple[Entity, AIBrain]]:
+        return [(entity, brain) for entity in squad.members if (brain := self.world.try_get(entity, AIBrain))]
+
+    def _is_dead(self, entity: Entity) -> bool:
+        health = self.world.try_get(entity, Health)
+        return health is not None and health.is_dead
+
+
+class _Follow(Walking):
+    priority, needs = 20, SquadMember  # above a patrol, below a chase
+
+    def __init__(self, squads: SquadSystem) -> None:
+        self.world, self.squads = squads.world, squads
+
+    def can_run(self, entity: Entity) -> bool:
+        return self.world.get(entity, SquadMember).rank > 0 and self.world.has(entity, Movement)
+
+    def on_logic(self, entity: Entity, dt: float) -> None:
+        self.squads.fall_in(entity)
