@@ -1,6 +1,6 @@
 """Game time."""
 
-import math
+import sys
 from numbers import Real
 
 from .errors import UsageError
@@ -8,11 +8,13 @@ from .errors import UsageError
 EPSILON = 1e-9
 """Two times closer than this are the same time: sixty steps of 0.05 must reach 3.0."""
 
+_LARGEST = sys.float_info.max  # an int can be larger, and yet below infinity
+
 
 def checked_amount(value: float, what: str, *, positive: bool = False) -> float:
     """`value` as a float, where it is finite and not negative (or, with `positive`, above zero)."""
     is_number = type(value) is float or (isinstance(value, Real) and not isinstance(value, bool))
-    if not is_number or not 0 <= value < math.inf or (positive and value == 0):
+    if not is_number or not 0 <= value <= _LARGEST or (positive and value == 0):
         bound = 'above 0' if positive else 'of 0 or more'
         raise UsageError(f'{what} must be a finite number {bound}, not {value!r}.')
     return float(value)

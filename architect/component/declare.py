@@ -71,6 +71,7 @@ def Component(
             cls=made,
             name=cls.__name__ if name is None else name,
             lineage=(made, *(base.cls for base in bases if base.founds_family)),
+            bases=tuple(base.cls for base in bases),
             founds_family=family,
             requires=tuple(dict.fromkeys([*needed, *(other for base in bases for other in base.requires)])),
             packed=packed,
@@ -139,6 +140,7 @@ def _problem_with(info: ComponentInfo, bases: list[ComponentInfo]) -> str | None
         "needs replicate to be True, False or 'owner'": info.replicate not in (True, False, 'owner'),
         'needs migrate to be a @staticmethod or a @classmethod': inspect.isfunction(vars(info.cls).get('migrate')),
         'inherits from two families of components': len({b.family for b in bases if b.founds_family}) > 1,
+        "is in its base's family, so it can't say family=False": not info.founds_family and len(info.lineage) > 1,
         'must be a singleton exactly where its base is': any(b.singleton != info.singleton for b in bases),
         "can't inherit from a component where either is packed": any(info.packed or b.packed for b in bases),
         "is a singleton, which has no owner, so replicate can't be 'owner'": (

@@ -23,7 +23,9 @@ class ComponentInfo:
     cls: type
     name: str
     lineage: tuple[type, ...]
-    """The class, then its component bases. A query for any of them finds it."""
+    """The class, then its component bases in its family. A query for any of them finds it."""
+    bases: tuple[type, ...]
+    """All the components that it takes fields from, nearest first, in its family or not."""
     founds_family: bool
     """False where subclasses only borrow its fields and methods, and stand apart from it and each other."""
     singleton: bool

@@ -41,9 +41,9 @@ def read_table(table: Table, info: ComponentInfo, codec: Codec, *, remaps: bool)
 
 
 def _migrations(table: Table, info: ComponentInfo) -> list[Migration]:
-    """Each class of a family has a version of its own, and the bases migrate first."""
+    """A class and each of its bases have a version of their own, and the bases migrate first."""
     found = []
-    for each in map(component_info, reversed(info.lineage)):
+    for each in map(component_info, reversed((info.cls, *info.bases))):
         as_base = [table.bases[name] for name in (each.name, *each.renamed_from) if name in table.bases]
         saved = table.version if each is info else as_base[0] if as_base else each.version
         if saved > each.version:

@@ -134,7 +134,7 @@ def _refusal(info: ComponentInfo, name: str, entity: int | None, error: Exceptio
 
 
 def _table(info: ComponentInfo, ids: bytes | None) -> Table:
-    bases = {base.name: base.version for base in map(component_info, info.lineage[1:])}
+    bases = {base.name: base.version for base in map(component_info, info.bases)}
     requires = [needed.name for needed in map(component_info, info.requires) if needed.persist]
     return Table(info.name, info.version, ids, bases=bases, requires=requires)
 
