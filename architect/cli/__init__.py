@@ -8,12 +8,12 @@ import argparse
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from . import check, new, run, serve
+from . import check, new, plugins, run, serve
 from .errors import report, tidy_logging
 from .interrupts import INTERRUPTED
 from .terminal import flush_each_line, reader_has_left
 
-COMMANDS = {'new': new, 'check': check, 'run': run, 'serve': serve}
+COMMANDS = {'new': new, 'check': check, 'plugins': plugins, 'run': run, 'serve': serve}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

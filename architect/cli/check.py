@@ -1,9 +1,7 @@
 """Boot a project without ticking, and print its plugin order, schedule, queries and data files."""
 
 import argparse
-from collections.abc import Iterator, Sequence
-
-from rich.cells import cell_len
+from collections.abc import Iterator
 
 from ..base.source import label, place, where
 from ..core.conf import Conf
@@ -14,9 +12,7 @@ from ..query.mark import Queries
 from ..sched.scheduler import Scheduler
 from ..sched.task import Task
 from .options import add_project
-from .terminal import counted, out
-
-Row = Sequence[str]
+from .terminal import Row, counted, out, print_section
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,16 +25,16 @@ def execute(args: argparse.Namespace) -> int:
     manager = SubsystemManager(conf=conf)
     files = manager.get(DataFiles)
     with files.collecting(), manager:
-        _section('Plugins, in attach order', list(_plugins(manager)))
-        _section('Subsystems', [(label(type(each)), where(type(each))) for each in manager.subsystems])
-        _section(f'Each tick ({conf["TICK_RATE"]:g} Hz)', _tasks(manager.tick_sched))
+        print_section('Plugins, in attach order', list(_plugins(manager)))
+        print_section('Subsystems', [(label(type(each)), where(type(each))) for each in manager.subsystems])
+        print_section(f'Each tick ({conf["TICK_RATE"]:g} Hz)', _tasks(manager.tick_sched))
         for period, scheduler in manager.tick_sched.fixed_schedulers.items():
-            _section(f'Every {period:g} s', _tasks(scheduler))
+            print_section(f'Every {period:g} s', _tasks(scheduler))
         if frame := _tasks(manager.render_sched):
-            _section('Each frame', frame)
-        _section('Queries', list(_queries(manager)))
+            print_section('Each frame', frame)
+        print_section('Queries', list(_queries(manager)))
         if paths := files.paths():
-            _section('Data files', [(place(path),) for path in paths])
+            print_section('Data files', [(place(path),) for path in paths])
     out.print(f'{conf["MOD_NAME"]} {conf["MOD_VERSION"]} boots and stops without a mistake.', style='green')
     return 0
 
@@ -47,8 +43,7 @@ def _plugins(manager: SubsystemManager) -> Iterator[Row]:
     for plugin in manager.plugins.values():
         info = plugin_info(type(plugin))
         assert info is not None
-        needs = ', '.join(f'{name}{versions}' for name, versions in info.deps.items())
-        yield info.name, str(info.version), where(info.cls), f'needs {needs}' if needs else ''
+        yield info.name, str(info.version), where(info.cls), info.needs
 
 
 def _tasks(scheduler: Scheduler) -> list[Row]:
@@ -63,15 +58,3 @@ def _queries(manager: SubsystemManager) -> Iterator[Row]:
     for query in manager.get(Queries).bound:
         matches = '' if query.mode == 'once' else counted(len(query.matches), 'match', 'matches')
         yield query.label, query.text, query.mode, matches
-
-
-def _section(title: str, rows: list[Row]) -> None:
-    """Aligned by hand, because a rich table would cut a long path to fit, even in a pipe."""
-    out.print(title, style='bold')
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (cell + ' ' * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        out.print(f'  {"  ".join(cells)}'.rstrip())
-    if not rows:
-        out.print('  none', style='dim')
-    out.print()

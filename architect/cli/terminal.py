@@ -3,8 +3,12 @@
 import io
 import os
 import sys
+from collections.abc import Sequence
 
+from rich.cells import cell_len
 from rich.console import Console
+
+Row = Sequence[str]
 
 # Names and messages are the user's own text, so '[red]' and ':fire:' in them must stay as they are.
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -40,3 +44,15 @@ def as_text(text: str) -> str:
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """'1 tick', '2,000 ticks'."""
     return f'{count:,} {noun if count == 1 else plural or noun + "s"}'
+
+
+def print_section(title: str, rows: list[Row]) -> None:
+    """Aligned by hand, because a rich table would cut a long path to fit, even in a pipe."""
+    out.print(title, style='bold')
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (cell + ' ' * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        out.print(f'  {"  ".join(cells)}'.rstrip())
+    if not rows:
+        out.print('  none', style='dim')
+    out.print()

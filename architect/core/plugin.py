@@ -50,6 +50,11 @@ class PluginInfo:
     deps: dict[str, SpecifierSet]
     after: tuple[str, ...]
 
+    @property
+    def needs(self) -> str:
+        """'needs stats>=1.0, health', or ''."""
+        return f'needs {", ".join(f"{name}{versions}" for name, versions in self.deps.items())}' if self.deps else ''
+
 
 @checked_options
 def Plugin(
