@@ -113,7 +113,7 @@ class StatusEffectList:
         return next((effect for effect in self.effects if effect.name == name), None)
 
     def add(self, effect: StatusEffect) -> StatusEffect:
-        """Returns the one now held. The policy of one that is there already rules, and the latest source is credited."""
+        """Returns the one now held. The policy of one already there rules, and the latest source is credited."""
         new, held = dataclasses.replace(effect), self.get(effect.name)
         if held is None or held.policy == StackPolicy.REPLACE:
             self._change([*(each for each in self.effects if each is not held), new])
@@ -185,6 +185,8 @@ class StatusSystem:
 
         status._on_change = on_change
         self.refresh(entity)
+        for effect in () if self.world.is_loading else status.effects:
+            self._check_stat_names(effect)
 
     @OnRemove(StatusEffectList)
     def detach(self, entity: Entity, status: StatusEffectList) -> None:
@@ -243,13 +245,12 @@ class StatusSystem:
 
     def _check_stat_names(self, effect: StatusEffect) -> None:
         """An entity may lack a stat, but one that no component has is a slip."""
-        if effect.modifiers:
-            classes = self.world.components
-            known = {*classes, *(name for cls in classes.values() for name in component_info(cls).fields)}
-            for name in effect.modifiers:
-                if name not in known:
-                    advice = did_you_mean(name, sorted(known))
-                    raise UsageError(f'The effect {effect.name!r} modifies {name!r}, which is no stat.{advice}')
+        classes = self.world.components
+        for name in effect.modifiers:
+            if not any(name in component_info(cls).fields for cls in classes.values()) and name not in classes:
+                known = [*classes, *(each for cls in classes.values() for each in component_info(cls).fields)]
+                advice = did_you_mean(name, known)
+                raise UsageError(f'The effect {effect.name!r} modifies {name!r}, which is no stat.{advice}')
 
 
 def _set_modifiers(stat: Stat, wanted: list[Modifier]) -> None:

@@ -1,0 +1,55 @@
+import ast
+import importlib
+import importlib.util
+import pkgutil
+from pathlib import Path
+
+import pytest
+
+import architect.plugins
+
+ROOT = Path(architect.plugins.__file__).parent
+NAMES = [module.name for module in pkgutil.iter_modules([str(ROOT)])]
+
+
+def private_imports(source, package, plugin):
+    """What it takes from the framework or another plugin that isn't in the `__all__` of a package or a plugin."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (each.name for each in node.names if each.name.partition('.')[0] == 'architect')
+        elif isinstance(node, ast.ImportFrom):
+            module = importlib.util.resolve_name('.' * node.level + (node.module or ''), package)
+            parts = module.split('.')
+            if parts[0] == 'architect' and parts[1:3] != ['plugins', plugin]:
+                is_front = parts[1:2] == ['plugins'] or (len(parts) <= 2 and parts[1:2] != ['base'])
+                public = getattr(importlib.import_module(module), '__all__', ()) if is_front else ()
+                yield from (f'{module}.{each.name}' for each in node.names if each.name not in public)
+
+
+@pytest.mark.parametrize('name', NAMES)
+def test_a_bundled_plugin_imports_only_public_names(name):
+    for path in [*ROOT.glob(f'{name}.py'), *ROOT.glob(f'{name}/**/*.py')]:
+        package = '.'.join(path.parent.relative_to(ROOT.parent.parent).parts)
+        assert list(private_imports(path.read_text('utf-8'), package, name)) == [], path
+
+
+@pytest.mark.parametrize(
+    'line',
+    [
+        'from ..base.time import EPSILON',
+        'from ..component.world import World',
+        'from .. import core',
+        'from .health import _LAST',
+        'import architect.core.loader',
+    ],
+)
+def test_a_private_import_would_be_noticed(line):
+    assert len(list(private_imports(line, 'architect.plugins', 'stats'))) == 1
+
+
+@pytest.mark.parametrize('side', ['server', 'client'])
+@pytest.mark.parametrize('name', NAMES)
+def test_a_bundled_plugin_runs_with_just_its_dependencies(start_manager, name, side):
+    manager = start_manager(conf={'PLUGINS': [f'$vendor.{name}']}, side=side)
+    manager.tick()
+    assert list(manager.plugins)[-1] == name
