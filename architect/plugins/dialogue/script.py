@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ...level import Document, Node
 from ..inventory import Items
-from ..inventory.reading import definitions, fields_of, read_count
+from ..inventory.reading import definitions, fields_of, read_count, read_words
 from .rules import ItemCounts, Rule, Rulebook
 
 
@@ -101,4 +101,4 @@ def _keys_of(node: Node, *others: str) -> dict[str, Node]:
 
 
 def _text(keys: dict[str, Node]) -> str:
-    return str(keys['text'].decode(str, '')) if 'text' in keys else ''
+    return read_words(keys.get('text'), '')

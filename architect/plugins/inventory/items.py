@@ -21,7 +21,7 @@ from ... import (
 )
 from ...level import DataFiles, Document, Node
 from .bags import Inventory
-from .reading import definitions, fields_of, read_count
+from .reading import definitions, fields_of, read_count, read_words
 from .refusals import Gone, NoRoom
 from .stacks import DEFAULT_MAX_STACK, ItemStack
 
@@ -123,7 +123,7 @@ def _read_items(documents: list[Document]) -> dict[str, ItemDef]:
 
 def _read_item(item_id: str, node: Node) -> ItemDef:
     plain, keys = _plain_item(item_id), fields_of(node, ('name', 'max_stack', 'weight'))
-    name = keys['name'].decode(str, plain.name) if 'name' in keys else plain.name
+    name = read_words(keys.get('name'), plain.name)
     weight = keys['weight'].decode(float, plain.weight) if 'weight' in keys else plain.weight
     if not 0 <= weight < math.inf:
         keys['weight'].complain(f'expected a finite number of 0 or more, not {weight:g}.')

@@ -24,7 +24,7 @@ def fields_of(node: Node, known: Sequence[str], *, needs: str | None = None) -> 
             advice = part.suggest(key, known) or f'\n  The keys are {listing}. Put text that has a comma in quotes.'
             part.complain(f'there is no key {key!r}.{advice}')
     if needs and needs not in parts and len(node.document.problems) == noted:  # else it is likely just misspelt
-        node.complain(f'it needs a {needs}.')
+        node.complain(f'it needs the key {needs!r}.')
     return parts
 
 
@@ -36,3 +36,13 @@ def read_count(node: Node | None, default: int, *, least: int = 0) -> int:
         node.complain(f'expected a whole number of {least} or more, not {count}.')
         return default
     return count
+
+
+def read_words(node: Node | None, default: str) -> str:
+    """Text for a player to read, which can't be empty."""
+    if node is None:
+        return default
+    words: str | None = node.decode(str)
+    if words is not None and not words.strip():
+        node.complain('expected some text, not nothing.\n  Put text that starts with # in quotes.')
+    return words or default
