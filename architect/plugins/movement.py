@@ -58,12 +58,19 @@ class Velocity:
     y: float = 0.0
     z: float = 0.0
 
+    def __post_init__(self) -> None:
+        if not all(map(math.isfinite, (self.x, self.y, self.z))):
+            raise UsageError(f'Expected a velocity of finite numbers, not {self!r}.')
+
 
 @Component(requires=[Transform, Attributes], replicate='owner')
 class Movement:
     """Walks straight from point to point, at the entity's `Attributes.speed`. The dead don't walk."""
 
     path: tuple[Point, ...] = ()
+
+    def __post_init__(self) -> None:
+        self.follow(self.path)
 
     @property
     def is_moving(self) -> bool:
@@ -105,9 +112,12 @@ class MovementSystem:
 
     @Sched.Tick()
     def walk(self, dt: float) -> None:
-        for entity, movement, at, attributes, health in self.world.query(Movement, Transform, Attributes, Health):
-            if movement.path and health.current > 0 and not self.world.has(entity, Stunned):
-                self._step(entity, movement, at, attributes.speed.value * dt)
+        get = self.world.try_get
+        for entity, movement in self.world.query(Movement):  # most stand still, so the rest is fetched when needed
+            if movement.path and not get(entity, Stunned):
+                at, attributes, health = get(entity, Transform), get(entity, Attributes), get(entity, Health)
+                if at and attributes and health and health.current > 0:
+                    self._step(entity, movement, at, attributes.speed.value * dt)
 
     def _step(self, entity: Entity, movement: Movement, at: Transform, reach: float) -> None:
         while movement.path and reach > 0:

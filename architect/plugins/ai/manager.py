@@ -156,7 +156,8 @@ class AISystem:
         for name, behavior in self.behaviors.ranked(ai.behaviors):
             if behavior.priority < least:
                 break
-            if (behavior.needs is None or self.world.try_get(entity, behavior.needs)) and behavior.can_run(entity):
+            needs = behavior.needs  # most often the AIBrain in hand, which spares a look-up
+            if (needs is None or needs is type(ai) or self.world.try_get(entity, needs)) and behavior.can_run(entity):
                 return name
         return ai.base_behavior if least < HIGH_PRIORITY else None
 
