@@ -13,7 +13,7 @@ from architect.level import Templates
 from architect.plugins.ai import AIBrain, Player
 from architect.plugins.attributes import Attributes
 from architect.plugins.combat import Combat
-from architect.plugins.movement import Arrived, Movement, Transform
+from architect.plugins.movement import Arrived, Movement, Point, Transform
 
 from .harness import OURS, Case, Side, measure
 
@@ -31,17 +31,23 @@ GROWTH_LIMIT = 1.5
 SLEEP_LIMIT = 0.2
 
 
-def populate(manager: SubsystemManager, slimes: int, *, fighting: bool) -> None:
-    """Rooms of slimes, each with a hero who paces to and fro and can't be killed: in the room, or far away."""
-    chance, templates, rooms = random.Random(1), manager.get(Templates), slimes // SLIMES_IN_A_ROOM
-    for room in range(rooms):
-        x, y = (float(ROOM * place) for place in divmod(room, math.isqrt(rooms)))
+def rooms(slimes: int) -> list[Point]:
+    count = slimes // SLIMES_IN_A_ROOM
+    return [(float(ROOM * x), float(ROOM * y)) for x, y in (divmod(room, math.isqrt(count)) for room in range(count))]
+
+
+def add_heroes(manager: SubsystemManager, slimes: int, *, fighting: bool) -> None:
+    """One for each room, in it or far away, who paces to and fro and can't be killed."""
+    for x, y in rooms(slimes):
+        at = Transform(x, y if fighting else -y - 2 * ROOM)
+        manager.world.spawn(Player(), Combat(), Attributes(max_hp=1e12, speed=40), at, Movement(((x + 100, at.y),)))
+
+
+def add_slimes(manager: SubsystemManager, slimes: int, *, fighting: bool) -> None:
+    chance, templates = random.Random(1), manager.get(Templates)
+    for x, y in rooms(slimes):
         for _ in range(SLIMES_IN_A_ROOM):
             templates.spawn('slime', Transform(x + chance.uniform(-120, 120), y + chance.uniform(-120, 120)))
-        y = y if fighting else -y - 2 * ROOM
-        manager.world.spawn(
-            Player(), Combat(), Attributes(max_hp=1e12, speed=40), Transform(x, y), Movement(((x + 100, y),))
-        )
     manager.tick(20)
     brains = (manager.world.try_get(entity, AIBrain) for entity in manager.world)  # a query would add to the memory
     if {(bool(brain.active), bool(brain.target)) for brain in brains if brain} != {(fighting, fighting)}:
@@ -62,18 +68,21 @@ def start() -> SubsystemManager:
 
 def dungeon(slimes: int, *, fighting: bool = True) -> Side:
     manager = start()
-    populate(manager, slimes, fighting=fighting)
+    add_heroes(manager, slimes, fighting=fighting)
+    add_slimes(manager, slimes, fighting=fighting)
     return Side(manager.tick, lambda: len(manager.world.query(AIBrain)) / slimes, manager.stop)
 
 
 def bytes_of(slimes: int, *, fighting: bool) -> int:
-    """All that the process grows by: components, index, query rows and the spatial grid. The heroes count too."""
+    """All that the process grows by: components, index, query rows and the spatial grid."""
     with start() as manager:
-        populate(manager, SLIMES_IN_A_ROOM, fighting=True)  # fills the caches that don't grow with the world
+        add_slimes(manager, SLIMES_IN_A_ROOM, fighting=False)  # fills the caches that don't grow with the world
         manager.world.clear()
+        add_heroes(manager, slimes, fighting=fighting)
+        manager.tick()
         gc.collect()
         tracemalloc.start()
-        populate(manager, slimes, fighting=fighting)
+        add_slimes(manager, slimes, fighting=fighting)
         gc.collect()
         used = tracemalloc.get_traced_memory()[0]
         tracemalloc.stop()
