@@ -1,17 +1,29 @@
-"""The demo: rabbits in a meadow, under a sky that two plugins run. Try `architect run --ticks 400`."""
+"""The demo: bots play examples/dungeon, under a sky that two plugins run. Try `architect run --ticks 6000`."""
 
-MOD_NAME = 'meadow'
+MOD_NAME = 'demo'
 MOD_VERSION = '1.0.0'
-MOD_MODULES = ['meadow']
+MOD_MODULES = ['examples.dungeon.shared', 'examples.dungeon.server']
+MOD_SERVER_MODULES = ['demo']
+MOD_CLIENT_MODULES = ['examples.dungeon.bot']
 
-# Weather depends on daynight, so daynight attaches first whatever the order here.
-PLUGINS = ['$user.weather', '$user.daynight']
+PLUGINS = [
+    *('$vendor.ai', '$vendor.status', '$vendor.loot', '$vendor.shop', '$vendor.dialogue'),
+    # Weather depends on daynight, so daynight attaches first whatever the order here.
+    *('$user.weather', '$user.daynight'),
+]
 PLUGIN_SETTINGS = {
-    'daynight': {'day_seconds': 2.0},
-    'weather': {'rain_chance': 0.3, 'storm_chance': 0.15},
+    'inventory': {'files': ['examples/dungeon/data/items.yaml']},
+    'shop': {'files': ['examples/dungeon/data/shops.yaml']},
+    'dialogue': {'files': ['examples/dungeon/data/dialogues.yaml']},
+    'daynight': {'day_seconds': 50.0},
+    'weather': {'rain_chance': 0.35, 'storm_chance': 0.25},
 }
+
+TEMPLATES = ['examples/dungeon/templates/']
+SCENES = ['examples/dungeon/scenes/']
 
 TICK_RATE = 20
 SEED = 1
 
-RABBITS = 12
+BOTS = 2
+"""Each is a client of its own. `architect run` seats its own player too, who is one more bot."""

@@ -1,15 +1,21 @@
-"""Each dawn brings sun, rain or a storm. A storm leaves rain behind at dusk."""
+"""Each dawn brings sun, rain or a storm. A storm leaves rain behind at dusk. Both change everyone's stats."""
 
 from dataclasses import dataclass
 from random import Random
 
-from architect import Component, EventListener, Plugin, PluginBase, Query, Subsystem
+from architect import Component, EventListener, OnAdd, Plugin, PluginBase, SubsystemServer, World
+from architect.plugins.attributes import Attributes
+from architect.plugins.stats import Modifier
 
 from .daynight import Dawn, Dusk
 
+FACTORS = {'sun': {}, 'rain': {'speed': 0.85}, 'storm': {'speed': 0.7, 'defense': 0.5}}
 
-@Plugin('weather', version='1.0.0', deps={'daynight': '>=1.0'})
+
+@Plugin('weather', version='1.0.0', deps={'daynight': '>=1.0', 'attributes': '>=1.0'})
 class Weather(PluginBase):
+    """Rain that slows, and storms that halve defense too."""
+
     @dataclass
     class Settings:
         rain_chance: float = 0.3
@@ -25,25 +31,35 @@ class Sky:
     weather: str = 'sun'
 
 
-@Subsystem
+@SubsystemServer
 class Clouds:
-    def __init__(self, settings: Weather.Settings, random: Random) -> None:
-        self.settings = settings
-        self.random = random
+    def __init__(self, settings: Weather.Settings, world: World, sky: Sky, random: Random) -> None:
+        self.settings, self.world, self.sky, self.random = settings, world, sky, random
 
     @EventListener(Dawn)
-    @Query('<Sky>')
-    def gather(self, sky: Sky) -> None:
+    def gather(self) -> None:
         roll = self.random.random()
         if roll < self.settings.storm_chance:
-            sky.weather = 'storm'
+            self.bring('storm')
         elif roll < self.settings.storm_chance + self.settings.rain_chance:
-            sky.weather = 'rain'
+            self.bring('rain')
         else:
-            sky.weather = 'sun'
+            self.bring('sun')
 
     @EventListener(Dusk)
-    @Query('<Sky>')
-    def ease(self, sky: Sky) -> None:
-        if sky.weather == 'storm':
-            sky.weather = 'rain'
+    def ease(self) -> None:
+        if self.sky.weather == 'storm':
+            self.bring('rain')
+
+    def bring(self, weather: str) -> None:
+        self.sky.weather = weather
+        for _, attributes in self.world.query(Attributes):
+            self.soak(attributes)
+
+    @OnAdd(Attributes)
+    def soak(self, attributes: Attributes) -> None:
+        if not self.world.is_loading:  # a save holds the modifiers
+            attributes.speed.remove_modifiers_from('weather')
+            attributes.defense.remove_modifiers_from('weather')
+            for stat, factor in FACTORS[self.sky.weather].items():
+                getattr(attributes, stat).add_modifier(Modifier.multiplicative(factor, source='weather'))

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -10,6 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from architect import SubsystemManager
+from architect.plugins.ai import AIBrain
+from architect.plugins.attributes import Attributes
 
 ROOT = Path(__file__).parent.parent
 
@@ -22,29 +25,43 @@ def architect(*args, hash_seed='0'):
     return result.stdout
 
 
-def test_the_demo_accounts_for_every_rabbit_on_every_day():
-    *days, totals = architect('run', '--ticks', '4000').splitlines()
-    rows = [[int(number) for number in re.findall(r'\d+', day)] for day in days]
-    assert [row[0] for row in rows] == list(range(1, 101))
-    assert {day.split()[2] for day in days} == {'sun', 'rain', 'storm'}
-    alive = 12
-    for _, _, born, starved, rabbits in rows:
-        alive += born - starved
-        assert rabbits == alive > 0
-    _, born, starved, alive = map(int, re.findall(r'\d+', totals))
-    assert alive == 12 + born - starved
-    assert starved > 0
+def test_the_demos_bots_kill_slimes_buy_swords_slay_the_dragon_and_account_for_their_gold():
+    account, summary = architect('run', '--ticks', '6000').split('\n\n')
+    verdict, _, *rows = summary.splitlines()
+    heroes = {name: list(map(int, numbers)) for name, *numbers in map(str.split, rows)}
+    assert list(heroes) == ['Ash', 'Briar', 'Cedar']
+    assert account.endswith('slays Cinder the dragon.')
+    assert verdict.endswith('the dragon is dead.')
+    assert sum(kills for _, kills, *_ in heroes.values()) == int(re.search(r'(\d+) slimes', verdict)[1]) + 1
+    for name, (_, _, deaths, found, spent, gold) in heroes.items():
+        assert deaths == account.count(f'slays {name}.')
+        assert spent == sum(map(int, re.findall(rf'{name} buys .* for (\d+) gold', account))) > 0
+        assert gold == 5 + found - spent
 
 
 def test_the_demo_depends_on_its_seed_and_nothing_else():
-    first = architect('run', '--ticks', '400', hash_seed='1')
-    assert architect('run', '--ticks', '400', '--seed', '1', hash_seed='2') == first
-    assert architect('run', '--ticks', '400', '--seed', '2') != first
+    first = architect('run', '--ticks', '500', hash_seed='1')
+    assert 'kills slime' in first
+    assert architect('run', '--ticks', '500', '--seed', '1', hash_seed='2') == first
+    assert architect('run', '--ticks', '500', '--seed', '2') != first
 
 
 def test_the_demo_attaches_daynight_before_the_weather_that_needs_it():
     plugins = architect('check').partition('\n\n')[0].splitlines()[1:]
-    assert [line.split()[0] for line in plugins] == ['daynight', 'weather']
+    assert [line.split()[0] for line in plugins][-2:] == ['daynight', 'weather']
+
+
+def test_night_and_weather_change_the_stats_of_old_and_new_monsters_and_change_them_back(project, start_manager):
+    folder = project({})
+    shutil.copytree(ROOT / 'plugins', folder / 'plugins')
+    settings = {'daynight': {'day_seconds': 2}, 'weather': {'rain_chance': 0, 'storm_chance': 1}}
+    (folder / 'conf.py').write_text(f"PLUGINS = ['$user.weather']\nPLUGIN_SETTINGS = {settings}")
+    manager, seen = start_manager(conf=folder), []
+    for _ in range(3):
+        manager.world.spawn(AIBrain(), Attributes(attack=10, defense=4, speed=100))
+        manager.run(seconds=1)
+        seen.append({(it.attack.value, it.defense.value, it.speed.value) for _, it in manager.world.query(Attributes)})
+    assert seen == [{(10, 2, 70)}, {(15, 4, 85)}, {(10, 2, 70)}]
 
 
 def test_a_server_and_two_clients_in_separate_processes_share_out_the_coins():

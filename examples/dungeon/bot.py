@@ -1,0 +1,130 @@
+"""A player made of code. It knows what a person would: its client's world, and the answers to its calls."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from random import Random
+from typing import Any, TypeVar
+
+from architect import Async, ClientSubsystem, Entity, SubsystemClient, wait
+from architect.plugins.combat import Combat, Recovering
+from architect.plugins.cooldown import Cooldowns
+from architect.plugins.health import Health
+from architect.plugins.inventory import GOLD, Inventory
+from architect.plugins.loot import Drop
+from architect.plugins.movement import Movement, Stunned, Transform
+from architect.plugins.status import StatusEffectList
+from architect.remote import CallTimeout, ConnectionLost, Refused, Rpc
+
+from .shared import CAMP, EARSHOT, HEIGHT, NOVA_RADIUS, REACH, SIGHT, WIDTH, Claim, Kind, Look
+
+T = TypeVar('T')
+
+WISHES = 'sword', 'dragonbane'
+SECONDS_TO_THINK = 0.1
+SECONDS_TO_FLEE = 0.7
+DANGER = 100.0
+"""A slime this near comes before loot and shopping."""
+
+
+@SubsystemClient
+class Bot(ClientSubsystem):
+    def __init__(self, rpc: Rpc, random: Random) -> None:
+        self.rpc, self.random = rpc, random
+        self.hero = Entity(0)  # no entity has this id
+        self.prices: dict[str, int] = {}
+
+    @Async
+    async def on_ready(self) -> None:
+        while True:
+            await wait(SECONDS_TO_THINK)
+            if self.rpc.entity and self.world.has(self.rpc.entity, Inventory):
+                self.hero = self.rpc.entity
+                # It sees the past, so it is sometimes refused. It just looks again.
+                with suppress(Refused, ConnectionLost, CallTimeout):
+                    await self.act()
+
+    on_load = on_ready  # a load cancels coroutines
+
+    async def act(self) -> None:
+        health, bag = self.my(Health), self.my(Inventory)
+        wish = next((item_id for item_id in WISHES if not bag.count(item_id)), None)
+        if health.is_dead:
+            if self.is_ready('respawn'):
+                await self.rpc.invoke('Heroes.respawn')
+        elif health.fraction < 0.5 and bag.count('potion') and self.is_ready('potion'):
+            await self.rpc.invoke('Fight.drink')
+        elif slime := self.find(Kind.SLIME, DANGER):
+            await self.fight(slime)
+        elif drop := self.nearest(Drop, 3 * DANGER, self.may_take):
+            if self.approach(drop, REACH):
+                await self.rpc.invoke('Fight.pick_up', drop)
+        elif wish and bag.count(GOLD) >= self.prices.get(wish, 0):
+            await self.shop(wish)
+        elif wish and (slime := self.find(Kind.SLIME)):
+            await self.fight(slime)
+        elif not wish and (dragon := self.find(Kind.DRAGON)):
+            await self.hit_and_run(dragon)
+        elif not self.my(Movement).is_moving:
+            x = WIDTH * (0.4 if wish else 0.7)
+            await self.rpc.invoke('Walk.to', x, HEIGHT * self.random.uniform(0.2, 0.8))
+
+    async def fight(self, monster: Entity) -> None:
+        distance = self.distance_to(monster)
+        if distance < NOVA_RADIUS and self.is_ready('nova') and not self.world.has(monster, Stunned):
+            await self.rpc.invoke('Fight.nova')
+        elif self.approach(monster, self.my(Combat).attack_range) and not self.world.has(self.hero, Recovering):
+            await self.rpc.invoke('Fight.attack', monster)
+
+    async def hit_and_run(self, dragon: Entity) -> None:
+        effects = self.world.try_get(dragon, StatusEffectList)
+        stun = effects and effects.get('stun')
+        if stun and stun.remaining > SECONDS_TO_FLEE:
+            await self.fight(dragon)
+        elif self.is_ready('nova'):
+            if self.approach(dragon, NOVA_RADIUS):
+                await self.rpc.invoke('Fight.nova')
+        elif self.distance_to(dragon) < 1.5 * NOVA_RADIUS:
+            here, there = self.my(Transform), self.world.get(dragon, Transform)
+            await self.rpc.invoke('Walk.steer', here.x - there.x, here.y - there.y)
+        else:
+            await self.rpc.invoke('Walk.steer', 0, 0)
+
+    async def shop(self, wish: str) -> None:
+        merchant = self.find(Kind.MERCHANT, EARSHOT)
+        if merchant is None:
+            await self.rpc.invoke('Walk.to', *CAMP)
+        elif self.prices:
+            await self.rpc.invoke('Visit.buy', merchant, wish)
+        else:
+            greeting = await self.rpc.invoke('Visit.talk', merchant)
+            await self.rpc.invoke('Visit.choose', merchant, greeting.choices[0].id)
+            self.prices = {offer.item_id: offer.price for offer in await self.rpc.invoke('Visit.offers', merchant)}
+
+    def approach(self, target: Entity, reach: float) -> bool:
+        """Walks towards it, or stops and returns True once it is within reach."""
+        is_near = self.distance_to(target) <= reach
+        if not is_near:
+            self.rpc.call('Walk.to', *self.world.get(target, Transform).point)
+        elif self.my(Movement).is_moving:
+            self.rpc.call('Walk.steer', 0, 0)
+        return is_near
+
+    def my(self, component: type[T]) -> T:
+        return self.world.get(self.hero, component)
+
+    def is_ready(self, cooldown: str) -> bool:
+        return self.my(Cooldowns)[cooldown].is_ready
+
+    def may_take(self, drop: Entity) -> bool:
+        claim = self.world.try_get(drop, Claim)
+        is_needed = self.world.get(drop, Drop).item_id != 'potion' or self.my(Inventory).count('potion') < 5
+        return is_needed and (claim is None or claim.hero == self.hero)
+
+    def distance_to(self, other: Entity) -> float:
+        return self.my(Transform).distance_to(self.world.get(other, Transform))
+
+    def find(self, kind: Kind, radius: float = SIGHT) -> Entity | None:
+        return self.nearest(Look, radius, lambda other: self.world.get(other, Look).kind == kind)
+
+    def nearest(self, having: type, radius: float, where: Callable[[Entity], Any]) -> Entity | None:
+        return self.world.space(Transform).nearest(self.hero, radius, having=[having], where=where)

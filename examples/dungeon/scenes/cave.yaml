@@ -1,0 +1,2 @@
+- {template: merchant, position: [150, 370]}
+- {template: dragon, position: [1420, 450]}

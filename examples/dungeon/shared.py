@@ -1,0 +1,55 @@
+"""What both sides know, besides the plugins' components."""
+
+from enum import StrEnum
+
+from architect import Component, Entity
+
+WIDTH, HEIGHT = 1600.0, 900.0
+"""The map runs from (0, 0) to here."""
+CAMP = 150.0, 450.0
+SIGHT = 700.0
+"""A client is sent only what is this near its hero."""
+REACH = 40.0
+"""For picking up."""
+EARSHOT = 150.0
+"""For talking and trading."""
+NOVA_RADIUS = 160.0
+"""More than the dragon's reach, so a careful hero can stun it before it bites."""
+
+
+class Kind(StrEnum):
+    HERO = 'hero'
+    SLIME = 'slime'
+    DRAGON = 'dragon'
+    MERCHANT = 'merchant'
+
+
+@Component(replicate=True)
+class Look:
+    """What a client draws."""
+
+    kind: Kind
+    name: str
+
+
+@Component(replicate=True)
+class Hero:
+    exp: int = 0
+
+    @property
+    def level(self) -> int:
+        return 1 + self.exp // 100
+
+
+@Component(replicate=True)
+class Claim:
+    """On a drop that only the killer may take, for now."""
+
+    hero: Entity
+    until: float
+
+
+@Component(singleton=True, replicate=True)
+class Quest:
+    is_won: bool = False
+    """Whether the dragon is dead."""
