@@ -140,6 +140,8 @@ def connect(
 
     With `wait`, both tick until the client has joined and has the state, and a refusal is raised.
     """
+    if not server.running:
+        raise UsageError('The server is not running.\n  Connect after its boot, such as on its first tick.')
     cable = Cable(server, client, latency, loss)
     cable.joined = client.get(Rpc).connect(cable.dial, credentials)
     if wait:
