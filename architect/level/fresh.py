@@ -1,5 +1,6 @@
 """Making new values from the same data, many times over."""
 
+import dataclasses
 import enum
 import inspect
 import typing
@@ -61,4 +62,8 @@ class _Writer:
 def _is_immutable(value: Any) -> bool:
     if type(value) in (tuple, frozenset):
         return all(map(_is_immutable, value))
+    if dataclasses.is_dataclass(value) and value.__dataclass_params__.frozen:  # type: ignore[union-attr]
+        specs = dataclasses.fields(value)  # a factory, or a field that the class fills in, may differ each time
+        is_given = all(spec.init and spec.default_factory is dataclasses.MISSING for spec in specs)
+        return is_given and all(_is_immutable(getattr(value, spec.name)) for spec in specs)
     return type(value) in _IMMUTABLE or isinstance(value, enum.Enum)

@@ -52,7 +52,7 @@ class AttributeSystem:
         self.world = world
 
     def on_init(self) -> None:
-        for entity, _ in self.world.query(Attributes):
+        for entity, _, _ in self.world.query(Attributes, Health):
             self.fit_health(entity)
 
     @OnAdd(Attributes)

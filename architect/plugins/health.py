@@ -182,8 +182,8 @@ class HealthSystem:
 
     @Sched.Tick('BeforeUpdate')
     def regenerate(self, dt: float) -> None:
-        for _, health in self.world.query(Health, without=[Unhealable]):
-            if health.regen_rate:
+        for entity, health in self.world.query(Health):  # the same query as `settle`, as each one costs memory
+            if health.regen_rate and not self.world.has(entity, Unhealable):
                 health.heal(health.regen_rate * dt)
 
     @Sched.Tick(Slot.Settle, always=True)

@@ -21,7 +21,6 @@ from .. import (
     World,
     checked_amount,
     count_down,
-    field,
 )
 from .health import DeathEvent, Health
 from .inventory import Gone, InventorySystem, Items, ItemStack, NoRoom, checked_count
@@ -52,8 +51,10 @@ class LootPlugin(PluginBase):
             checked_amount(self.drop_seconds, 'drop_seconds', positive=True)
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class LootEntry:
+    """Frozen, so that all the monsters of a template share one table."""
+
     item: str
     min: int = 1
     max: int = None  # type: ignore[assignment]
@@ -61,8 +62,9 @@ class LootEntry:
     chance: float = 1.0
 
     def __post_init__(self) -> None:
-        self.min = checked_count(self.min, 'min')
-        self.max = checked_count(self.min if self.max is None else self.max, 'max', least=self.min)
+        object.__setattr__(self, 'min', checked_count(self.min, 'min'))
+        most = self.min if self.max is None else self.max
+        object.__setattr__(self, 'max', checked_count(most, 'max', least=self.min))
         if checked_amount(self.chance, 'chance') > 1:
             raise UsageError(f'chance must be from 0 to 1, not {self.chance:g}.')
 
@@ -75,10 +77,11 @@ class LootEntry:
 class Loot:
     """Never sent to clients."""
 
-    loot_table: list[LootEntry] = field(default_factory=list)
+    loot_table: tuple[LootEntry, ...] = ()
     exp: int = 0
 
     def __post_init__(self) -> None:
+        self.loot_table = tuple(self.loot_table)
         checked_count(self.exp, 'Loot.exp')
 
 

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Collection, Iterable
+from math import floor
 
 Point = tuple[float, ...]
 Cell = dict[int, Point]
 
-_POINTS_IN_A_CELL = 4
+_POINTS_IN_A_CELL = 8
 _MOVES_BETWEEN_TUNINGS = 8  # for each point, which spreads the cost of a tuning thin
-_FARTHEST = 1e150  # a point beyond this, or with a NaN in it, is nowhere
 
 
 class Grid:
@@ -17,22 +17,26 @@ class Grid:
     def __init__(self) -> None:
         self.size = 1.0
         self.points: dict[int, Point] = {}
-        self._cells: dict[tuple[float, float], Cell] = {}
-        self._keys: dict[int, tuple[float, float]] = {}
+        self._cells: dict[tuple[int, int], Cell] = {}
+        self._keys: dict[int, tuple[int, int]] = {}
         self._moves_left = 0
         self._tuned_for = 0
 
     def update(self, entities: Collection[int], places: Iterable[Point]) -> None:
         points, cells, keys, size = self.points, self._cells, self._keys, self.size
         for entity, point in zip(entities, places, strict=True):
-            key = point[0] // size, point[1] // size
+            try:
+                key = floor(point[0] / size), floor(point[1] / size)
+            except (ValueError, OverflowError):  # a point with a NaN or an infinity in it is nowhere
+                self.discard(entity)
+                continue
             cell = cells.get(key)
             if cell is None or entity not in cell:
                 self.discard(entity)
                 if cell is None:
-                    if not math.hypot(point[0], point[1]) < _FARTHEST:
-                        continue
                     cell = cells[key] = {}
+                else:
+                    key = keys[next(reversed(cell))]  # one tuple for the cell, not one for each point
                 keys[entity] = key
             points[entity] = cell[entity] = point
         self._moves_left -= len(entities)
@@ -57,8 +61,8 @@ class Grid:
         slack = max(abs(left), abs(bottom), abs(right), abs(top)) * 1e-12  # for rounding in the caller's bounds
         if not self.cells_across(right - left + 2 * slack, top - bottom + 2 * slack) < len(cells):
             return [self.points]
-        rows = range(int((bottom - slack) // size), int((top + slack) // size) + 1)
-        columns = range(int((left - slack) // size), int((right + slack) // size) + 1)
+        rows = range(floor((bottom - slack) / size), floor((top + slack) / size) + 1)
+        columns = range(floor((left - slack) / size), floor((right + slack) / size) + 1)
         return [cell for column in columns for row in rows if (cell := cells.get((column, row)))]
 
     def _tune(self) -> None:
@@ -71,7 +75,7 @@ class Grid:
         width, height = (_spread([point[axis] for point in sample]) for axis in (0, 1))
         share = _POINTS_IN_A_CELL / len(points)
         size = max(math.sqrt(width * height * share), max(width, height) * share)  # the latter, for a line
-        if size > 1e-9 and not 0.5 < size / self.size < 2:
+        if 1e-9 < size < math.inf and not 0.5 < size / self.size < 2:
             self.size = size
             self.points, self._cells, self._keys = {}, {}, {}
             self.update(points, points.values())

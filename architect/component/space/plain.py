@@ -15,22 +15,29 @@ from typing import Any
 from ..watcher import Watcher
 from .grid import Grid, Point
 
+_Link = tuple[set[int], int, '_Link | None']
+"""Where to note a write, for which entity, and the next such. One tuple is half the size of a list of one."""
+
 
 class _NotingField(property):
     """Stands in for a slot. A vector can be edited through any read of it, so there a read counts too."""
 
     def __init__(self, cls: type, name: str, *, is_vector: bool) -> None:
         slot = vars(cls)[name]
-        watched: dict[int, list[tuple[set[int], int]]] = {}
+        watched: dict[int, _Link] = {}
         find, store = watched.get, slot.__set__
 
         def write(component: object, value: object) -> None:
             store(component, value)
-            for moved, entity in find(id(component), ()):
+            link = find(id(component))
+            while link:
+                moved, entity, link = link
                 moved.add(entity)
 
         def read(component: object) -> object:
-            for moved, entity in find(id(component), ()):
+            link = find(id(component))
+            while link:
+                moved, entity, link = link
                 moved.add(entity)
             return slot.__get__(component)
 
@@ -64,9 +71,10 @@ class _Notes:
     def watch(self, entity: int, component: object) -> None:
         self.forget(entity)
         address = self._addresses[entity] = id(component)
-        entry = [(self.moved, entity)]
+        alone = self.moved, entity, None
         for field in self._fields:
-            field.watched[address] = field.watched[address] + entry if address in field.watched else entry
+            others = field.watched.get(address)
+            field.watched[address] = (self.moved, entity, others) if others else alone
         self.moved.add(entity)
 
     def forget(self, entity: int) -> None:
@@ -75,10 +83,11 @@ class _Notes:
             return
         self.moved.discard(entity)
         for field in self._fields:
-            if others := [
-                each for each in field.watched.pop(address) if each[0] is not self.moved or each[1] != entity
-            ]:
-                field.watched[address] = others
+            link: _Link | None = field.watched.pop(address)
+            while link:
+                moved, holder, link = link
+                if moved is not self.moved or holder != entity:
+                    field.watched[address] = moved, holder, field.watched.get(address)
 
     def withdraw(self) -> None:
         for entity in list(self._addresses):

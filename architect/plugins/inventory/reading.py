@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from ...level import Document, Node
 
+__all__ = ['definitions', 'fields_of', 'read_count', 'read_words']
+
 
 def definitions(documents: Iterable[Document], kind: str) -> dict[str, Node]:
     """The top-level entries of all the files, by id."""
