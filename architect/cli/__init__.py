@@ -8,12 +8,12 @@ import argparse
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from . import check, new, plugins, run, serve
+from . import check, new, play, plugins, run, serve
 from .errors import report, tidy_logging
 from .interrupts import INTERRUPTED
 from .terminal import flush_each_line, reader_has_left
 
-COMMANDS = {'new': new, 'check': check, 'plugins': plugins, 'run': run, 'serve': serve}
+COMMANDS = {'new': new, 'check': check, 'plugins': plugins, 'run': run, 'play': play, 'serve': serve}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -31,7 +31,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog='architect', description='Make, check, run and serve Architect projects.')
+    parser = argparse.ArgumentParser(
+        prog='architect', description='Make, check, run, play and serve Architect projects.'
+    )
     parser.add_argument('--version', action='version', version=f'architect {version("architect-ecs")}')
     traceback_help = "show an error's whole traceback, the framework's frames included"
     parser.add_argument('--traceback', action='store_true', help=traceback_help)

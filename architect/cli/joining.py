@@ -1,8 +1,9 @@
-"""`architect run --connect`: a client with no window."""
+"""`--connect`: being a server's client."""
 
 import argparse
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from .. import host
@@ -26,8 +27,9 @@ def check(args: argparse.Namespace) -> None:
         )
 
 
-def play(manager: SubsystemManager, args: argparse.Namespace, until: Callable[[], bool]) -> None:
-    """Ticks in real time, as the server does. Raises what ended the connection for good, unless the game did."""
+@contextmanager
+def joined(manager: SubsystemManager, args: argparse.Namespace) -> Iterator[Callable[[], bool]]:
+    """Yields a function: has the connection ended for good? After the block it raises why, unless the game left."""
     endings: list[RemoteError] = []
 
     def on_connected(event: Connected) -> None:
@@ -41,9 +43,9 @@ def play(manager: SubsystemManager, args: argparse.Namespace, until: Callable[[]
 
     manager.events.on(Connected, on_connected)
     manager.events.on(Disconnected, on_disconnected)
-    joined = host.join(manager, args.connect, args.login)
-    joined.add_done_callback(lambda _: joined.exception())  # a failure is raised below, so it needn't be logged too
-    host.run_realtime(manager, until=lambda: endings or until())
+    login = host.join(manager, args.connect, args.login)
+    login.add_done_callback(lambda _: login.exception())  # a failure is raised below, so it needn't be logged too
+    yield lambda: bool(endings)
     if endings and endings[0].code != 'left':
         raise endings[0]
 

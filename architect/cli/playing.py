@@ -1,4 +1,4 @@
-"""What `run` and `serve` share: their options, and all that surrounds the loop."""
+"""What `run`, `play` and `serve` share: their options, and all that surrounds the loop."""
 
 import argparse
 import time

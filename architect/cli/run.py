@@ -29,7 +29,10 @@ def execute(args: argparse.Namespace) -> int:
     with playing.started(manager, args, 'Running', real_time=is_client or args.ticks is None) as asked_to_stop:
         if is_client:
             last_tick = math.inf if args.ticks is None else args.ticks
-            joining.play(manager, args, until=lambda: asked_to_stop() or manager.time.all_ticks >= last_tick)
+            with joining.joined(manager, args) as has_ended:
+                run_realtime(
+                    manager, until=lambda: has_ended() or asked_to_stop() or manager.time.all_ticks >= last_tick
+                )
         elif args.ticks is None:
             run_realtime(manager, until=asked_to_stop)
         else:

@@ -20,7 +20,7 @@ Source = type | ModuleType
 
 _SERVICES_BY_KEY = {'TEMPLATES': 'architect.level:Templates', 'SCENES': 'architect.level:Scenes'}
 """Bundled services that a conf key alone turns on. They lie above the core, so they are named and not imported."""
-_NETWORK_KEYS = 'architect.remote.limits:KEYS'
+_HOST_KEYS = ('architect.remote.limits:KEYS', 'architect.host.display:KEYS')
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,12 @@ def gather(sources: Sequence[Source], conf: Conf, side: Side, loader: PluginLoad
 
 
 def check_conf(conf: Conf) -> None:
-    """Checks the keys' spelling. The network's are checked even where nothing uses the network yet."""
-    network_keys = pkgutil.resolve_name(_NETWORK_KEYS)
-    for key in network_keys:
+    """Checks the keys' spelling. The network's and the window's are checked even where nothing uses them yet."""
+    host_keys = [key for name in _HOST_KEYS for key in pkgutil.resolve_name(name)]
+    for key in host_keys:
         if conf.mentions(key.name):
             conf.declare(key)
-    conf.check_spelling(read_at_boot=network_keys)
+    conf.check_spelling(read_at_boot=host_keys)
 
 
 def services_asked_for(conf: Conf) -> list[type]:

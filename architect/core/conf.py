@@ -39,7 +39,7 @@ CORE_KEYS = (
     names_key('MOD_MODULES'),
     names_key('MOD_SERVER_MODULES'),
     names_key('MOD_CLIENT_MODULES'),
-    names_key('PLUGINS'),
+    names_key('PLUGINS', ['$vendor.event']),
     ConfKey('PLUGIN_SETTINGS', {}, _is_settings, "a dict of dicts, such as {'weather': {'storm_chance': 0.1}}"),
     ConfKey('TICK_RATE', 20, _is_rate, 'a number above 0'),
     ConfKey('MAX_CATCH_UP', 5, lambda value: type(value) is int and value > 0, 'a whole number above 0'),

@@ -1,14 +1,75 @@
-"""Loops that drive a manager, and its sockets. The core never sleeps or reads a clock; a host does."""
+"""Loops that drive a manager, its window and its sockets. The core never sleeps or reads a clock; a host does."""
 
 from typing import TYPE_CHECKING, Any
 
+from .appearance import Shape, Sprite
+from .audio import Audio
+from .debug import DebugShapes
+from .display import Camera, Display
+from .events import (
+    FocusGained,
+    FocusLost,
+    GamepadAxis,
+    GamepadConnected,
+    GamepadDisconnected,
+    GamepadDown,
+    GamepadUp,
+    KeyDown,
+    KeyUp,
+    MouseDown,
+    MouseMoved,
+    MouseUp,
+    MouseWheel,
+    Quit,
+    TextTyped,
+    TouchDown,
+    TouchMoved,
+    TouchUp,
+    WindowResized,
+)
 from .headless import run_realtime
+from .images import Images
 from .threads import offload_threads
+from .window import Window, open_window
 
 if TYPE_CHECKING:
     from .websocket import Server, join, listen
 
-__all__ = ['Server', 'join', 'listen', 'offload_threads', 'run_realtime']
+__all__ = [
+    'Audio',
+    'Camera',
+    'DebugShapes',
+    'Display',
+    'FocusGained',
+    'FocusLost',
+    'GamepadAxis',
+    'GamepadConnected',
+    'GamepadDisconnected',
+    'GamepadDown',
+    'GamepadUp',
+    'Images',
+    'KeyDown',
+    'KeyUp',
+    'MouseDown',
+    'MouseMoved',
+    'MouseUp',
+    'MouseWheel',
+    'Quit',
+    'Server',
+    'Shape',
+    'Sprite',
+    'TextTyped',
+    'TouchDown',
+    'TouchMoved',
+    'TouchUp',
+    'Window',
+    'WindowResized',
+    'join',
+    'listen',
+    'offload_threads',
+    'open_window',
+    'run_realtime',
+]
 
 
 def __getattr__(name: str) -> Any:

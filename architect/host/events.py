@@ -58,7 +58,7 @@ class GamepadUp(Event):
 
 class GamepadAxis(Event):
     axis: str
-    """'left_x', 'left_y', 'right_x' or 'right_y', from -1 to 1 with y down; 'left_trigger' or 'right_trigger', from 0."""
+    """'left_x', 'left_y', 'right_x' or 'right_y': -1 to 1, y down. 'left_trigger' or 'right_trigger': 0 to 1."""
     value: float
     pad: int = 0
 

@@ -1,0 +1,67 @@
+"""Play a project in a window, alone or on a server."""
+
+import argparse
+import math
+import os
+from pathlib import Path
+
+from ..base.errors import UsageError
+from ..host import Display, Window
+from . import joining, playing
+from .interrupts import INTERRUPTED
+from .options import whole_number
+from .terminal import err
+
+_PICTURE_FORMATS = ('.png', '.jpg', '.jpeg', '.bmp', '.tga')
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('--frames', metavar='N', type=whole_number, help='run N frames at full speed, then stop')
+    parser.add_argument('--screenshot', metavar='FILE', help='at the end, save the last frame')
+    playing.add_arguments(parser)
+    joining.add_arguments(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    joining.check(args)
+    if args.screenshot is not None:
+        _check_screenshot(Path(args.screenshot))
+    os.environ.setdefault('PYGAME_HIDE_SUPPORT_PROMPT', '1')
+    is_client, last_frame = args.connect is not None, math.inf if args.frames is None else args.frames
+    manager = playing.manager_for(args, 'client' if is_client else 'both')
+    with manager.get(Window).opened() as window:
+        if args.frames is None:
+            _require_a_screen(manager.get(Display))
+        with playing.started(manager, args, 'Playing', real_time=is_client or args.frames is None) as asked_to_stop:
+
+            def is_over() -> bool:
+                return asked_to_stop() or manager.time.frame >= last_frame
+
+            if is_client:
+                with joining.joined(manager, args) as has_ended:
+                    window.run(until=lambda: has_ended() or is_over())
+            elif args.frames is None:
+                window.run(until=is_over)
+            else:
+                while manager.running and not is_over():
+                    window.frame(1 / manager.conf['FRAME_RATE'])  # not the clock's, so that the run repeats
+        if args.screenshot is not None:
+            window.screenshot(args.screenshot)
+            err.print(f'Wrote the last frame to {args.screenshot}.', style='dim')
+    return INTERRUPTED if asked_to_stop() and manager.time.frame < (args.frames or 0) else 0
+
+
+def _check_screenshot(path: Path) -> None:
+    """Now, so that a long run isn't lost to a mistyped name."""
+    if path.suffix.lower() not in _PICTURE_FORMATS:
+        raise UsageError(f"{str(path)!r} is no picture's name.\n  End it in one of {', '.join(_PICTURE_FORMATS)}.")
+    if not path.parent.is_dir():
+        raise UsageError(f"Can't write the screenshot to {str(path)!r}: there is no such folder.\n  Make it first.")
+
+
+def _require_a_screen(display: Display) -> None:
+    """Where SDL finds none it quietly draws to memory, and the game would run unseen."""
+    if display.driver in ('offscreen', 'dummy') and not os.environ.get('SDL_VIDEODRIVER'):
+        raise UsageError(
+            'There is no screen to open a window on.\n  To draw without one, add --frames N --screenshot FILE.'
+        )

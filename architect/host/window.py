@@ -1,0 +1,120 @@
+"""`Window`, and opening one. pygame is loaded only then."""
+
+from __future__ import annotations
+
+import importlib.util
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from ..base.errors import UsageError
+from ..base.method import require_callback
+from ..base.runner import Runner
+from ..base.scope import Callback, Handle
+from ..base.service import Service
+from ..base.time import checked_amount
+from ..core.manager import SubsystemManager
+from .appearance import Color
+from .display import Display
+from .events import Quit
+from .threads import offload_threads
+
+if TYPE_CHECKING:
+    import pygame
+
+    from .screen import Screen
+
+_FPS_PULL = 0.05  # how much of the way to each frame's time the average goes
+
+
+@Service
+class Window:
+    """Every manager can have one. Until a host opens it, `surface` is None."""
+
+    def __init__(self, manager: SubsystemManager, display: Display, runner: Runner) -> None:
+        self.background: Color = 'black'
+        self._manager, self._display, self._runner = manager, display, runner
+        self._screen: Screen | None = None
+        self._interceptors: dict[Callback, None] = {}
+
+    @property
+    def surface(self) -> pygame.Surface | None:
+        """What to draw on."""
+        return self._screen.surface if self._screen else None
+
+    def intercept(self, function: Callable[[pygame.event.Event], object]) -> Handle:
+        """Shows `function` each raw pygame event first. Where it returns True, the typed event is born prevented."""
+        require_callback(function, 'An interceptor')
+        callback: Callback = Callback(function, lambda: self._interceptors.pop(callback))
+        self._interceptors[callback] = None
+        return self._runner.adopt(callback, function)
+
+    def frame(self, seconds: float) -> None:
+        """One frame, `seconds` after the last: emits the events, runs the ticks that are due, and draws."""
+        screen, manager = self._require_screen(), self._manager
+        manager.advance(0)  # refuses a manager that isn't running
+        if checked_amount(seconds, 'seconds'):
+            average = 1 / self._display.fps if self._display.fps else seconds
+            self._display.fps = 1 / (average + (seconds - average) * _FPS_PULL)
+        self._pump(screen)
+        if manager.running:
+            manager.advance(seconds)
+        if manager.running:
+            screen.clear(self.background)
+            manager.render(seconds)
+            screen.flip()
+
+    def run(self, until: Callable[[], object] | None = None) -> None:
+        """Runs frames in real time at `FRAME_RATE`, until `until()` holds or the manager stops."""
+        period = 1 / self._manager.conf['FRAME_RATE']
+        last = due = time.perf_counter()
+        with offload_threads(self._manager):
+            while not (until and until()) and self._manager.running:
+                time.sleep(max(due - time.perf_counter(), 0))
+                now = time.perf_counter()
+                due = max(due + period, now)  # a late frame is not made up for
+                self.frame(now - last)
+                last = now
+
+    def screenshot(self, path: str) -> None:
+        """Saves the last frame, in the format that the name's ending stands for."""
+        self._require_screen().save(path)
+
+    @contextmanager
+    def opened(self) -> Iterator[Window]:
+        """Opens the window during the block, and leaves starting the manager to the caller."""
+        if importlib.util.find_spec('pygame') is None:
+            raise UsageError('A window needs pygame, which is not installed.\n  pip install "architect-ecs[pygame]"')
+        from .screen import open_screen
+
+        with open_screen(self._manager) as self._screen:
+            try:
+                yield self
+            finally:
+                self._screen = None
+
+    def _pump(self, screen: Screen) -> None:
+        for raw in screen.devices.waiting():
+            event = screen.devices.translate(raw)
+            is_used = [self._runner.run(each, raw) for each in list(self._interceptors) if each.active]
+            if event is not None:
+                if any(is_used):
+                    event.prevent()
+                self._manager.events.emit(event)
+                if isinstance(event, Quit) and not event.prevented:
+                    self._manager.stop()
+            if not self._manager.running:
+                break
+
+    def _require_screen(self) -> Screen:
+        if self._screen is None:
+            raise UsageError('The window is not open.\n  Use "with open_window(manager) as window".')
+        return self._screen
+
+
+@contextmanager
+def open_window(manager: SubsystemManager) -> Iterator[Window]:
+    """Opens a window and starts the manager in it, unless it runs already. Both end with the block."""
+    with manager.get(Window).opened() as window, manager:
+        yield window
