@@ -1,0 +1,76 @@
+"""The names that a binding may have. A key is anything a player works: a mouse button and a stick are keys too."""
+
+from string import ascii_lowercase, digits
+
+from ... import UsageError, did_you_mean
+
+_SIDES = ('left', 'right')
+_KEYBOARD = (
+    *ascii_lowercase,
+    *digits,
+    *"`-=[]\\;',./",
+    *('space', 'return', 'escape', 'tab', 'backspace', 'up', 'down', 'left', 'right'),
+    *('insert', 'delete', 'home', 'end', 'page up', 'page down'),
+    *('caps lock', 'scroll lock', 'num lock', 'print screen', 'pause', 'menu'),
+    *(f'f{number}' for number in range(1, 25)),
+    *(f'{side} {name}' for side in _SIDES for name in ('shift', 'ctrl', 'alt', 'meta')),
+    *(f'keypad {name}' for name in (*digits, *'+-*/.', 'enter')),
+)
+_MOUSE = ('left', 'middle', 'right', 'x1', 'x2')
+_GAMEPAD = (
+    *('a', 'b', 'x', 'y', 'back', 'guide', 'start', 'dpad_up', 'dpad_down', 'dpad_left', 'dpad_right'),
+    *(f'{side}_{name}' for side in _SIDES for name in ('shoulder', 'stick', 'trigger', 'x', 'y')),
+)
+_STICKS = {f'gamepad {side}_xy': (f'gamepad {side}_x', f'gamepad {side}_y') for side in _SIDES}
+_MOTIONS = {name: (f'{name} x', f'{name} y') for name in ('mouse move', 'mouse wheel', 'touch move')}
+_SINGLE = (
+    *_KEYBOARD,
+    *(f'mouse {name}' for name in _MOUSE),
+    *(f'gamepad {name}' for name in _GAMEPAD),
+    *(axis for axes in _MOTIONS.values() for axis in axes),
+    *('wheel up', 'wheel down', 'touch'),
+)
+
+AXES: dict[str, tuple[str, ...]] = {**{name: (name,) for name in _SINGLE}, **_STICKS, **_MOTIONS}
+"""Every key, and the levels that make up its value: its own, or for a 2D key its x and y."""
+
+# What people call some keys, where the spelling alone would suggest another or none.
+_KNOWN_AS = {
+    'enter': 'return',
+    'esc': 'escape',
+    'shift': 'left shift',
+    'ctrl': 'left ctrl',
+    'control': 'left ctrl',
+    'alt': 'left alt',
+    'click': 'mouse left',
+    'left mouse': 'mouse left',
+    'right mouse': 'mouse right',
+    **{f'arrow {way}': way for way in ('up', 'down', *_SIDES)},
+    **{f'{way} arrow': way for way in ('up', 'down', *_SIDES)},
+}
+
+
+def _fold(name: str) -> str:
+    return ''.join(name.replace('_', ' ').casefold().split())
+
+
+_BY_FOLDED = {_fold(name): name for name in AXES}
+
+
+def find_key(name: object) -> str | None:
+    """A key's own name, whatever the case, spaces and underscores that it was written with."""
+    return _BY_FOLDED.get(_fold(name)) if isinstance(name, str) else None
+
+
+def key_advice(name: object) -> str:
+    if not isinstance(name, str):
+        return "\n  Give its name as text, as in 'space' or '1'."
+    if usual := _KNOWN_AS.get(name.replace('_', ' ').casefold()):
+        return f'\n  Did you mean {usual!r}?'
+    return did_you_mean(name[:60], AXES) or "\n  Keys are named like 'w', 'left shift', 'mouse left' and 'gamepad a'."
+
+
+def checked_key(name: object) -> str:
+    if key := find_key(name):
+        return key
+    raise UsageError(f'There is no key {name!r}.{key_advice(name)}')

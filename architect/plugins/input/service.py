@@ -1,0 +1,170 @@
+"""`Input`, which turns the queued changes into the events of actions, and the plugin that starts it."""
+
+from __future__ import annotations
+
+from collections import deque
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ... import (
+    DeclarationError,
+    EventChain,
+    Future,
+    Plugin,
+    PluginBase,
+    Service,
+    Slot,
+    SubsystemManager,
+    UsageError,
+    field,
+)
+from ...level import DataFiles
+from .declarations import action_advice
+from .devices import Change, Devices
+from .keymap import Keymap
+from .tracking import REST, ActionEvent, InputState, Tracker
+
+
+@Plugin('input', version='1.0.0', deps=['event'])
+class InputPlugin(PluginBase):
+    """Named actions, bound to keys, mouse, gamepad and touch in contexts that switch on and off."""
+
+    @dataclass
+    class Settings:
+        files: list[Path] = field(default_factory=list)
+
+    def on_attach(self, manager: SubsystemManager) -> None:
+        if manager.side != 'server':
+            manager.get(Input)
+
+    def on_ready(self, manager: SubsystemManager) -> None:
+        if controls := manager.built(Input):
+            controls._check_listeners()
+
+
+@Service
+class Input(Keymap):
+    """The player's controls. They run on real time, first in each tick and frame, paused or not."""
+
+    def __init__(
+        self, manager: SubsystemManager, devices: Devices, files: DataFiles, settings: InputPlugin.Settings
+    ) -> None:
+        super().__init__(files, settings.files)
+        self._manager, self._devices = manager, devices
+        self._trackers: dict[str, Tracker] = {}
+        self._held: dict[tuple[str, int], float] = {}
+        self._levels: dict[str, float] = {}
+        self._outbox: deque[ActionEvent] = deque()  # so that a listener's error loses no later event
+        self._unchecked: list[tuple[str, str]] = []
+        # Ticks and frames each measure the same real time. Whichever is ahead tells it.
+        self._now = self._tick_clock = self._frame_clock = 0.0
+        self._has_ticked = False
+        manager.tick_sched.add_task(self._tick, Slot.Receive, always=True)
+        manager.render_sched.add_task(self._frame, Slot.Receive)
+        manager.CLEARED.connect(self._reset)
+        files.reloaded.connect(self._reloaded)
+
+    @property
+    def pointer(self) -> tuple[float, float]:
+        """The pixel that the mouse or a finger was last on."""
+        return self._devices.pointer
+
+    def value(self, action: str) -> Any:
+        """What the action's keys give now, whatever its triggers say: a bool, float, vec2 or vec3."""
+        if tracker := self._trackers.get(action):
+            return tracker.typed(tracker.value)
+        if action not in self.actions:
+            raise UsageError(f'There is no input action {action!r}.{action_advice(action, self.actions)}')
+        return Tracker(self.actions[action]).typed(REST)
+
+    def next_key(self) -> Future[str]:
+        """The next key that is pressed, for a rebinding screen. That press sets off no action."""
+        future: Future[str] = Future()
+        self._devices.captures.append(future)
+        return future
+
+    def _listeners(self, action: str, state: InputState) -> EventChain:
+        return self._manager.events.chain(f'input {action} {state}')
+
+    def _expect(self, action: str, listener: str) -> None:
+        self._unchecked.append((action, listener))
+        if self._manager.running:  # in a boot, a subsystem may yet define it
+            self._check_listeners()
+
+    def _check_listeners(self) -> None:
+        unchecked, self._unchecked = self._unchecked, []
+        for action, listener in unchecked:
+            if action not in self.actions:
+                advice = action_advice(action, self.actions)
+                raise DeclarationError(f'{listener} listens for {action!r}, which is no input action.{advice}')
+
+    def _tick(self, dt: float) -> None:
+        self._tick_clock = max(self._tick_clock + dt, self._frame_clock)
+        self._has_ticked = True
+        self._update(self._tick_clock)
+
+    def _frame(self, dt: float) -> None:
+        self._frame_clock = max(self._frame_clock + dt, self._tick_clock)
+        has_ticked, self._has_ticked = self._has_ticked, False
+        is_behind = self._frame_clock - self._now >= self._manager.time.step
+        # Where a tick has just done this frame's work, a second go would repeat events and wipe the mouse's motion.
+        if not has_ticked or is_behind or self._is_stale or self._devices.changes or self._devices.motion:
+            self._update(self._frame_clock)
+
+    def _update(self, now: float) -> None:
+        """Takes the changes one by one, so that no tap is lost. The time passes with the last."""
+        changes = self._devices.changes
+        self._settle()
+        while len(changes) > 1:
+            self._step(changes.popleft(), {}, 0.0, repeats=False)
+        dt, self._now = now - self._now, now
+        motion, self._devices.motion = self._devices.motion, {}
+        self._step(changes.popleft() if changes else Change({}, self.pointer), motion, dt, repeats=True)
+
+    def _step(self, change: Change, motion: dict[str, float], dt: float, *, repeats: bool) -> None:
+        self._held = {held: level for held, level in (self._held | change.levels).items() if level}
+        # Of several pads or fingers on one key, the strongest counts.
+        self._levels = {key: level for (key, _), level in sorted(self._held.items(), key=lambda item: abs(item[1]))}
+        self._levels |= motion
+        for tracker in self._trackers.values():
+            events = tracker.cancel() if change.cancels else tracker.step(self._levels, dt, repeats=repeats)
+            self._post(events, change.pointer)
+        self._settle()
+
+    def _settle(self) -> None:
+        """Sends what is waiting, and follows any change to the keymap, such as those listeners have just made."""
+        self._send()
+        if self._is_stale:
+            self._is_stale = False
+            actions, live = self.actions, self._live_bindings()
+            for name, tracker in list(self._trackers.items()):
+                if tracker.action != actions.get(name):
+                    self._post(self._trackers.pop(name).cancel(), self.pointer)
+            for name, action in actions.items():
+                tracker = self._trackers.setdefault(name, Tracker(action))
+                self._post(tracker.bind(live.get(name, []), self._levels), self.pointer)
+            self._send()
+
+    def _post(self, events: list[ActionEvent], pointer: tuple[float, float]) -> None:
+        for event in events:
+            event.pointer = pointer
+        self._outbox += events
+
+    def _send(self) -> None:
+        while self._outbox:
+            event = self._outbox.popleft()
+            self._manager.events.emit(event)
+            self._listeners(event.action, event.state).dispatch(event)
+
+    def _reset(self, manager: SubsystemManager) -> None:
+        """The new subsystems find the contexts as declared, and hear no end of what they didn't see start."""
+        for tracker in self._trackers.values():
+            self._post(tracker.cancel(), self.pointer)
+        self._trackers.clear()
+        self._switched.clear()
+        self._is_stale = True
+        self._send()
+
+    def _reloaded(self) -> None:
+        self._is_stale = True
