@@ -1,0 +1,243 @@
+"""Widgets that show something: labels, text, buttons, bars, images and entries."""
+
+from __future__ import annotations
+
+from numbers import Real
+from typing import Any
+
+import pygame
+from pygame_gui.elements import UIButton, UIStatusBar, UITextEntryLine
+
+from ..bindings import Binding, Wording
+from ..reactive import Signal
+from ..style import Colour, colour_of
+from .theme import GRAY, WHITE, printable
+from .widget import Widget
+
+_ALIGNMENTS = {'left': 0.0, 'center': 0.5, 'right': 1.0}
+
+
+class Label(Widget):
+    font, align = 'normal', 'left'
+    margin = 0, 0
+    wraps = False
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.font, self.align = self.get('font', self.font), self.get('align', self.align)
+        self._text_width = 0
+        self._picture: tuple[object, pygame.Surface] | None = None
+
+    def read(self) -> None:
+        self.show(self.get('text', ''))
+
+    def show(self, text: str) -> None:
+        if (text := printable(text, lines=self.wraps)) != self.text:
+            self.text, self.view.is_placed = text, False
+            self._text_width = max(self.theme.fonts[self.font].size(line)[0] for line in text.split('\n'))
+
+    def natural_width(self) -> int:
+        return self._text_width + 2 * self.margin[0]
+
+    def natural_height(self, width: int) -> int:
+        return self.theme.fonts[self.font].get_linesize() + 2 * self.margin[1]
+
+    def ink(self) -> Colour:
+        return (self.color or WHITE) if self.enabled else GRAY
+
+    def render(self, width: int) -> pygame.Surface:
+        return self.theme.line(self.text, self.font, self.ink(), width)
+
+    def picture(self, width: int) -> pygame.Surface:
+        if self._picture is None or self._picture[0] != (self.text, self.ink(), width):
+            self._picture = (self.text, self.ink(), width), self.render(width)
+        return self._picture[1]
+
+    def draw(self, surface: pygame.Surface, dt: float) -> None:
+        if self.text:
+            # A caption that doesn't fit uses up its margins before it is cut.
+            margin = max(min(2, self.margin[0]), min(self.margin[0], (self.rect.width - self._text_width) // 2))
+            room = self.rect.inflate(-2 * margin, 0)
+            picture = self.picture(room.width)
+            left = room.left + (room.width - picture.width) * _ALIGNMENTS[self.align]
+            surface.blit(picture, (left, room.top + (room.height - picture.height) // 2))
+
+
+class Text(Label):
+    wraps = True
+    _measured: tuple[object, int] = None, 0
+
+    def natural_height(self, width: int) -> int:
+        if self._measured[0] != (self.text, width):
+            self._measured = (self.text, width), self.picture(width).height
+        return self._measured[1]
+
+    def render(self, width: int) -> pygame.Surface:
+        return self.theme.paragraph(self.text, self.font, self.ink(), width, self.align)
+
+    def draw(self, surface: pygame.Surface, dt: float) -> None:
+        surface.blit(self.picture(self.rect.width), self.rect, ((0, 0), self.rect.size))
+
+
+class Button(Label):
+    align = 'center'
+    margin = 14, 6
+    is_solid = True
+
+    def make_element(self, rect: pygame.Rect) -> UIButton:
+        return UIButton(rect, '', self.theme.gui)
+
+    def draw(self, surface: pygame.Surface, dt: float) -> None:
+        self.element().drawable_shape.set_active_state(self._state())
+        self.draw_element(surface, dt)
+        super().draw(surface, dt)
+
+    def _state(self) -> str:
+        pointer = self.view.stage.pointer
+        if not self.enabled:
+            return 'disabled'
+        if pointer.hovered is self:
+            return 'active' if pointer.is_pressing(self) else 'hovered'
+        return 'selected' if self.view.selected is self else 'normal'
+
+
+class Bar(Label):
+    font, align = 'small', 'center'
+    margin = 4, 1
+    fraction = 0.0
+
+    def read(self) -> None:
+        super().read()
+        value, most = self._number('value', 0), self._number('max', 1)
+        self.fraction = min(1.0, value / most) if value > 0 and most > 0 else 0.0
+
+    def natural_width(self) -> int:
+        return max(160, super().natural_width())
+
+    def ink(self) -> Colour:
+        return WHITE
+
+    def make_element(self, rect: pygame.Rect) -> UIStatusBar:
+        return UIStatusBar(rect, self.theme.gui)
+
+    def draw(self, surface: pygame.Surface, dt: float) -> None:
+        bar, colour = self.element(), pygame.Color(*(self.color or colour_of('green')))
+        fraction = round(self.fraction * bar.rect.width) / bar.rect.width  # it is painted anew for each change
+        if (bar.percent_full, bar.bar_filled_colour) != (fraction, colour):
+            bar.percent_full, bar.bar_filled_colour, bar.status_changed = fraction, colour, False
+            bar.redraw()
+        self.draw_element(surface, dt)
+        super().draw(surface, dt)
+
+    def _number(self, key: str, default: float) -> float:
+        value = self.get(key, default)
+        if not isinstance(value, Real | None):
+            raise self.spec.values[key].error(f'a bar needs a number, not {value!r}.')
+        return float(value or 0)
+
+
+class Image(Widget):
+    """Scaled to fit, in its own proportions."""
+
+    stretches = False
+    _source: pygame.Surface | None = None
+    _scaled: pygame.Surface | None = None
+
+    def read(self) -> None:
+        name = self.get('image')
+        source = self.view.stage.image(name, self.get('frame', 0) or 0) if name else None
+        if source is not self._source:
+            self._source, self._scaled, self.view.is_placed = source, None, False
+
+    def natural_width(self) -> int:
+        if self._source is None:
+            return 0
+        height = self.get('height')
+        scale = height.pixels / self._source.height if height and not height.share else 1
+        return round(self._source.width * scale)
+
+    def natural_height(self, width: int) -> int:
+        return round(width * self._source.height / self._source.width) if self._source else 0
+
+    def draw(self, surface: pygame.Surface, dt: float) -> None:
+        if self._source is not None and self.rect:
+            fitted = self._source.get_rect().fit(self.rect)
+            if self._scaled is None or self._scaled.size != fitted.size:
+                # Pixel art stays sharp as it grows.
+                scale = pygame.transform.scale if fitted.width >= self._source.width else pygame.transform.smoothscale
+                self._scaled = scale(self._source.convert_alpha(), fitted.size)
+            self._scaled.set_alpha(255 if self.enabled else 90)
+            surface.blit(self._scaled, fitted)
+
+
+class Entry(Widget):
+    """One line to type in. Where its `text` is a signal alone, typing writes to that."""
+
+    is_solid = True
+    _bound: str | None = None
+    _placeholder = ''
+
+    def focus(self) -> None:
+        """Gives it the keyboard from the next frame, so that the key which asked for it isn't typed."""
+        self.view.stage.next_entry = self
+
+    def read(self) -> None:
+        self._placeholder = printable(self.get('placeholder', ''))
+        if (bound := self.get('text', '')) != self._bound:
+            self._bound = bound
+            self._set_text(printable(bound)[: self.get('max_length', 200)])
+
+    def natural_width(self) -> int:
+        return 220
+
+    def natural_height(self, width: int) -> int:
+        return self.theme.fonts['normal'].get_linesize() + 12
+
+    def make_element(self, rect: pygame.Rect) -> UITextEntryLine:
+        line = UITextEntryLine(rect, self.theme.gui)
+        line.set_text_length_limit(self.get('max_length', 200))
+        line.set_text(self.text)  # unlike `initial_text`, this isn't translated
+        if self.view.stage.entry is self:
+            line.focus()  # type: ignore[no-untyped-call]
+        return line
+
+    def place(self, rect: pygame.Rect) -> None:
+        # pygame_gui fails where there is no room for a letter.
+        self.rect = pygame.Rect(rect.topleft, (max(rect.width, 48), max(rect.height, self.natural_height(0))))
+
+    def draw(self, surface: pygame.Surface, dt: float) -> None:
+        x, y = self.view.stage.pointer.position
+        self.theme.gui.mouse_position = round(x) - self.rect.left, round(y) - self.rect.top  # for selecting
+        self.draw_element(surface, dt)
+        if self._placeholder and not self.text:
+            hint = self.theme.line(self._placeholder, 'normal', GRAY, self.rect.width - 24)
+            surface.blit(hint, hint.get_rect(midleft=(self.rect.left + 13, self.rect.centery)))
+
+    def edit(self, event: pygame.Event) -> None:
+        self.element().process_event(event)
+        if (text := self.element().get_text()) != self.text:
+            self.text = text
+            self._write()
+
+    def submit(self) -> None:
+        text = self.text
+        if self._signal() is None:
+            self._set_text('')
+        self.fire('on_submit', text=text)
+
+    def _set_text(self, text: str) -> None:
+        if text != self.text:
+            self.text = text
+            self.drop_element()
+
+    def _write(self) -> None:
+        if (signal := self._signal()) is not None:
+            self._bound = self.text
+            self.view.screen.run(lambda: setattr(signal, 'value', self.text), 'entry')
+
+    def _signal(self) -> Signal[str] | None:
+        parts = self.spec.values.get('text', Wording(())).parts
+        if len(parts) == 1 and isinstance(parts[0], Binding):
+            source = parts[0].source(self.view.screen.owner, self.item)
+            return source if isinstance(source, Signal) else None
+        return None

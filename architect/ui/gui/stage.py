@@ -1,0 +1,130 @@
+"""The open screens in a window: drawing them, and handing them the pointer and the keyboard."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import pygame
+
+from ...base.runner import Runner
+from ...core.manager import SubsystemManager
+from ...event.event import Event
+from ...host import Images
+from ...host import events as host
+from ..screen import Screen
+from .leaves import Entry
+from .pointer import Pointer
+from .theme import VEIL, Theme, printable
+from .view import View
+
+
+class Stage:
+    def __init__(self, manager: SubsystemManager) -> None:
+        font = manager.conf['UI_FONT']
+        self.theme = Theme(font and manager.conf.folder / font)
+        self.runner, self._images = manager.get(Runner), manager.get(Images)
+        self.pointer = Pointer()
+        self.entry: Entry | None = None
+        """The one that has the keyboard."""
+        self.next_entry: Entry | None = None
+        self._views: dict[Screen, View] = {}
+        self._finger: int | None = None
+        self._veil = pygame.Surface((0, 0))
+
+    def view_of(self, screen: Screen) -> View:
+        if screen in self._views and self._views[screen].layout is not screen.load():
+            self.forget(screen)
+        if screen not in self._views:
+            self._views[screen] = View(screen, self)
+        return self._views[screen]
+
+    def forget(self, screen: Screen) -> None:
+        if view := self._views.pop(screen, None):
+            if self.entry and self.entry.view is view:
+                self._focus(None)
+            view.root.destroy()
+
+    def image(self, name: str, frame: int) -> pygame.Surface:
+        return self._images.get(name, frame)
+
+    def draw(self, surface: pygame.Surface, shown: list[Screen], within_reach: list[Screen], dt: float) -> None:
+        self._point(self.pointer.position, within_reach)
+        entry, self.next_entry = self.next_entry or self.entry, None
+        for screen in shown:
+            screen.run(partial(self._draw_screen, screen, surface, dt), 'layout')
+        usable = entry and entry.is_shown and entry.enabled and entry.view.screen in within_reach
+        self._focus(entry if usable else None)
+        self.pointer.wait(dt)
+
+    def edit(self, event: pygame.Event) -> bool:
+        """Gives the focused entry pygame's own events, which have the modifiers and the repeats."""
+        if self.entry and event.type == pygame.TEXTINPUT:
+            self.entry.edit(pygame.Event(event.type, text=printable(event.text)))
+        elif self.entry and event.type == pygame.KEYDOWN and event.key not in (pygame.K_RETURN, pygame.K_KP_ENTER):
+            self.entry.edit(pygame.Event(event.type, {'mod': 0} | event.dict))
+        return False
+
+    def type_key(self, key: str) -> bool:
+        """Whether an entry has the keyboard. Enter and Escape give it back."""
+        entry = self.entry
+        if entry and key in ('return', 'keypad enter', 'escape'):
+            self._focus(None)
+            if key != 'escape':
+                entry.submit()
+        return entry is not None
+
+    def hear(self, event: Event, within_reach: list[Screen]) -> bool:
+        """Whether the event was the UI's."""
+        if isinstance(event, host.TextTyped):
+            return self.entry is not None
+        if isinstance(event, host.TouchDown) and self._finger is None:
+            self._finger = event.finger
+        if getattr(event, 'finger', self._finger) != self._finger:
+            return False
+        self._point(getattr(event, 'position', self.pointer.position), within_reach)
+        used = self.pointer.hovered is not None
+        match event:
+            case host.MouseDown(button='left') | host.TouchDown():
+                self._focus(hit if isinstance(hit := self.pointer.hovered, Entry) and hit.enabled else None)
+                self._click_entry(pygame.MOUSEBUTTONDOWN)
+                self.pointer.down()
+            case host.MouseUp(button='left') | host.TouchUp():
+                self._finger = None
+                self._click_entry(pygame.MOUSEBUTTONUP)
+                self.pointer.up()
+            case host.MouseMoved() | host.TouchMoved():
+                self.pointer.move(event.delta)
+            case host.MouseWheel():
+                self.pointer.wheel(event.y)
+            case host.FocusLost():
+                self._finger = None
+                self.pointer.cancel()
+        return used
+
+    def _draw_screen(self, screen: Screen, surface: pygame.Surface, dt: float) -> None:
+        if screen.kind == 'modal':
+            if self._veil.size != surface.size:
+                self._veil = pygame.Surface(surface.size, pygame.SRCALPHA)
+                self._veil.fill(VEIL)
+            surface.blit(self._veil)
+        self.view_of(screen).settled(surface.get_rect()).draw(surface, dt)
+
+    def _point(self, position: host.Pixel, within_reach: list[Screen]) -> None:
+        hits = (self._views[screen].root.at(position) for screen in within_reach if screen in self._views)
+        self.pointer.position, self.pointer.hovered = position, next(filter(None, hits), None)
+
+    def _focus(self, entry: Entry | None) -> None:
+        if entry is not self.entry:
+            if self.entry and self.entry.is_shown:
+                self.entry.element().unfocus()
+            pygame.key.set_repeat(0)
+            self.entry = entry
+            if entry:
+                entry.element().focus()
+                entry.element().edit_position = len(entry.text)
+                entry.element().cursor_has_moved_recently = True
+
+    def _click_entry(self, kind: int) -> None:
+        if self.entry:
+            x, y = self.pointer.position
+            self.entry.edit(pygame.Event(kind, button=1, pos=(x - self.entry.rect.left, y - self.entry.rect.top)))

@@ -1,0 +1,100 @@
+"""The dark theme, and the drawing of text."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from pathlib import Path
+from typing import Any
+
+import pygame
+import pygame_gui
+from pygame_gui.core.utility import get_default_manager, set_default_manager
+
+from ...base.errors import ConfError
+from ..style import FONTS, MOST_PIXELS, PALETTE, Colour, colour_of
+
+WHITE, GRAY = colour_of('white'), colour_of('gray')
+VEIL = 5, 6, 10, 150
+THUMB = 92, 101, 124
+
+_FONT_FOLDER = Path(pygame_gui.__file__).parent / 'data'
+_MOST_LETTERS = 4000
+"""Of one text, so that no player's message can ask for a surface of any size."""
+_UNPRINTABLE = re.compile('[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]')
+_ALIGNMENTS = {'left': pygame.FONT_LEFT, 'center': pygame.FONT_CENTER, 'right': pygame.FONT_RIGHT}
+
+
+def printable(text: str, *, lines: bool = False) -> str:
+    text = _UNPRINTABLE.sub(' ', text[:_MOST_LETTERS].replace('\r\n', '\n'))
+    return text if lines else text.replace('\n', ' ')
+
+
+class Theme:
+    """Text goes straight to the font. pygame_gui would look it up as a key of its translations, or parse it as HTML."""
+
+    def __init__(self, font_file: Path | None) -> None:
+        regular = font_file or _FONT_FOLDER / 'NotoSans-Regular.ttf'
+        bold = font_file or _FONT_FOLDER / 'NotoSans-Bold.ttf'
+        try:
+            self.fonts = {
+                name: pygame.Font(bold if size > FONTS['normal'] else regular, size) for name, size in FONTS.items()
+            }
+            self.fonts['normal'].size('a')  # a file that is no font fails only now
+        except (OSError, pygame.error):
+            raise ConfError(f'UI_FONT is {str(font_file)!r}, which is no font.\n  Name a TTF or OTF file.') from None
+        default = get_default_manager()  # type: ignore[no-untyped-call]
+        # Every element sits at the origin, unclipped, and a widget copies its image to the right place.
+        self.gui = pygame_gui.UIManager((MOST_PIXELS, MOST_PIXELS), _theme(regular), enable_live_theme_updates=False)
+        set_default_manager(default)
+
+    def line(self, text: str, font: str, colour: Colour, width: int) -> pygame.Surface:
+        """One line, cut short with an ellipsis where it is too wide."""
+        measure = self.fonts[font].size
+        if measure(text)[0] > width:
+            fitting = bisect_right(range(1, len(text)), width, key=lambda end: measure(text[:end] + '…')[0])
+            text = text[:fitting].rstrip() + '…'
+        return self._render(text, font, colour, 0)
+
+    def paragraph(self, text: str, font: str, colour: Colour, width: int, align: str) -> pygame.Surface:
+        self.fonts[font].align = _ALIGNMENTS[align]
+        return self._render(text, font, colour, max(width, 2 * FONTS[font]))
+
+    def _render(self, text: str, font: str, colour: Colour, wrap: int) -> pygame.Surface:
+        if not self.fonts[font].size(text)[0]:  # SDL refuses text of no width, such as a lone joiner
+            text = ' '
+        return self.fonts[font].render(text, True, colour, wraplength=wrap)
+
+
+def _theme(font: Path) -> dict[str, Any]:
+    def look(radius: int, colours: dict[str, str], **misc: str) -> dict[str, Any]:
+        shape = {'shape': 'rounded_rectangle', 'shape_corner_radius': str(radius)}
+        return {'colours': colours, 'misc': shape | {'border_width': '1', 'shadow_width': '0'} | misc}
+
+    button = {
+        'normal_bg': '#2e3547',
+        'normal_border': '#4a5470',
+        'hovered_bg': '#3d4760',
+        'hovered_border': '#8593b8',
+        'selected_bg': '#3d4760',
+        'selected_border': PALETTE['gold'],
+        'active_bg': '#222838',
+        'active_border': PALETTE['gold'],
+        'disabled_bg': '#1f232e',
+        'disabled_border': '#2c3240',
+    }
+    entry = {
+        'dark_bg': PALETTE['black'],
+        'normal_border': '#4a5470',
+        'normal_text': PALETTE['white'],
+        'selected_bg': '#35578a',
+        'selected_text': PALETTE['white'],
+        'text_cursor': PALETTE['gold'],
+    }
+    return {
+        'panel': look(8, {'dark_bg': '#171b25f0', 'normal_border': '#3a4257'}),
+        'button': look(6, button),
+        'status_bar': look(3, {'unfilled_bar': PALETTE['black'], 'normal_border': '#3a4257'}),
+        'text_entry_line': look(6, entry, padding='8,2')
+        | {'font': {'name': 'architect', 'size': str(FONTS['normal']), 'regular_path': str(font)}},
+    }

@@ -1,0 +1,73 @@
+"""The widgets of one open screen."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import pygame
+
+from ..layout import Spec
+from ..reactive import untracked
+from ..screen import Gesture, Screen
+from .boxes import Box, List, Panel
+from .leaves import Bar, Button, Entry, Image, Label, Text
+from .widget import NO_ITEM, Widget
+
+if TYPE_CHECKING:
+    from .stage import Stage
+
+_TYPES: dict[str, type[Widget]] = {
+    'panel': Panel,
+    'column': Box,
+    'row': Box,
+    'list': List,
+    'label': Label,
+    'text': Text,
+    'button': Button,
+    'bar': Bar,
+    'image': Image,
+    'entry': Entry,
+}
+_STEPS = {'down': 1, 'right': 1, 'tab': 1, 'up': -1, 'left': -1}
+
+
+class View:
+    def __init__(self, screen: Screen, stage: Stage) -> None:
+        self.screen, self.stage, self.theme = screen, stage, stage.theme
+        self.layout = screen.load()
+        self.is_placed = False
+        self.selected: Widget | None = None
+        """The button that Enter presses."""
+        self.root = self.build(self.layout.root, None)
+
+    def build(self, spec: Spec, parent: Widget | None, item: Any = NO_ITEM) -> Widget:
+        return _TYPES[spec.type](spec, self, parent, item)
+
+    def settled(self, window: pygame.Rect) -> Widget:
+        """The root, with every binding read and every widget in its place."""
+        with untracked(), self.stage.runner.entered(self.screen.scope):
+            self.root.refresh()
+            if not self.is_placed or self.root.rect != window:
+                self.root.place(window)
+                self.root.refresh()  # the rows that have come into sight
+                self.root.place(window)
+                self.is_placed = True
+        return self.root
+
+    def steer(self, key: str) -> bool:
+        """Moves among the buttons, or presses one."""
+        if key not in (*_STEPS, 'return', 'keypad enter'):
+            return False
+        choices = [each for each in self.root.walk() if 'on_click' in each.spec.values and isinstance(each, Button)]
+        choices = [each for each in choices if each.is_shown and each.enabled]
+        if key not in _STEPS:
+            if self.selected in choices:
+                size = self.selected.rect.size
+                self.selected.fire('on_click', gesture=Gesture(self.selected.rect.center, (size[0] / 2, size[1] / 2)))
+        elif choices:
+            index = choices.index(self.selected) + _STEPS[key] if self.selected in choices else min(0, _STEPS[key])
+            self.selected = choices[index % len(choices)]
+            for holder in self.selected.lineage():
+                if isinstance(holder, List):
+                    holder.reveal(self.selected.rect)
+        return True

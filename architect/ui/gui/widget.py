@@ -1,0 +1,157 @@
+"""What all widgets share: bound values, a place, and a pygame_gui element."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import pygame
+from pygame_gui.core import UIElement
+
+from ...base.errors import UsageError
+from ...base.spelling import did_you_mean
+from ..bindings import Binding, Wording
+from ..layout import GESTURES, Length, Spec
+from ..style import Colour, colour_of
+
+if TYPE_CHECKING:
+    from .view import View
+
+NO_ITEM: Any = object()
+
+_SMALLEST = 4
+"""pygame_gui can't fit a border into less."""
+
+
+class Widget:
+    """`rect`, `text`, `visible`, `enabled`, `item` and `children` are for reading. Change them through bindings."""
+
+    stretches = True
+    """Whether it takes the width of its column."""
+
+    def __init__(self, spec: Spec, view: View, parent: Widget | None, item: Any = NO_ITEM) -> None:
+        self.spec, self.view, self.parent, self.theme = spec, view, parent, view.theme
+        self._item = item
+        self.children: list[Widget] = []
+        self.rect = pygame.Rect()
+        self.text = ''
+        self.visible = self.enabled = True
+        self.color: Colour | None = None
+        self._element: Any = None
+
+    @property
+    def item(self) -> Any:
+        """That of the row which it is in, or None."""
+        return next((each._item for each in self.lineage() if each._item is not NO_ITEM), None)
+
+    @property
+    def is_solid(self) -> bool:
+        """Whether a click on it is kept from what lies below."""
+        return any(key in self.spec.values for key in GESTURES)
+
+    @property
+    def is_shown(self) -> bool:
+        return all(each.visible for each in self.lineage()) and self.view.root in self.lineage()
+
+    def widget(self, id: str) -> Widget:
+        """The first widget in this one with that `id`."""
+        named = {each.get('id'): each for each in reversed(list(self.walk())) if each.get('id')}
+        if id not in named:
+            raise UsageError(f'{type(self.view.screen.owner).__name__} has no widget {id!r}.{did_you_mean(id, named)}')
+        return named[id]
+
+    def get(self, key: str, default: Any = None) -> Any:
+        """A value of the layout as it now is."""
+        value = self.spec.values.get(key, default)
+        return value.read(self.view.screen.owner, self.item) if isinstance(value, Binding | Wording) else value
+
+    def lineage(self) -> Iterator[Widget]:
+        widget: Widget | None = self
+        while widget:
+            yield widget
+            widget = widget.parent
+
+    def walk(self) -> Iterator[Widget]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def fire(self, key: str, **values: Any) -> None:
+        if (handler := self.spec.values.get(key)) and self.enabled and self.is_shown:
+            in_row = any(each._item is not NO_ITEM for each in self.lineage())
+            self.view.screen.call(handler, key, in_row, item=self.item, **values)
+
+    def refresh(self) -> None:
+        """Reads its bindings. A hidden widget reads no others, so they needn't make sense then."""
+        visible = bool(self.get('visible', True))
+        if visible != self.visible:
+            self.visible, self.view.is_placed = visible, False
+        if visible:
+            self.enabled = bool(self.get('enabled', True)) and (self.parent is None or self.parent.enabled)
+            self.color = self._colour()
+            self.read()
+
+    def read(self) -> None:
+        """Reads the bindings of its own type."""
+
+    def natural_width(self) -> int:
+        return 0
+
+    def natural_height(self, width: int) -> int:
+        return 0
+
+    def own_width(self) -> int:
+        """What it asks of a parent that is as big as its contents."""
+        length: Length | None = self.get('width')
+        return length.pixels if length and not length.share else self.natural_width()
+
+    def own_height(self, width: int) -> int:
+        length: Length | None = self.get('height')
+        return length.pixels if length and not length.share else self.natural_height(width)
+
+    def place(self, rect: pygame.Rect) -> None:
+        self.rect = rect
+
+    def at(self, point: tuple[float, float]) -> Widget | None:
+        """The topmost solid widget there."""
+        return self if self.visible and self.is_solid and self.rect.collidepoint(point) else None
+
+    def draw(self, surface: pygame.Surface, dt: float) -> None:
+        raise NotImplementedError
+
+    def make_element(self, rect: pygame.Rect) -> UIElement:
+        raise NotImplementedError
+
+    def element(self) -> Any:
+        """Made when first drawn, so rows that are out of sight have none."""
+        size = max(self.rect.width, _SMALLEST), max(self.rect.height, _SMALLEST)
+        if self._element is None or self._element.rect.size != size:
+            self.drop_element()
+            self._element = self.make_element(pygame.Rect((0, 0), size))
+        return self._element
+
+    def draw_element(self, surface: pygame.Surface, dt: float) -> None:
+        element = self.element()
+        element.update(dt)
+        surface.blit(element.image, self.rect, special_flags=pygame.BLEND_PREMULTIPLIED)
+
+    def drop_element(self) -> None:
+        if self._element is not None:
+            self._element.kill()
+            self._element = None
+
+    def destroy(self) -> None:
+        for child in self.children:
+            child.destroy()
+        self.drop_element()
+        self.visible = False
+
+    def _colour(self) -> Colour | None:
+        binding = self.spec.values.get('color')
+        if not isinstance(binding, Binding):
+            return binding
+        value = self.get('color')
+        try:
+            return None if value is None else colour_of(value)
+        except ValueError as error:
+            raise binding.error(str(error)) from None

@@ -1,0 +1,182 @@
+"""`Screens`: what is open, in which order, and who gets each key."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ..base.errors import UsageError
+from ..base.scope import Failures, Handle
+from ..base.service import ConfKey, Service
+from ..core.manager import SubsystemManager
+from ..event.event import Event
+from ..host import Window
+from ..host import events as host
+from ..sched.task import Slot
+from .reactive import Source
+from .screen import Screen
+
+if TYPE_CHECKING:
+    from .gui.stage import Stage
+    from .gui.widget import Widget
+    from .subsystem import UiSubsystem
+
+_PRESSES = (host.KeyDown, host.GamepadDown, host.TextTyped, host.MouseDown, host.MouseWheel, host.TouchDown)
+_OTHERS = (host.MouseMoved, host.MouseUp, host.TouchMoved, host.TouchUp, host.FocusLost)
+"""These are never prevented, so that whatever the game saw go down it also sees come up."""
+_FIRST = 1_000_000
+_PAD_AS_KEYS = {'a': 'return', 'dpad_up': 'up', 'dpad_down': 'down', 'dpad_left': 'left', 'dpad_right': 'right'}
+
+
+@Service
+class Screens:
+    """The stack of open screens, above the HUDs. A sink that reads `stack`, `top` or `is_modal` follows it."""
+
+    BACK_KEY = ConfKey('UI_BACK_KEY', 'escape', lambda key: isinstance(key, str), "a key's name, such as 'escape'")
+    FONT = ConfKey('UI_FONT', None, lambda path: isinstance(path, str | None), 'the path of a font file')
+
+    def __init__(self, manager: SubsystemManager, window: Window) -> None:
+        self._manager, self._window = manager, window
+        self._mounted: list[Screen] = []
+        self._unread: list[Screen] = []
+        self._stack: list[Screen] = []
+        self._changes = Source()
+        self._stage: Stage | None = None
+        manager.PRELOADED.on(self._read_layouts)
+        manager.tick_sched.add_task(self._read_layouts, Slot.Receive, always=True)  # for those added since the boot
+        manager.render_sched.add_task(self._draw, Slot.Send, always=True)
+        for kind in (*_PRESSES, *_OTHERS):
+            manager.events.on(kind, self._hear, capture=True, priority=_FIRST)
+        window.intercept(self._edit)
+
+    @property
+    def stack(self) -> list[UiSubsystem]:
+        """From the bottom up."""
+        self._changes.track()
+        return [screen.owner for screen in self._stack]
+
+    @property
+    def top(self) -> UiSubsystem | None:
+        return next(reversed(self.stack), None)
+
+    @property
+    def is_modal(self) -> bool:
+        """Whether a modal screen is open."""
+        self._changes.track()
+        return any(screen.kind == 'modal' for screen in self._stack)
+
+    def back(self) -> None:
+        """Does what the back key does."""
+        if self._stack:
+            self._stack[-1].call('on_back')
+
+    def mount(self, screen: Screen) -> Handle:
+        self._mounted.append(screen)
+        self._unread.append(screen)
+        screen.is_open.value = screen.kind == 'hud'
+        return Handle(partial(self._unmount, screen))
+
+    def open(self, screen: Screen) -> None:
+        if screen not in self._mounted:
+            return
+        was_open = screen.is_open.peek()
+        if screen.kind != 'hud':
+            self._stack = [*(other for other in self._stack if other is not screen), screen]
+        screen.is_open.value = True
+        self._changes.touch()
+        if not was_open:
+            screen.call('on_open')
+
+    def close(self, screen: Screen) -> None:
+        if screen.is_open.peek():
+            self._take_down(screen)
+            screen.call('on_close')
+
+    def widget(self, screen: Screen, id: str) -> Widget:
+        if (surface := self._window.surface) is None:
+            raise UsageError('There are widgets only in a window.\n  Use architect.host.open_window(manager).')
+        return self._staged().view_of(screen).settled(surface.get_rect()).widget(id)
+
+    def _take_down(self, screen: Screen) -> None:
+        self._stack = [other for other in self._stack if other is not screen]
+        if self._stage:
+            self._stage.forget(screen)
+        screen.is_open.value = False
+        self._changes.touch()
+
+    def _unmount(self, screen: Screen) -> None:
+        self._mounted.remove(screen)
+        self._unread = [other for other in self._unread if other is not screen]
+        self._take_down(screen)
+
+    def _read_layouts(self, _: object) -> None:
+        if self._unread:
+            unread, self._unread, failures = self._unread, [], Failures()
+            for screen in unread:
+                with failures:
+                    screen.load()
+            failures.surface()
+
+    def _shown(self) -> list[Screen]:
+        """From the bottom up."""
+        return [screen for screen in self._mounted if screen.kind == 'hud' and screen.is_open.peek()] + self._stack
+
+    def _within_reach(self) -> list[Screen]:
+        """From the top down, as far as the first modal."""
+        found = []
+        for screen in reversed(self._shown()):
+            found.append(screen)
+            if screen.kind == 'modal':
+                break
+        return found
+
+    def _staged(self) -> Stage:
+        if self._stage is None:
+            from .gui.stage import Stage  # pygame loads only where there is a window
+
+            self._stage = Stage(self._manager)
+        return self._stage
+
+    def _draw(self, dt: float) -> None:
+        if self._window.surface is not None:
+            self._staged().draw(self._window.surface, self._shown(), self._within_reach(), dt)
+
+    def _edit(self, raw_event: Any) -> bool:
+        return self._stage is not None and self._stage.edit(raw_event)
+
+    def _hear(self, event: Event) -> None:
+        was_modal = any(screen.kind == 'modal' for screen in self._stack)
+        if isinstance(event, _PRESSES) and was_modal:
+            event.prevent()
+        if isinstance(event, host.KeyDown):
+            used = self._press(event.key)
+        elif isinstance(event, host.GamepadDown):
+            used = self._press_on_pad(event.button)
+        else:
+            used = self._stage is not None and self._stage.hear(event, self._within_reach())
+        if used and isinstance(event, _PRESSES):
+            event.prevent()
+
+    def _press(self, key: str) -> bool:
+        if self._stage and self._stage.type_key(key):
+            return True
+        if key == self._manager.conf['UI_BACK_KEY'] and self._stack:
+            self.back()
+            return True
+        for screen in self._within_reach():
+            if handler := screen.load().keys.get(key):
+                screen.call(handler)
+                return True
+        return self._steer(key)
+
+    def _press_on_pad(self, button: str) -> bool:
+        if button == 'b' and self._stack:
+            self.back()
+            return True
+        return self._steer(_PAD_AS_KEYS.get(button, ''))
+
+    def _steer(self, key: str) -> bool:
+        """Only in a modal, since elsewhere the arrows are the game's."""
+        if self._stage and self._stack and self._stack[-1].kind == 'modal':
+            return self._stage.view_of(self._stack[-1]).steer(key)
+        return False
