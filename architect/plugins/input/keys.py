@@ -1,5 +1,6 @@
 """The names that a binding may have. A key is anything a player works: a mouse button and a stick are keys too."""
 
+import unicodedata
 from string import ascii_lowercase, digits
 
 from ... import UsageError, did_you_mean
@@ -12,9 +13,11 @@ _KEYBOARD = (
     *('space', 'return', 'escape', 'tab', 'backspace', 'up', 'down', 'left', 'right'),
     *('insert', 'delete', 'home', 'end', 'page up', 'page down'),
     *('caps lock', 'scroll lock', 'num lock', 'print screen', 'pause', 'menu'),
-    *(f'f{number}' for number in range(1, 25)),
+    *('alt gr', 'clear', 'help', 'sys req', 'power', 'euro', 'currencysubunit', 'ac back'),
+    *(f'f{number}' for number in range(1, 16)),
     *(f'{side} {name}' for side in _SIDES for name in ('shift', 'ctrl', 'alt', 'meta')),
-    *(f'keypad {name}' for name in (*digits, *'+-*/.', 'enter')),
+    *(f'keypad {name}' for name in (*digits, *'+-*/.=', 'enter')),
+    *(f'scancode {number}' for number in range(512)),  # the keys that have no name
 )
 _MOUSE = ('left', 'middle', 'right', 'x1', 'x2')
 _GAMEPAD = (
@@ -34,6 +37,14 @@ _SINGLE = (
 AXES: dict[str, tuple[str, ...]] = {**{name: (name,) for name in _SINGLE}, **_STICKS, **_MOTIONS}
 """Every key, and the levels that make up its value: its own, or for a 2D key its x and y."""
 
+RENAMED = {
+    'enter': 'keypad enter',
+    'equals': 'keypad =',
+    'break': 'pause',
+    **{f'[{sign}]': f'keypad {sign}' for sign in digits + '+-*/.'},
+}
+"""The window's names that would mislead in a binding: to YAML, [1] is a list."""
+
 # What people call some keys, where the spelling alone would suggest another or none.
 _KNOWN_AS = {
     'enter': 'return',
@@ -51,7 +62,7 @@ _KNOWN_AS = {
 
 
 def _fold(name: str) -> str:
-    return ''.join(name.replace('_', ' ').casefold().split())
+    return ''.join(unicodedata.normalize('NFKC', name).replace('_', ' ').casefold().split())
 
 
 _BY_FOLDED = {_fold(name): name for name in AXES}
@@ -65,6 +76,8 @@ def find_key(name: object) -> str | None:
 def key_advice(name: object) -> str:
     if not isinstance(name, str):
         return "\n  Give its name as text, as in 'space' or '1'."
+    if ',' in name:
+        return '\n  Put several keys in brackets, as in [w, up].'
     if usual := _KNOWN_AS.get(name.replace('_', ' ').casefold()):
         return f'\n  Did you mean {usual!r}?'
     return did_you_mean(name[:60], AXES) or "\n  Keys are named like 'w', 'left shift', 'mouse left' and 'gamepad a'."
