@@ -12,7 +12,7 @@ from ..level import Document, Node
 from . import bindings
 from .bindings import Binding, Wording
 from .lists import ListView
-from .style import ANCHORS, FONTS, MOST_PIXELS, colour_of
+from .style import ANCHORS, FONTS, KEY_NAMES, MOST_PIXELS, colour_of
 
 GESTURES = ('on_click', 'on_down', 'on_move', 'on_drag', 'on_drop', 'on_long_press')
 
@@ -78,6 +78,9 @@ class LayoutReader:
                 layout.root.values['children'] += self._children(parts['widgets'], ids, in_row=False)
             if 'keys' in parts:
                 for key, node in parts['keys'].mapping().items():
+                    if key not in KEY_NAMES:
+                        advice = node.suggest(key, KEY_NAMES) or "\n  Keys are named like 'w', 'escape' and 'f1'."
+                        node.complain(f'there is no key {key!r}.{advice}')
                     layout.keys[key] = self._handler(node, 'keys', in_row=False)
         for child in layout.root.values['children']:
             child.values.setdefault('anchor', 'top_left')

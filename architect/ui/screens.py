@@ -15,6 +15,7 @@ from ..host import events as host
 from ..sched.task import Slot
 from .reactive import Source
 from .screen import Screen
+from .style import KEY_NAMES
 
 if TYPE_CHECKING:
     from .gui.stage import Stage
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from .subsystem import UiSubsystem
 
 _PRESSES = (host.KeyDown, host.GamepadDown, host.TextTyped, host.MouseDown, host.MouseWheel, host.TouchDown)
-_OTHERS = (host.MouseMoved, host.MouseUp, host.TouchMoved, host.TouchUp, host.FocusLost)
+_OTHERS = (host.MouseMoved, host.MouseUp, host.FocusLost)
 """These are never prevented, so that whatever the game saw go down it also sees come up."""
 _FIRST = 1_000_000
 _PAD_AS_KEYS = {'a': 'return', 'dpad_up': 'up', 'dpad_down': 'down', 'dpad_left': 'left', 'dpad_right': 'right'}
@@ -32,7 +33,7 @@ _PAD_AS_KEYS = {'a': 'return', 'dpad_up': 'up', 'dpad_down': 'down', 'dpad_left'
 class Screens:
     """The stack of open screens, above the HUDs. A sink that reads `stack`, `top` or `is_modal` follows it."""
 
-    BACK_KEY = ConfKey('UI_BACK_KEY', 'escape', lambda key: isinstance(key, str), "a key's name, such as 'escape'")
+    BACK_KEY = ConfKey('UI_BACK_KEY', 'escape', lambda key: key in KEY_NAMES, "a key's name, such as 'escape'")
     FONT = ConfKey('UI_FONT', None, lambda path: isinstance(path, str | None), 'the path of a font file')
 
     def __init__(self, manager: SubsystemManager, window: Window) -> None:

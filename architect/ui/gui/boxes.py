@@ -35,19 +35,18 @@ class Box(Widget):
         for child in self.children:
             child.refresh()
 
-    def natural_width(self) -> int:
+    def measure_width(self) -> int:
         widths = [child.own_width() for child in self._flowing()]
         return 2 * self.padding + (self._span(widths) if self.is_row else max(widths, default=0))
 
-    def natural_height(self, width: int) -> int:
+    def measure_height(self, width: int) -> int:
         flowing = self._flowing()
         widths = self._widths(flowing, width - 2 * self.padding)
         heights = [child.own_height(width) for child, width in zip(flowing, widths, strict=True)]
         return 2 * self.padding + (max(heights, default=0) if self.is_row else self._span(heights))
 
-    def place(self, rect: pygame.Rect) -> None:
-        self.rect = rect
-        self._arrange(rect.inflate(-2 * self.padding, -2 * self.padding))
+    def arrange(self) -> None:
+        self._fill(self.rect)
 
     def at(self, point: tuple[float, float]) -> Widget | None:
         hits = (child.at(point) for child in reversed(self.children) if self.visible)
@@ -75,7 +74,8 @@ class Box(Widget):
         left = space - self._span([0 if fill else length for fill, length in zip(fills, lengths, strict=True)])
         return [max(0, left) // sum(fills) if fill else length for fill, length in zip(fills, lengths, strict=True)]
 
-    def _arrange(self, inner: pygame.Rect) -> None:
+    def _fill(self, area: pygame.Rect) -> None:
+        inner = area.inflate(-2 * self.padding, -2 * self.padding)
         flowing = self._flowing()
         widths = self._widths(flowing, inner.width)
         heights = [_height(child, width, inner.height) for child, width in zip(flowing, widths, strict=True)]
@@ -143,7 +143,8 @@ class List(Box):
     def scroll_to(self, offset: float) -> bool:
         """False where there is nothing to scroll."""
         self.scroll = max(0, min(round(offset), self._overflow))
-        self.view.is_placed = False
+        for each in self.lineage():  # no size has changed
+            each._is_placed = False
         return self._overflow > 0
 
     def drag_thumb(self, y: float) -> None:
@@ -153,14 +154,13 @@ class List(Box):
     def reveal(self, rect: pygame.Rect) -> None:
         self.scroll_to(self.scroll + max(0, rect.bottom - self.rect.bottom) - max(0, self.rect.top - rect.top))
 
-    def place(self, rect: pygame.Rect) -> None:
-        was_at_end = self.scroll >= self._overflow
+    def arrange(self) -> None:
+        rect, was_at_end = self.rect, self.scroll >= self._overflow
         fits = self.is_row or self.natural_height(rect.width) <= rect.height
         self._overflow = 0 if fits else max(0, self.natural_height(rect.width - _TRACK) - rect.height)
         self.scroll = self._overflow if was_at_end and self.get('follow_end') else min(self.scroll, self._overflow)
         width = rect.width - (0 if fits else _TRACK)
-        super().place(pygame.Rect(rect.left, rect.top - self.scroll, width, rect.height + self._overflow))
-        self.rect = rect
+        self._fill(pygame.Rect(rect.left, rect.top - self.scroll, width, rect.height + self._overflow))
 
     def at(self, point: tuple[float, float]) -> Widget | None:
         return super().at(point) if self.rect.collidepoint(point) else None
@@ -193,7 +193,7 @@ class List(Box):
             row.destroy()
         self._items, self._watch = items, None if items is None else items.on_change(self._apply)
         self.children = [self.view.build(self.get('row'), self, item) for item in items or ()]
-        self.view.is_placed = False
+        self.unsettle()
 
     def _apply(self, change: ListChange[Any]) -> None:
         match change.kind:
@@ -205,7 +205,7 @@ class List(Box):
                 self.children.insert(change.to or 0, self.children.pop(change.index))
             case 'replace':
                 self.children[change.index]._item = change.item
-        self.view.is_placed = False
+        self.unsettle()
 
 
 def _width(child: Widget, space: int) -> int:

@@ -29,17 +29,15 @@ class Label(Widget):
         self._picture: tuple[object, pygame.Surface] | None = None
 
     def read(self) -> None:
-        self.show(self.get('text', ''))
-
-    def show(self, text: str) -> None:
-        if (text := printable(text, lines=self.wraps)) != self.text:
-            self.text, self.view.is_placed = text, False
+        if (text := printable(self.get('text', ''), lines=self.wraps)) != self.text:
+            self.text = text
+            self.unsettle()
             self._text_width = max(self.theme.fonts[self.font].size(line)[0] for line in text.split('\n'))
 
-    def natural_width(self) -> int:
+    def measure_width(self) -> int:
         return self._text_width + 2 * self.margin[0]
 
-    def natural_height(self, width: int) -> int:
+    def measure_height(self, width: int) -> int:
         return self.theme.fonts[self.font].get_linesize() + 2 * self.margin[1]
 
     def ink(self) -> Colour:
@@ -65,12 +63,9 @@ class Label(Widget):
 
 class Text(Label):
     wraps = True
-    _measured: tuple[object, int] = None, 0
 
-    def natural_height(self, width: int) -> int:
-        if self._measured[0] != (self.text, width):
-            self._measured = (self.text, width), self.picture(width).height
-        return self._measured[1]
+    def measure_height(self, width: int) -> int:
+        return self.picture(width).height
 
     def render(self, width: int) -> pygame.Surface:
         return self.theme.paragraph(self.text, self.font, self.ink(), width, self.align)
@@ -111,8 +106,8 @@ class Bar(Label):
         value, most = self._number('value', 0), self._number('max', 1)
         self.fraction = min(1.0, value / most) if value > 0 and most > 0 else 0.0
 
-    def natural_width(self) -> int:
-        return max(160, super().natural_width())
+    def measure_width(self) -> int:
+        return max(160, super().measure_width())
 
     def ink(self) -> Colour:
         return WHITE
@@ -147,16 +142,17 @@ class Image(Widget):
         name = self.get('image')
         source = self.view.stage.image(name, self.get('frame', 0) or 0) if name else None
         if source is not self._source:
-            self._source, self._scaled, self.view.is_placed = source, None, False
+            self._source, self._scaled = source, None
+            self.unsettle()
 
-    def natural_width(self) -> int:
+    def measure_width(self) -> int:
         if self._source is None:
             return 0
         height = self.get('height')
         scale = height.pixels / self._source.height if height and not height.share else 1
         return round(self._source.width * scale)
 
-    def natural_height(self, width: int) -> int:
+    def measure_height(self, width: int) -> int:
         return round(width * self._source.height / self._source.width) if self._source else 0
 
     def draw(self, surface: pygame.Surface, dt: float) -> None:
@@ -185,12 +181,12 @@ class Entry(Widget):
         self._placeholder = printable(self.get('placeholder', ''))
         if (bound := self.get('text', '')) != self._bound:
             self._bound = bound
-            self._set_text(printable(bound)[: self.get('max_length', 200)])
+            self._set_text(self.theme.typable(bound)[: self.get('max_length', 200)])
 
-    def natural_width(self) -> int:
+    def measure_width(self) -> int:
         return 220
 
-    def natural_height(self, width: int) -> int:
+    def measure_height(self, width: int) -> int:
         return self.theme.fonts['normal'].get_linesize() + 12
 
     def make_element(self, rect: pygame.Rect) -> UITextEntryLine:
@@ -201,9 +197,9 @@ class Entry(Widget):
             line.focus()  # type: ignore[no-untyped-call]
         return line
 
-    def place(self, rect: pygame.Rect) -> None:
+    def arrange(self) -> None:
         # pygame_gui fails where there is no room for a letter.
-        self.rect = pygame.Rect(rect.topleft, (max(rect.width, 48), max(rect.height, self.natural_height(0))))
+        self.rect.size = max(self.rect.width, 48), max(self.rect.height, self.natural_height(0))
 
     def draw(self, surface: pygame.Surface, dt: float) -> None:
         x, y = self.view.stage.pointer.position
@@ -211,7 +207,7 @@ class Entry(Widget):
         self.draw_element(surface, dt)
         if self._placeholder and not self.text:
             hint = self.theme.line(self._placeholder, 'normal', GRAY, self.rect.width - 24)
-            surface.blit(hint, hint.get_rect(midleft=(self.rect.left + 13, self.rect.centery)))
+            surface.blit(hint, hint.get_rect(midleft=(self.rect.left + 11, self.rect.centery)))
 
     def edit(self, event: pygame.Event) -> None:
         self.element().process_event(event)

@@ -14,8 +14,9 @@ from ...host import events as host
 from ..screen import Screen
 from .leaves import Entry
 from .pointer import Pointer
-from .theme import VEIL, Theme, printable
+from .theme import VEIL, Theme
 from .view import View
+from .widget import Widget
 
 
 class Stage:
@@ -28,7 +29,6 @@ class Stage:
         """The one that has the keyboard."""
         self.next_entry: Entry | None = None
         self._views: dict[Screen, View] = {}
-        self._finger: int | None = None
         self._veil = pygame.Surface((0, 0))
 
     def view_of(self, screen: Screen) -> View:
@@ -54,12 +54,13 @@ class Stage:
             screen.run(partial(self._draw_screen, screen, surface, dt), 'layout')
         usable = entry and entry.is_shown and entry.enabled and entry.view.screen in within_reach
         self._focus(entry if usable else None)
+        self.theme.tidy(dt)
         self.pointer.wait(dt)
 
     def edit(self, event: pygame.Event) -> bool:
         """Gives the focused entry pygame's own events, which have the modifiers and the repeats."""
         if self.entry and event.type == pygame.TEXTINPUT:
-            self.entry.edit(pygame.Event(event.type, text=printable(event.text)))
+            self.entry.edit(pygame.Event(event.type, text=self.theme.typable(event.text)))
         elif self.entry and event.type == pygame.KEYDOWN and event.key not in (pygame.K_RETURN, pygame.K_KP_ENTER):
             self.entry.edit(pygame.Event(event.type, {'mod': 0} | event.dict))
         return False
@@ -67,7 +68,7 @@ class Stage:
     def type_key(self, key: str) -> bool:
         """Whether an entry has the keyboard. Enter and Escape give it back."""
         entry = self.entry
-        if entry and key in ('return', 'keypad enter', 'escape'):
+        if entry and key in ('return', 'enter', 'escape'):
             self._focus(None)
             if key != 'escape':
                 entry.submit()
@@ -77,27 +78,23 @@ class Stage:
         """Whether the event was the UI's."""
         if isinstance(event, host.TextTyped):
             return self.entry is not None
-        if isinstance(event, host.TouchDown) and self._finger is None:
-            self._finger = event.finger
-        if getattr(event, 'finger', self._finger) != self._finger:
-            return False
+        if isinstance(event, host.TouchDown):  # SDL repeats the first finger as a mouse, and that makes the gestures
+            return self._hit(event.position, within_reach) is not None
         self._point(getattr(event, 'position', self.pointer.position), within_reach)
         used = self.pointer.hovered is not None
         match event:
-            case host.MouseDown(button='left') | host.TouchDown():
+            case host.MouseDown(button='left'):
                 self._focus(hit if isinstance(hit := self.pointer.hovered, Entry) and hit.enabled else None)
                 self._click_entry(pygame.MOUSEBUTTONDOWN)
                 self.pointer.down()
-            case host.MouseUp(button='left') | host.TouchUp():
-                self._finger = None
+            case host.MouseUp(button='left'):
                 self._click_entry(pygame.MOUSEBUTTONUP)
                 self.pointer.up()
-            case host.MouseMoved() | host.TouchMoved():
+            case host.MouseMoved():
                 self.pointer.move(event.delta)
             case host.MouseWheel():
                 self.pointer.wheel(event.y)
             case host.FocusLost():
-                self._finger = None
                 self.pointer.cancel()
         return used
 
@@ -109,15 +106,19 @@ class Stage:
             surface.blit(self._veil)
         self.view_of(screen).settled(surface.get_rect()).draw(surface, dt)
 
-    def _point(self, position: host.Pixel, within_reach: list[Screen]) -> None:
+    def _hit(self, position: host.Pixel, within_reach: list[Screen]) -> Widget | None:
         hits = (self._views[screen].root.at(position) for screen in within_reach if screen in self._views)
-        self.pointer.position, self.pointer.hovered = position, next(filter(None, hits), None)
+        return next(filter(None, hits), None)
+
+    def _point(self, position: host.Pixel, within_reach: list[Screen]) -> None:
+        self.pointer.position, self.pointer.hovered = position, self._hit(position, within_reach)
 
     def _focus(self, entry: Entry | None) -> None:
         if entry is not self.entry:
-            if self.entry and self.entry.is_shown:
-                self.entry.element().unfocus()
-            pygame.key.set_repeat(0)
+            if self.entry:
+                self.entry.drop_element()  # and with it the cursor and the selection
+            if pygame.display.get_init():  # the window may have closed before the manager
+                pygame.key.set_repeat(0)
             self.entry = entry
             if entry:
                 entry.element().focus()

@@ -48,6 +48,15 @@ class Theme:
         self.gui = pygame_gui.UIManager((MOST_PIXELS, MOST_PIXELS), _theme(regular), enable_live_theme_updates=False)
         set_default_manager(default)
 
+    def tidy(self, dt: float) -> None:
+        """Trims pygame_gui's cache of shapes, and its list of dead elements, which would both grow without end."""
+        self.gui.get_theme().update_caching(dt)
+        self.gui.get_sprite_group().lostsprites.clear()
+
+    def typable(self, text: str) -> str:
+        """pygame_gui's entry fails on a letter of no width."""
+        return ''.join(letter for letter in printable(text) if self.fonts['normal'].size(letter)[0])
+
     def line(self, text: str, font: str, colour: Colour, width: int) -> pygame.Surface:
         """One line, cut short with an ellipsis where it is too wide."""
         measure = self.fonts[font].size
@@ -92,7 +101,7 @@ def _theme(font: Path) -> dict[str, Any]:
         'text_cursor': PALETTE['gold'],
     }
     return {
-        'panel': look(8, {'dark_bg': '#171b25f0', 'normal_border': '#3a4257'}),
+        'panel': look(8, {'dark_bg': '#171b25', 'normal_border': '#3a4257'}),
         'button': look(6, button),
         'status_bar': look(3, {'unfilled_bar': PALETTE['black'], 'normal_border': '#3a4257'}),
         'text_entry_line': look(6, entry, padding='8,2')

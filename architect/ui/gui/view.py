@@ -35,7 +35,6 @@ class View:
     def __init__(self, screen: Screen, stage: Stage) -> None:
         self.screen, self.stage, self.theme = screen, stage, stage.theme
         self.layout = screen.load()
-        self.is_placed = False
         self.selected: Widget | None = None
         """The button that Enter presses."""
         self.root = self.build(self.layout.root, None)
@@ -47,16 +46,14 @@ class View:
         """The root, with every binding read and every widget in its place."""
         with untracked(), self.stage.runner.entered(self.screen.scope):
             self.root.refresh()
-            if not self.is_placed or self.root.rect != window:
-                self.root.place(window)
+            if self.root.place(window):
                 self.root.refresh()  # the rows that have come into sight
                 self.root.place(window)
-                self.is_placed = True
         return self.root
 
     def steer(self, key: str) -> bool:
         """Moves among the buttons, or presses one."""
-        if key not in (*_STEPS, 'return', 'keypad enter'):
+        if key not in (*_STEPS, 'return', 'enter'):
             return False
         choices = [each for each in self.root.walk() if 'on_click' in each.spec.values and isinstance(each, Button)]
         choices = [each for each in choices if each.is_shown and each.enabled]

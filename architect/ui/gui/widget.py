@@ -38,6 +38,10 @@ class Widget:
         self.visible = self.enabled = True
         self.color: Colour | None = None
         self._element: Any = None
+        self._is_placed = False
+        self._width: int | None = None
+        self._heights: dict[int, int] = {}
+        """Natural sizes, kept so that a change costs only the widgets around it. Heights are by width."""
 
     @property
     def item(self) -> Any:
@@ -85,7 +89,8 @@ class Widget:
         """Reads its bindings. A hidden widget reads no others, so they needn't make sense then."""
         visible = bool(self.get('visible', True))
         if visible != self.visible:
-            self.visible, self.view.is_placed = visible, False
+            self.visible = visible
+            self.unsettle()
         if visible:
             self.enabled = bool(self.get('enabled', True)) and (self.parent is None or self.parent.enabled)
             self.color = self._colour()
@@ -94,11 +99,26 @@ class Widget:
     def read(self) -> None:
         """Reads the bindings of its own type."""
 
+    def unsettle(self) -> None:
+        """Its size or its contents have changed."""
+        for each in self.lineage():
+            each._is_placed, each._width, each._heights = False, None, {}
+
+    def measure_width(self) -> int:
+        raise NotImplementedError
+
+    def measure_height(self, width: int) -> int:
+        raise NotImplementedError
+
     def natural_width(self) -> int:
-        return 0
+        if self._width is None:
+            self._width = self.measure_width()
+        return self._width
 
     def natural_height(self, width: int) -> int:
-        return 0
+        if width not in self._heights:
+            self._heights[width] = self.measure_height(width)
+        return self._heights[width]
 
     def own_width(self) -> int:
         """What it asks of a parent that is as big as its contents."""
@@ -109,8 +129,18 @@ class Widget:
         length: Length | None = self.get('height')
         return length.pixels if length and not length.share else self.natural_height(width)
 
-    def place(self, rect: pygame.Rect) -> None:
-        self.rect = rect
+    def place(self, rect: pygame.Rect) -> bool:
+        """Whether its contents had to be arranged."""
+        if self._is_placed and rect.size == self.rect.size:
+            if rect != self.rect:
+                self._shift(rect.x - self.rect.x, rect.y - self.rect.y)
+            return False
+        self.rect, self._is_placed = rect, True
+        self.arrange()
+        return True
+
+    def arrange(self) -> None:
+        """Places what is inside its `rect`."""
 
     def at(self, point: tuple[float, float]) -> Widget | None:
         """The topmost solid widget there."""
@@ -145,6 +175,11 @@ class Widget:
             child.destroy()
         self.drop_element()
         self.visible = False
+
+    def _shift(self, x: int, y: int) -> None:
+        self.rect = self.rect.move(x, y)
+        for child in self.children:
+            child._shift(x, y)
 
     def _colour(self) -> Colour | None:
         binding = self.spec.values.get('color')
