@@ -1,0 +1,191 @@
+"""What can be played, from Python or from files."""
+
+from __future__ import annotations
+
+import logging
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from ... import Plugin, PluginBase, Subsystem, UsageError, checked_amount, did_you_mean
+from ...level import DataFiles, Document, Node
+from ...math import Curve
+from .fields import FRAME, Fields
+
+SLACK = 1e-9
+"""Times closer than this are the same, so that ten steps of 0.1 reach 1."""
+
+log = logging.getLogger('architect')
+
+
+@Plugin('animation', version='1.0.0')
+class AnimationPlugin(PluginBase):
+    """Clips of sprite frames and curves, on layers, with cross-fades and notifies."""
+
+    @dataclass
+    class Settings:
+        files: list[Path] = field(default_factory=list)
+
+
+class PlayMode(StrEnum):
+    ONCE = 'once'
+    """At its end, it lets go of what it moved."""
+    LOOP = 'loop'
+    HOLD = 'hold'
+    """It stays at its end, until it is stopped or replaced."""
+
+
+@dataclass
+class Clip:
+    name: str
+    frames: Sequence[int] = ()
+    """Of the entity's sprite sheet. They share the duration evenly."""
+    fps: float = 10.0
+    curves: Mapping[str, Curve[Any]] = field(default_factory=dict)
+    """By 'Component.field'. A list of keys will do for a curve."""
+    notifies: Sequence[tuple[float, str]] = ()
+    mode: PlayMode | str = PlayMode.ONCE
+    layer: int = 0
+    duration: float = None  # type: ignore[assignment]
+    """Unless it is given, as long as the frames take at `fps`, or up to the last key or notify if that is later."""
+
+    def __post_init__(self) -> None:
+        if self.mode not in list(PlayMode):
+            advice = did_you_mean(self.mode, PlayMode)
+            raise self._error(f"has the mode {self.mode!r}, which is not 'once', 'loop' or 'hold'.{advice}")
+        self.mode, self.frames = PlayMode(self.mode), tuple(self.frames)
+        if not all(type(frame) is int and frame >= 0 for frame in self.frames):
+            raise self._error(f'has the frames {self.frames}.\n  Give whole numbers of 0 or more.')
+        if type(self.layer) is not int:
+            raise self._error(f'has the layer {self.layer!r}.\n  Give a whole number.')
+        if self.frames and FRAME in self.curves:
+            raise self._error(f'has both frames and a curve on {FRAME}.\n  Remove one.')
+        self.curves = {key: each if isinstance(each, Curve) else Curve(each) for key, each in self.curves.items()}
+        self.notifies = sorted(map(self._checked_notify, self.notifies), key=lambda notify: notify[0])
+        self._set_duration()
+
+    def sample(self, time: float) -> dict[str, Any]:
+        """Each field's value, so many seconds after the start."""
+        if self.mode is PlayMode.LOOP:
+            time -= math.floor((time + SLACK) / self.duration) * self.duration
+        time = min(max(time, 0.0), self.duration)
+        values = {key: curve(time) for key, curve in self.curves.items()}
+        if count := len(self.frames):
+            values[FRAME] = self.frames[min(int((time + SLACK) / self.duration * count), count - 1)]
+        return values
+
+    def notifies_between(self, start: float, end: float) -> Iterator[tuple[float, str]]:
+        """Those after `start` and up to `end`, in order, with their times counted on through the loops."""
+        laps = range(1)
+        if self.mode is PlayMode.LOOP and self.notifies:
+            laps = range(max(int(start / self.duration) - 1, 0), int(end / self.duration) + 2)
+        for lap in laps:
+            for time, name in self.notifies:
+                if start < (at := lap * self.duration + time) <= end:
+                    yield at, name
+
+    def _set_duration(self) -> None:
+        last_notify = self.notifies[-1][0] if self.notifies else 0.0
+        of_frames = len(self.frames) / checked_amount(self.fps, f'The fps of the clip {self.name!r}', positive=True)
+        if self.duration is None:
+            self.duration = max(of_frames, last_notify, *(curve.keys[-1].time for curve in self.curves.values()))
+            if not self.duration:
+                raise self._error('takes no time.\n  Give it frames, curves or a duration.')
+        checked_amount(self.duration, f'The duration of the clip {self.name!r}', positive=True)
+        if last_notify > self.duration:
+            raise self._error(f'has a notify at {last_notify:g} s, but ends at {self.duration:g} s.')
+
+    def _checked_notify(self, notify: Any) -> tuple[float, str]:
+        if not (isinstance(notify, tuple | list) and len(notify) == 2 and isinstance(notify[1], str)):
+            raise self._error(f"has the notify {notify!r}.\n  Write a time and a name, as in (0.2, 'step').")
+        return checked_amount(notify[0], f'The time of a notify of the clip {self.name!r}'), notify[1]
+
+    def _error(self, problem: str) -> UsageError:
+        return UsageError(f'The clip {self.name!r} {problem}')
+
+
+_KEYS: dict[str, Any] = {
+    'frames': list[int],
+    'fps': float,
+    'curves': dict[str, Curve[Any]],
+    'notifies': list[tuple[float, str]],
+    'mode': PlayMode,
+    'layer': int,
+    'duration': float,
+}
+
+
+@Subsystem
+class Clips:
+    """Only names are saved and sent, so a server and its clients each need the clips."""
+
+    def __init__(self, fields: Fields, files: DataFiles, settings: AnimationPlugin.Settings) -> None:
+        self._fields, self._files, self._settings = fields, files, settings
+        self._added: dict[str, Clip] = {}
+        self._missed: set[str] = set()
+
+    def on_init(self) -> None:
+        self._read = self._files.register(self._read_files, *self._settings.files)
+
+    def add(self, *clips: Clip) -> None:
+        for clip in clips:
+            if clip.name in self:
+                raise UsageError(f'There is a clip {clip.name!r} already.\n  Rename or remove one.')
+            for key, curve in clip.curves.items():
+                if problem := self._fields.problem_with(key, curve):
+                    raise UsageError(f"The clip {clip.name!r} can't be played: {problem}")
+            self._added[clip.name] = clip
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._added or name in self._read.value
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*self._read.value, *self._added])
+
+    def __getitem__(self, name: str) -> Clip:
+        if name not in self:
+            raise UsageError(f'There is no clip {name!r}.{did_you_mean(name, list(self))}')
+        return self._added.get(name) or self._read.value[name]
+
+    def find(self, name: str | None) -> Clip | None:
+        """For a name from a save or a server. One that is unknown here is logged once, and shows nothing."""
+        if name is None:
+            return None
+        clip = self._added.get(name) or self._read.value.get(name)
+        if clip is None and name not in self._missed:
+            self._missed.add(name)
+            log.warning('The clip %r is being played, but is not defined on this side.', name)
+        return clip
+
+    def _read_files(self, documents: list[Document]) -> dict[str, Clip]:
+        clips, places = {}, dict.fromkeys(self._added, 'in Python')
+        for document in documents:
+            for name, node in document.root.mapping('a mapping of each clip by its name').items():
+                if name in places:
+                    node.complain(f'this clip is defined {places[name]} too.\n  Rename or remove one.')
+                elif clip := self._read_clip(name, node):
+                    clips[name] = clip
+                places.setdefault(name, f'at {node.where}')
+        return clips
+
+    def _read_clip(self, name: str, node: Node) -> Clip | None:
+        noted, options = len(node.document.problems), {}
+        parts = node.mapping(f'a mapping with the keys {", ".join(_KEYS)}')
+        for key, part in parts.items():
+            if key in _KEYS:
+                options[key] = part.decode(_KEYS[key])
+            else:
+                advice = part.suggest(key, _KEYS) or f'\n  The keys are {", ".join(_KEYS)}.'
+                part.complain(f'there is no key {key!r}.{advice}')
+        for key, curve in (options.get('curves') or {}).items():
+            if problem := self._fields.problem_with(key, curve):
+                parts['curves'].mapping()[key].complain(problem)
+        if len(node.document.problems) == noted:
+            try:
+                return Clip(name, **options)
+            except UsageError as error:
+                node.complain(str(error))
+        return None

@@ -1,0 +1,119 @@
+"""Blending the layers, and writing the result into components."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+from ... import Entity, OnRemove, Query, Sched, Subsystem, SubsystemManager
+from ...math import lerp
+from .clips import Clips
+from .fields import FRAME, Field, Fields
+from .sharing import Playback
+from .tracks import Animator, Layer, Playhead
+
+
+@Subsystem
+class AnimationOutputs:
+    def __init__(self, manager: SubsystemManager, clips: Clips, fields: Fields, playhead: Playhead) -> None:
+        self.world, self.time, self.clips, self.fields = manager.world, manager.time, clips, fields
+        self.playhead = playhead
+        self._draws = manager.side != 'server'
+
+    @Sched.Tick('AfterUpdate', always=True)
+    @Query('<Animator,?Playback>')
+    def write_tick(self, entity: Entity, animator: Animator, playback: Playback | None) -> None:
+        self._write(entity, animator, playback, on_frame=False)
+
+    @Sched.Render('BeforeUpdate')
+    @Query('<Animator,?Playback>')
+    def write_frame(self, entity: Entity, animator: Animator, playback: Playback | None) -> None:
+        """Appearance goes on between ticks. Nothing else does, or the frame rate would affect the game."""
+        self._write(entity, animator, playback, on_frame=True)
+
+    @OnRemove(Animator)
+    def let_go(self, entity: Entity, animator: Animator) -> None:
+        self._note_edits(entity, animator)
+        for key in list(animator.rest):
+            self._release(entity, animator, key)
+
+    def _write(self, entity: Entity, animator: Animator, playback: Playback | None, *, on_frame: bool) -> None:
+        self._note_edits(entity, animator)
+        values: dict[str, Any] = {}
+        for layer, ahead, is_own in self._layers(animator, playback, self.time.alpha if on_frame else 0.0):
+            samples = [self._sample(track.clip, track.time + ahead * track.rate) for track in layer]
+            for key in {key: None for sample in samples for key in sample}:
+                field = self.fields.find(key)
+                if field is None or not self._may_write(field, is_own, on_frame):
+                    continue
+                if place := self._place(entity, key):
+                    if key not in animator.rest:
+                        animator.rest[key] = copy.copy(getattr(*place))
+                    below = values.get(key, animator.rest[key])
+                    blended = _blend(key, below, layer, samples, ahead)
+                    values[key] = below if blended is below else field.fit(blended)
+        for key in list(animator.rest):
+            if key in values:
+                animator.written[key] = self._set(entity, key, copy.copy(values[key]))
+            elif not on_frame:
+                self._release(entity, animator, key)
+
+    def _note_edits(self, entity: Entity, animator: Animator) -> None:
+        """A value that something else has given an animated field is the one to go back to."""
+        for key, written in animator.written.items():
+            if (place := self._place(entity, key)) and (now := getattr(*place)) != written:
+                animator.rest[key] = animator.written[key] = copy.copy(now)
+
+    def _release(self, entity: Entity, animator: Animator, key: str) -> None:
+        animator.written.pop(key, None)
+        self._set(entity, key, animator.rest.pop(key))
+
+    def _layers(
+        self, animator: Animator, playback: Playback | None, alpha: float
+    ) -> Iterator[tuple[Layer, float, bool]]:
+        """From the lowest up, with the seconds to look ahead. On one layer, a client's own clip covers the server's."""
+        followed = playback.followed if playback else {}
+        for number in sorted(followed | animator.layers):
+            if playback and (theirs := followed.get(number)) and not self.playhead.is_over(theirs.tracks):
+                yield theirs.tracks, alpha * self.time.step * playback.tick_rate * theirs.cue.step, False
+            if (own := animator.layers.get(number)) and not self.playhead.is_over(own):
+                yield own, alpha * self.time.step * self.time.scale * animator.time_scale, True
+
+    def _sample(self, name: str | None, time: float) -> dict[str, Any]:
+        clip = self.clips.find(name)
+        return clip.sample(time) if clip else {}
+
+    def _may_write(self, field: Field, is_own: bool, on_frame: bool) -> bool:
+        if field.is_appearance:
+            return self._draws
+        return not on_frame and (is_own or not field.is_replicated)  # else the server writes it, and it is sent
+
+    def _set(self, entity: Entity, key: str, value: Any) -> Any:
+        """Returns what the field then holds, as a packed one may round it."""
+        if (place := self._place(entity, key)) is None:
+            return None
+        setattr(*place, value)
+        return copy.copy(getattr(*place))
+
+    def _place(self, entity: Entity, key: str) -> tuple[object, str] | None:
+        if (field := self.fields.find(key)) and (component := self.world.try_get(entity, field.cls)) is not None:
+            return component, field.name
+        return None
+
+
+def _blend(key: str, below: Any, layer: Layer, samples: list[dict[str, Any]], ahead: float) -> Any:
+    """Each track fades in over those before it. One that leaves the field alone stands for what is below the layer."""
+    if key == FRAME:  # there is nothing between two frames
+        return samples[-1].get(key, below)
+    kind = type(next(sample[key] for sample in samples if key in sample))
+    try:
+        base = kind(below)
+    except (TypeError, ValueError):  # such as None or a colour's name, which can only be cut from and to
+        base = None
+    value = base
+    for track, sample in zip(layer, samples, strict=True):
+        wanted, weight = sample.get(key, base), track.weight(ahead)
+        is_fading = weight != 1 and wanted is not None and value is not None
+        value = lerp(value, wanted, weight) if is_fading else wanted
+    return below if value is base else value

@@ -1,0 +1,127 @@
+"""A clip being played, and what happens as its time passes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from ... import Component, Entity, Event, Events, Subsystem, World, checked_amount, field
+from ...math import Ease
+from .clips import SLACK, Clips, PlayMode
+
+
+@dataclass(slots=True)
+class Track:
+    """One playing of a clip. With no clip, it is what a stopped layer fades to."""
+
+    clip: str | None
+    time: float = 0.0
+    """Seconds into the clip, counted on through its loops."""
+    rate: float = 1.0
+    fade: float = 0.0
+    ease: Ease = Ease.LINEAR
+    age: float = 0.0
+    """Seconds since it began, whatever its rate."""
+    finished: bool = False
+    reached: float = -SLACK
+    """The notifies up to this time have fired."""
+    reached_before: float | None = field(default=None, transient=True, repr=False, compare=False)
+    """`reached`, before the latest step."""
+
+    def weight(self, ahead: float = 0.0) -> float:
+        return self.ease((self.age + ahead) / self.fade) if self.age + ahead + SLACK < self.fade else 1.0
+
+
+Layer = list[Track]
+"""The last is the active one. Those before it are fading out, and fire nothing."""
+
+
+@Component
+class Animator:
+    """What one manager plays on an entity. `play` adds it where it is missing."""
+
+    autoplay: str | None = None
+    """A clip to start when the component is added. It is then cleared."""
+    time_scale: float = 1.0
+    layers: dict[int, list[Track]] = field(default_factory=dict)
+    rest: dict[str, Any] = field(default_factory=dict)
+    """What each animated field held before, to fade from and to go back to."""
+    written: dict[str, Any] = field(default_factory=dict, transient=True, repr=False, compare=False)
+    """What each was last set to. One that differs has been set by the game, or by the server."""
+
+    def __post_init__(self) -> None:
+        checked_amount(self.time_scale, 'Animator.time_scale')
+
+
+class AnimationNotify(Event):
+    entity: Entity
+    clip: str
+    name: str
+    layer: int
+
+
+class AnimationFinished(Event):
+    """A clip that doesn't loop has reached its end."""
+
+    entity: Entity
+    clip: str
+    layer: int
+
+
+class AnimationInterrupted(Event):
+    """A clip was stopped or replaced before its end."""
+
+    entity: Entity
+    clip: str
+    layer: int
+
+
+@Subsystem
+class Playhead:
+    """Moves layers through time, for a manager's own clips and for its server's."""
+
+    def __init__(self, world: World, events: Events, clips: Clips) -> None:
+        self.world, self.events, self.clips = world, events, clips
+
+    def is_over(self, layer: Layer) -> bool:
+        """Whether it has nothing more to show."""
+        if not layer or layer[-1].clip is None:
+            return len(layer) <= 1
+        clip = self.clips.find(layer[-1].clip) if layer[-1].finished else None
+        return clip is not None and clip.mode is PlayMode.ONCE
+
+    def move(self, layer: Layer, seconds: float) -> None:
+        for track in layer:
+            track.time += seconds * track.rate
+            track.age += seconds
+        for index in reversed(range(1, len(layer))):
+            if layer[index].age + SLACK >= layer[index].fade:
+                del layer[:index]
+                break
+
+    def fire(self, entity: Entity, number: int, layer: Layer) -> None:
+        """Emits what the active clip has crossed, until a listener replaces it."""
+        track = layer[-1]
+        for event in self.crossings(entity, number, track):
+            self.events.emit(event)
+            if not (layer and layer[-1] is track and entity in self.world):
+                break
+
+    def crossings(self, entity: Entity, number: int, track: Track) -> Iterator[Event]:
+        """Each is marked as fired before it is given, so a listener that raises repeats none."""
+        track.reached_before = track.reached
+        if track.finished or (clip := self.clips.find(track.clip)) is None:
+            return
+        end = track.time + SLACK
+        for time, name in clip.notifies_between(track.reached, end):
+            track.reached = time
+            yield AnimationNotify(entity, clip.name, name, number)
+        track.reached = max(track.reached, end)
+        if clip.mode is not PlayMode.LOOP and end >= clip.duration:
+            track.finished = True
+            yield AnimationFinished(entity, clip.name, number)
+
+    def interrupt(self, entity: Entity, number: int, track: Track) -> None:
+        if track.clip is not None and not track.finished and entity in self.world:
+            self.events.emit(AnimationInterrupted(entity, track.clip, number))
