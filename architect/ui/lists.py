@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, MutableSequence, Sequence
+from collections.abc import Callable, Iterable, Iterator, MutableSequence, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar, overload
 
 from ..base.errors import UsageError
 from ..base.scope import Handle
 from ..event.signal import EventSignal
-from .reactive import Effect, Source, batch, same, untracked
+from .reactive import Effect, Source, agenda, batch, hasten, same, untracked
 
 T = TypeVar('T')
 
@@ -26,157 +26,246 @@ class ListChange(Generic[T]):
     to: int | None = None
 
 
-@dataclass(eq=False)
-class _Entry(Generic[T]):
-    """Tells equal items apart."""
+class _Row:
+    """Tells equal items apart. A view shares the rows of its list."""
 
-    item: T
+    __slots__ = ()
+
+
+class _Contents(Source):
+    """What a list's readers depend on."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.upkeep: _Upkeep | None = None
+        """A view's. Through it, a reader keeps the view alive."""
+
+    def read(self) -> None:
+        self._refresh()
+        self.track()
+
+    def _refresh(self) -> None:
+        if self.upkeep:
+            hasten(self.upkeep)
+
+
+class _Upkeep(Effect):
+    """Keeps a view current. Its readers are warned at once, as a computed value's are, so none sees it lag."""
+
+    def __init__(self, follow: Callable[[], None], contents: _Contents) -> None:
+        super().__init__(follow, 'A view of a list')
+        self._contents = contents
+
+    def _suspect(self) -> None:
+        if self not in agenda().due:
+            super()._suspect()
+            self._contents._warn_readers()
+
+
+class _Changes(EventSignal):
+    def __init__(self, contents: _Contents) -> None:
+        super().__init__()
+        self.contents = contents  # so that a receiver's handle keeps a view alive
 
 
 class ListView(Sequence[T]):
     """A list that can be watched. A sink that reads it runs again after any change."""
 
     def __init__(self) -> None:
-        self._entries: list[_Entry[T]] = []
-        self._shown: dict[_Entry[T], T] = {}
-        self._source = Source()
-        self._changed = EventSignal()
-        self._upkeep: Effect | None = None
+        self._rows: list[_Row] = []
+        self._items: dict[_Row, T] = {}
+        self._contents = _Contents()
+        self._changed = _Changes(self._contents)
+        self._is_telling = False
 
     def __len__(self) -> int:
-        self._source.track()
-        return len(self._entries)
+        self._contents.read()
+        return len(self._rows)
 
-    def __getitem__(self, index: Any) -> Any:
-        self._source.track()
-        found = self._entries[index]
-        return [entry.item for entry in found] if isinstance(index, slice) else found.item
+    @overload
+    def __getitem__(self, index: int) -> T: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[T]: ...
+    def __getitem__(self, index: int | slice) -> T | list[T]:
+        self._contents.read()
+        if isinstance(index, slice):
+            return [self._items[row] for row in self._rows[index]]
+        return self._items[self._rows[index]]
 
     def __iter__(self) -> Iterator[T]:
         return iter(self[:])
 
     def __repr__(self) -> str:
-        return f'{type(self).__name__}({[entry.item for entry in self._entries]!r})'
+        with untracked():
+            return f'{type(self).__name__}({self[:]!r})'
 
     def on_change(self, receiver: Callable[[ListChange[T]], object]) -> Handle:
+        """Calls `receiver` after each single change from now on. It may not change this list itself."""
+        self._contents._refresh()
         return self._changed.on(receiver)
 
     def sorted(self, key: Callable[[T], Any] = lambda item: item, *, reverse: bool = False) -> ListView[T]:
-        """A live view. Where `key` reads a signal, the view follows that too, by moves. Keep a reference to it."""
-        return self._view(lambda entries: sorted(entries, key=lambda entry: key(entry.item), reverse=reverse))
+        """A live view. Where `key` reads a signal, the view follows that too, by moves."""
+        return self._view(lambda pairs: sorted(pairs, key=lambda pair: key(pair[1]), reverse=reverse))
 
     def filtered(self, keep: Callable[[T], object]) -> ListView[T]:
-        """A live view. Where `keep` reads a signal, the view follows that too. Keep a reference to it."""
-        return self._view(lambda entries: [entry for entry in entries if keep(entry.item)])
+        """A live view. Where `keep` reads a signal, the view follows that too."""
+        return self._view(lambda pairs: [pair for pair in pairs if keep(pair[1])])
 
-    def _view(self, arrange: Callable[[list[_Entry[T]]], list[_Entry[T]]]) -> ListView[T]:
+    def _view(self, arrange: Callable[[list[tuple[_Row, T]]], list[tuple[_Row, T]]]) -> ListView[T]:
         view: ListView[T] = ListView()
 
         def follow() -> None:
-            self._source.track()
-            view._become(arrange(self._entries))
+            self._contents.read()
+            view._become(dict(arrange([(row, self._items[row]) for row in self._rows])))
 
-        view._upkeep = Effect(follow, 'A view of a list')
-        view._upkeep.run()
+        view._contents.upkeep = _Upkeep(follow, view._contents)
+        view._contents.upkeep.run()
         return view
 
-    def _become(self, wanted: list[_Entry[T]]) -> None:
+    def _become(self, wanted: dict[_Row, T]) -> None:
         """Turns into `wanted` with the fewest changes."""
-        place = {entry: index for index, entry in enumerate(wanted)}
         with batch():
-            for index in reversed(range(len(self._entries))):
-                if self._entries[index] not in place:
+            for index in reversed(range(len(self._rows))):
+                if self._rows[index] not in wanted:
                     self._remove(index)
-            staying = _longest_rising_run(self._entries, place)
-            for index, entry in enumerate(wanted):
-                if entry not in staying:
-                    self._put_after(wanted[index - 1] if index else None, entry)
-            for index, entry in enumerate(wanted):
-                if self._shown[entry] is not entry.item:
-                    self._replace(index, entry.item)
+            staying = _longest_rising_run(self._rows, {row: index for index, row in enumerate(wanted)})
+            to = 0  # just after the row last dealt with
+            for row, item in wanted.items():
+                if row in staying:
+                    to = self._rows.index(row, to)
+                elif row in self._items:
+                    index = self._rows.index(row)
+                    to -= index < to
+                    self._move(index, to)
+                else:
+                    self._insert(to, row, item)
+                if self._items[row] is not item:
+                    self._replace(to, item)
+                to += 1
 
-    def _put_after(self, leader: _Entry[T] | None, entry: _Entry[T]) -> None:
-        to = 0 if leader is None else self._entries.index(leader) + 1
-        if entry not in self._shown:
-            self._insert(to, entry)
-        else:
-            index = self._entries.index(entry)
-            self._move(index, to - (index < to))
-
-    def _insert(self, index: int, entry: _Entry[T]) -> None:
-        self._entries.insert(index, entry)
-        self._shown[entry] = entry.item
-        self._tell(ListChange('insert', index, entry.item))
+    def _insert(self, index: int, row: _Row, item: T) -> None:
+        with self._telling(ListChange('insert', index, item)):
+            self._rows.insert(index, row)
+            self._items[row] = item
 
     def _remove(self, index: int) -> None:
-        self._tell(ListChange('remove', index, self._shown.pop(self._entries.pop(index))))
+        with self._telling(ListChange('remove', index, self._items[self._rows[index]])):
+            del self._items[self._rows.pop(index)]
 
     def _move(self, index: int, to: int) -> None:
         if index != to:
-            self._entries.insert(to, entry := self._entries.pop(index))
-            self._tell(ListChange('move', index, self._shown[entry], to))
+            with self._telling(ListChange('move', index, self._items[self._rows[index]], to)):
+                self._rows.insert(to, self._rows.pop(index))
 
     def _replace(self, index: int, item: T) -> None:
-        entry = self._entries[index]
-        entry.item = self._shown[entry] = item
-        self._tell(ListChange('replace', index, item))
+        with self._telling(ListChange('replace', index, item)):
+            self._items[self._rows[index]] = item
 
-    def _tell(self, change: ListChange[T]) -> None:
+    @contextmanager
+    def _telling(self, change: ListChange[T]) -> Iterator[None]:
+        if self._is_telling:  # the later receivers would get the two changes in the wrong order
+            raise UsageError("A list can't be changed by one of its own on_change receivers.\n  Do that in a @Sink.")
+        yield
         with batch(), untracked():
-            self._source.touch()
-            self._changed.emit(change)
+            self._contents.touch()
+            self._is_telling = True
+            try:
+                with agenda().failures:  # a receiver's error must not leave a longer edit half done
+                    self._changed.emit(change)
+            finally:
+                self._is_telling = False
 
 
 class ObservableList(ListView[T], MutableSequence[T]):
+    """Each method is one batch, and a sink doesn't come to depend on a list by changing it."""
+
     def __init__(self, items: Iterable[T] = ()) -> None:
         super().__init__()
-        self.extend(items)
+        self._items = {_Row(): item for item in items}
+        self._rows = list(self._items)
 
     def insert(self, index: int, value: T) -> None:
-        self._insert(slice(index).indices(len(self._entries))[1], _Entry(value))
+        self._insert(slice(index).indices(len(self._rows))[1], _Row(), value)
 
     def append(self, value: T) -> None:
-        self._insert(len(self._entries), _Entry(value))
+        self._insert(len(self._rows), _Row(), value)
+
+    def extend(self, values: Iterable[T]) -> None:
+        with batch():
+            for value in list(values):
+                self.append(value)
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if isinstance(index, slice):
             raise UsageError("An ObservableList can't set a slice.\n  Use assign().")
-        if not same(self._entries[index].item, value):
+        if not same(self._items[self._rows[index]], value):
             self._replace(self._position(index), value)
 
-    def __delitem__(self, index: Any) -> None:
-        positions = range(len(self._entries))[index]
+    def __delitem__(self, index: int | slice) -> None:
+        positions = range(len(self._rows))[index] if isinstance(index, slice) else [self._position(index)]
         with batch():
-            for position in sorted(positions, reverse=True) if isinstance(index, slice) else [positions]:
+            for position in sorted(positions, reverse=True):
                 self._remove(position)
+
+    def pop(self, index: int = -1) -> T:
+        with untracked():
+            return super().pop(index)
+
+    def remove(self, value: T) -> None:
+        with untracked():
+            self._remove(self[:].index(value))
+
+    def clear(self) -> None:
+        del self[:]
+
+    def reverse(self) -> None:
+        self._become({row: self._items[row] for row in reversed(self._rows)})
 
     def move(self, index: int, to: int) -> None:
         self._move(self._position(index), self._position(to))
 
-    def assign(self, items: Iterable[T], key: Callable[[T], Hashable] = lambda item: item) -> None:
-        """Becomes these items with the fewest changes. An item whose `key` is here already keeps its row."""
-        spare: dict[Hashable, deque[_Entry[T]]] = {}
-        for entry in self._entries:
-            spare.setdefault(key(entry.item), deque()).append(entry)
-        wanted = []
+    def assign(self, items: Iterable[T], key: Callable[[T], object] = lambda item: item) -> None:
+        """Becomes these items with few changes. An item whose `key` is here already keeps its row."""
+        spare: dict[object, list[tuple[object, _Row]]] = {}
+        for row in self._rows:
+            name = key(self._items[row])
+            spare.setdefault(_bucket(name), []).append((name, row))
+        wanted = {}
         for item in items:
-            entry = found.popleft() if (found := spare.get(key(item))) else _Entry(item)
-            entry.item = entry.item if same(entry.item, item) else item
-            wanted.append(entry)
+            name = key(item)
+            near = spare.get(_bucket(name), [])
+            found = next((index for index, (other, _) in enumerate(near) if same(other, name)), None)
+            if found is None:
+                wanted[_Row()] = item
+            else:
+                row = near.pop(found)[1]
+                wanted[row] = self._items[row] if same(self._items[row], item) else item
         self._become(wanted)
 
     def _position(self, index: int) -> int:
-        return range(len(self._entries))[index]
+        try:
+            return range(len(self._rows))[index]
+        except IndexError:
+            raise IndexError(f'A list of {len(self._rows)} has no index {index}.') from None
 
 
-def _longest_rising_run(entries: list[_Entry[T]], place: dict[_Entry[T], int]) -> set[_Entry[T]]:
-    """The most entries that are in the wanted order already, and so needn't move."""
-    ends: list[_Entry[T]] = []
-    before: dict[_Entry[T], _Entry[T] | None] = {}
-    for entry in entries:
-        length = bisect_left(ends, place[entry], key=place.__getitem__)
-        before[entry] = ends[length - 1] if length else None
-        ends[length : length + 1] = [entry]
+def _bucket(key: object) -> object:
+    """Keys that can't be hashed, such as dataclasses, are compared one by one."""
+    try:
+        return hash(key)
+    except TypeError:
+        return type(key)
+
+
+def _longest_rising_run(rows: list[_Row], place: dict[_Row, int]) -> set[_Row]:
+    """The most rows that are in the wanted order already, and so needn't move."""
+    ends: list[_Row] = []
+    before: dict[_Row, _Row | None] = {}
+    for row in rows:
+        length = bisect_left(ends, place[row], key=place.__getitem__)
+        before[row] = ends[length - 1] if length else None
+        ends[length : length + 1] = [row]
     run, last = set(), ends[-1] if ends else None
     while last is not None:
         run.add(last)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any, TypeVar, overload
 
 from ..base.entity import Entity
@@ -24,7 +24,7 @@ T = TypeVar('T')
 class _Sink(Mark):
     def bind(self, method: Method, scope: Scope) -> None:
         manager, runner = scope.get(SubsystemManager), scope.get(Runner)
-        sink = Effect(lambda: runner.run(callback), str(method))
+        sink = Effect(lambda: runner.run(callback), str(method), runner)
         callback = Callback(method.call, sink.dispose)
         method.attach(callback)
 
@@ -34,11 +34,15 @@ class _Sink(Mark):
             sink.run()
 
         # Not now, as on_init may yet make the signals.
-        waiting: list[Handle] = [manager.PRELOADED.on(first_run)]
+        waiting: list[Handle] = []
         if manager.running:
-            waiting = [
-                each.add_task(first_run, Slot.Hooks, always=True) for each in (manager.tick_sched, manager.render_sched)
-            ]
+            with runner.entered(runner.root):  # the subsystem's own tasks would wait on its can_tick
+                for scheduler in (manager.tick_sched, manager.render_sched):
+                    waiting.append(scheduler.add_task(first_run, Slot.Hooks, always=True))
+        else:
+            waiting.append(manager.PRELOADED.on(first_run))
+        for handle in waiting:
+            scope.share(handle)
 
 
 @overload
@@ -53,8 +57,25 @@ def Sink(function: Any = None, /) -> Any:
 class _Probe(Source):
     def __init__(self, read: Callable[[], Any]) -> None:
         super().__init__()
-        self.read = read
-        self.seen = fingerprint(read())
+        self._read = read
+        self._seen = self._look()
+
+    def recheck(self) -> None:
+        """A reader that comes in mid-tick may see a value that is gone again by the tick's end."""
+        if self._look() != self._seen:
+            self._seen = object()
+
+    def compare(self) -> None:
+        if (now := self._look()) != self._seen:
+            self._seen = now
+            self.touch()
+
+    def _look(self) -> object:
+        with untracked():
+            try:
+                return fingerprint(self._read())
+            except Exception as error:  # a change like any other: the reader meets it when it runs
+                return type(error), str(error)
 
 
 @Service
@@ -63,7 +84,7 @@ class Observed:
 
     def __init__(self, world: World, ticks: TickScheduler) -> None:
         self._world = world
-        self._probes: dict[Hashable, _Probe] = {}
+        self._probes: dict[object, _Probe] = {}
         ticks.add_task(self._compare, Slot.Send, always=True)
 
     def get(self, entity: Entity | None, cls: type[T]) -> T | None:
@@ -77,10 +98,11 @@ class Observed:
         """Follows anything else, as in `observed.value(lambda: rpc.entity)`."""
         return self._follow(read, read)
 
-    def _follow(self, key: Hashable, read: Callable[[], T]) -> T:
-        if key not in self._probes:
-            with untracked():
-                self._probes[key] = _Probe(read)
+    def _follow(self, key: object, read: Callable[[], T]) -> T:
+        if key in self._probes:
+            self._probes[key].recheck()
+        else:
+            self._probes[key] = _Probe(read)
         self._probes[key].track()
         return read()
 
@@ -88,6 +110,4 @@ class Observed:
         self._probes = {key: probe for key, probe in self._probes.items() if probe.is_read}
         with batch():
             for probe in list(self._probes.values()):
-                if (now := fingerprint(probe.read())) != probe.seen:
-                    probe.seen = now
-                    probe.touch()
+                probe.compare()
