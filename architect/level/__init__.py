@@ -8,7 +8,7 @@ Values are read by the type of their field. Nothing is evaluated, and no file ca
 """
 
 from .components import FromTemplate, InScene
-from .document import Document, Node, read_yaml
+from .document import Document, Node, fields_of, read_yaml
 from .files import DataFiles, DataSet
 from .problems import DataError, Problem, TemplateError
 from .scenes import Scenes
@@ -28,5 +28,6 @@ __all__ = [
     'Template',
     'TemplateError',
     'Templates',
+    'fields_of',
     'read_yaml',
 ]

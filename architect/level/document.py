@@ -11,7 +11,7 @@ import dataclasses
 import os
 import typing
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -141,6 +141,20 @@ class Node:
                     self.blame(error)
                     if len(error.path) > 1:
                         yield part, hints.field_type(hint, key)
+
+
+def fields_of(node: Node, known: Sequence[str], *, needs: str | None = None) -> dict[str, Node]:
+    """A mapping's parts. A key that isn't `known` is a mistake, and so is the lack of `needs`."""
+    listing = ', '.join(known)
+    noted = len(node.document.problems)
+    parts = node.mapping(f'a mapping with the keys {listing}')
+    for key, part in parts.items():
+        if key not in known:
+            advice = part.suggest(key, known) or f'\n  The keys are {listing}. Put text that has a comma in quotes.'
+            part.complain(f'there is no key {key!r}.{advice}')
+    if needs and needs not in parts and len(node.document.problems) == noted:  # else it is likely just misspelt
+        node.complain(f'it needs the key {needs!r}.')
+    return parts
 
 
 def is_written_as_fields(data: Any, hint: Any) -> bool:

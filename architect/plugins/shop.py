@@ -20,9 +20,9 @@ from .. import (
     did_you_mean,
     field,
 )
-from ..level import DataFiles, Document, Node
+from ..level import DataFiles, Document, Node, fields_of
 from .inventory import GOLD, BadCount, Gone, InventorySystem, Items, NotEnough, NotOffered, checked_count
-from .inventory.reading import definitions, fields_of, read_count
+from .inventory.reading import definitions, read_count
 
 __all__ = ['Bought', 'Offer', 'Shop', 'ShopPlugin', 'ShopStock', 'ShopSystem', 'Sold']
 

@@ -6,9 +6,9 @@ import itertools
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from ...level import Document, Node
+from ...level import Document, Node, fields_of
 from ..inventory import Items
-from ..inventory.reading import definitions, fields_of, read_count, read_words
+from ..inventory.reading import definitions, read_count, read_words
 from .rules import ItemCounts, Rule, Rulebook
 
 

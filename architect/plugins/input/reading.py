@@ -3,8 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from ...level import Document, Node
-from ..inventory.reading import fields_of
+from ...level import Document, Node, fields_of
 from .declarations import KINDS, Action, Binding, Context
 from .keys import find_key, key_advice
 from .modifiers import Modifier

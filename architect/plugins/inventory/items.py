@@ -19,9 +19,9 @@ from ... import (
     did_you_mean,
     field,
 )
-from ...level import DataFiles, Document, Node
+from ...level import DataFiles, Document, Node, fields_of
 from .bags import Inventory
-from .reading import definitions, fields_of, read_count, read_words
+from .reading import definitions, read_count, read_words
 from .refusals import Gone, NoRoom
 from .stacks import DEFAULT_MAX_STACK, ItemStack
 

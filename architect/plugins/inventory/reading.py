@@ -1,10 +1,10 @@
 """What the readers of item, shop and dialogue files share. Each notes its mistakes, and goes on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from ...level import Document, Node
 
-__all__ = ['definitions', 'fields_of', 'read_count', 'read_words']
+__all__ = ['definitions', 'read_count', 'read_words']
 
 
 def definitions(documents: Iterable[Document], kind: str) -> dict[str, Node]:
@@ -15,19 +15,6 @@ def definitions(documents: Iterable[Document], kind: str) -> dict[str, Node]:
             if found.setdefault(name, node) is not node:
                 node.complain(f'this {kind} is defined at {found[name].where} too.\n  Rename or remove one.')
     return found
-
-
-def fields_of(node: Node, known: Sequence[str], *, needs: str | None = None) -> dict[str, Node]:
-    listing = ', '.join(known)
-    noted = len(node.document.problems)
-    parts = node.mapping(f'a mapping with the keys {listing}')
-    for key, part in parts.items():
-        if key not in known:
-            advice = part.suggest(key, known) or f'\n  The keys are {listing}. Put text that has a comma in quotes.'
-            part.complain(f'there is no key {key!r}.{advice}')
-    if needs and needs not in parts and len(node.document.problems) == noted:  # else it is likely just misspelt
-        node.complain(f'it needs the key {needs!r}.')
-    return parts
 
 
 def read_count(node: Node | None, default: int, *, least: int = 0) -> int:
