@@ -8,6 +8,7 @@ MOD_CLIENT_MODULES = ['examples.dungeon.bot']
 
 PLUGINS = [
     *('$vendor.ai', '$vendor.status', '$vendor.loot', '$vendor.shop', '$vendor.dialogue'),
+    '$vendor.animation',  # a bot that joins the dungeon's server must know the same replicated components
     # Weather depends on daynight, so daynight attaches first whatever the order here.
     *('$user.weather', '$user.daynight'),
 ]

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from architect import Component, Entity
+from architect import Component, Entity, Event, Remote
 
 WIDTH, HEIGHT = 1600.0, 900.0
 """The map runs from (0, 0) to here."""
@@ -53,3 +53,22 @@ class Claim:
 class Quest:
     is_won: bool = False
     """Whether the dragon is dead."""
+
+
+@Remote
+class Struck(Event):
+    """Told apart from the state, which never shows a killing blow: its victim is gone by the end of the tick."""
+
+    attacker: Entity
+    target: Entity
+    kind: Kind
+    damage: float
+    killed: bool
+    at: tuple[float, float]
+
+
+@Remote
+class Burst(Event):
+    """A hero's nova."""
+
+    at: tuple[float, float]

@@ -14,7 +14,8 @@ from architect.plugins.stats import Modifier
 from architect.plugins.status import StatusEffect, StatusSystem
 from architect.remote import Caller, Refused
 
-from ..shared import EARSHOT, HEIGHT, NOVA_RADIUS, REACH, WIDTH, Claim
+from ..shared import EARSHOT, HEIGHT, NOVA_RADIUS, REACH, WIDTH, Burst, Claim
+from .cave import Cave
 from .heroes import Heroes
 
 POTION_HEALS = 60
@@ -52,9 +53,16 @@ class Walk:
 @SubsystemServer
 class Fight:
     def __init__(
-        self, world: World, events: Events, heroes: Heroes, combat: CombatSystem, status: StatusSystem, loot: LootSystem
+        self,
+        world: World,
+        events: Events,
+        heroes: Heroes,
+        cave: Cave,
+        combat: CombatSystem,
+        status: StatusSystem,
+        loot: LootSystem,
     ) -> None:
-        self.world, self.events, self.heroes = world, events, heroes
+        self.world, self.events, self.heroes, self.cave = world, events, heroes, cave
         self.combat, self.status, self.loot = combat, status, loot
 
     @Remote
@@ -73,6 +81,8 @@ class Fight:
         """Stuns and poisons the monsters all around. Returns how many."""
         hero = self.heroes.living(caller)
         self._ready(hero, 'nova').trigger()
+        at = self.world.get(hero, Transform)
+        self.cave.show(Burst(at.point), at)
         monsters = self.world.space(Transform).within(hero, NOVA_RADIUS, having=[AIBrain])
         for monster in monsters:
             self.status.apply(monster, STUN, hero)

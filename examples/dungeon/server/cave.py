@@ -1,26 +1,44 @@
 """The place: what lives in it, who sees what, and whose the spoils are."""
 
-from architect import Entity, EventListener, Query, Sched, ServerSubsystem, SubsystemServer
+from architect import Entity, Event, EventListener, Query, Remote, Sched, ServerSubsystem, SubsystemServer
 from architect.level import Scenes
+from architect.plugins.combat import Attacked
 from architect.plugins.health import DeathEvent
 from architect.plugins.loot import Drop
 from architect.plugins.movement import Transform
-from architect.remote import Replication
+from architect.remote import Refused, Replication, Rpc
 
-from ..shared import SIGHT, Claim, Hero, Kind, Look, Quest
+from ..shared import SIGHT, Claim, Hero, Kind, Look, Quest, Struck
 
 CLAIM_SECONDS = 5.0
 
 
 @SubsystemServer
 class Cave(ServerSubsystem):
-    def __init__(self, scenes: Scenes, replication: Replication, quest: Quest) -> None:
-        self.scenes, self.quest = scenes, quest
+    def __init__(self, scenes: Scenes, replication: Replication, rpc: Rpc, quest: Quest) -> None:
+        self.scenes, self.rpc, self.quest = scenes, rpc, quest
         replication.show_within(SIGHT, Transform)
 
     def on_ready(self) -> None:
         self.scenes.load('cave')
         self.scenes.load('slimes')
+
+    @Remote
+    def restart(self) -> None:
+        """A new cave, and new heroes for all."""
+        if len(self.rpc.callers) > 1 and not self.quest.is_won:
+            raise Refused('Others are still playing.')
+        self.manager.request_reset()
+
+    def show(self, event: Event, at: Transform) -> None:
+        """Sends it to the players who can see that place."""
+        near = self.world.space(Transform).within(at.point, SIGHT, having=[Hero])
+        self.rpc.to(caller for caller in self.rpc.callers if caller.entity in near).emit(event)
+
+    @EventListener(Attacked)
+    @Query('<Look,Transform>', on='target')
+    def show_blow(self, look: Look, at: Transform, event: Attacked) -> None:
+        self.show(Struck(event.attacker, event.target, look.kind, event.damage, event.killed, at.point), at)
 
     @Sched.Fixed(10)
     def breed_slimes(self) -> None:

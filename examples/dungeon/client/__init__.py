@@ -1,0 +1,1 @@
+"""The window. It draws what the server sends, and asks for what the player wants."""

@@ -1,0 +1,73 @@
+"""The player's own hero, and the way to the server."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from architect import Async, ClientSubsystem, Entity, EventListener, SubsystemClient
+from architect.host import Audio
+from architect.plugins.health import Health
+from architect.plugins.inventory import Inventory
+from architect.plugins.movement import Transform
+from architect.remote import CallTimeout, ConnectionLost, Disconnected, Refused, Rpc
+from architect.ui import Observed
+
+from ..shared import Kind, Look
+from . import sounds
+
+T = TypeVar('T')
+
+NOTICE_SECONDS = 2.5
+
+
+@SubsystemClient
+class Me(ClientSubsystem):
+    def __init__(self, rpc: Rpc, observed: Observed, audio: Audio) -> None:
+        self.rpc, self.observed, self.audio = rpc, observed, audio
+        self._notice, self._notice_ends = '', 0.0
+        for name, tune in sounds.TUNES.items():
+            audio.add(name, sounds.samples(*tune), sounds.RATE)
+
+    @property
+    def hero(self) -> Entity | None:
+        return self.rpc.entity
+
+    def my(self, component: type[T]) -> T | None:
+        """None until the hero has arrived. A sink that calls this follows the component."""
+        return self.observed.value(lambda: self.world.try_get(self.hero, component))
+
+    @property
+    def is_alive(self) -> bool:
+        return bool((health := self.my(Health)) and health.is_alive)
+
+    def count(self, item_id: str) -> int:
+        return bag.count(item_id) if (bag := self.my(Inventory)) else 0
+
+    def nearest(self, radius: float, *kinds: Kind) -> Entity | None:
+        if not self.hero or not self.is_alive:
+            return None
+        return self.world.space(Transform).nearest(
+            self.hero, radius, having=[Look], where=lambda other: self.world.get(other, Look).kind in kinds
+        )
+
+    @Async
+    async def ask(self, method: str, *args: Any, then: Callable[[Any], object] = lambda answer: None) -> None:
+        """Calls the server. The answer goes to `then`, and a refusal to the player."""
+        try:
+            then(await self.rpc.invoke(method, *args))
+        except Refused as refusal:
+            self.tell(str(refusal), 'refused')
+        except (ConnectionLost, CallTimeout):
+            self.tell("The server doesn't answer.", 'refused')
+
+    def tell(self, notice: str, sound: str) -> None:
+        self._notice, self._notice_ends = notice, self.time.uptime + NOTICE_SECONDS
+        self.audio.play(sound)
+
+    @property
+    def notice(self) -> str:
+        return self._notice if self.time.uptime < self._notice_ends else ''
+
+    @EventListener()
+    def warn(self, event: Disconnected) -> None:
+        if event.retrying:
+            self.tell('The connection is lost. Trying again…', 'refused')

@@ -1,0 +1,127 @@
+"""The cave and its figures: which sprite each has, which clip it plays, and where the camera looks."""
+
+from functools import partial
+from typing import Any
+
+import pygame
+
+from architect import ClientSubsystem, Component, Entity, EventListener, Query, Sched, SubsystemClient
+from architect.host import Audio, Camera, Images, Shape, Sprite, Window
+from architect.plugins.animation import AnimationFinished, AnimationSystem, Animator
+from architect.plugins.combat import Combat
+from architect.plugins.health import Health
+from architect.plugins.inventory import Items
+from architect.plugins.loot import Drop
+from architect.plugins.movement import Transform
+from architect.remote import Interpolation
+
+from ..shared import CAMP, HEIGHT, WIDTH, Burst, Kind, Look, Struck
+from . import art
+from .me import Me
+
+VIEW = 800, 480
+"""The most of the world that a window of any size shows, which keeps it within the hero's sight."""
+STRIDE_SECONDS = 0.12
+"""A figure walks on for this long after its last move, so that a late snapshot doesn't trip it."""
+
+
+@Component(persist=False)
+class Gait:
+    point: tuple[float, float]
+    stops_at: float = 0.0
+
+
+def figure(kind: Kind, **options: Any) -> Sprite:
+    _, _, height = art.FIGURES[kind]
+    return Sprite(kind, offset=(0, -height / 2), **options)
+
+
+@SubsystemClient
+class Scene(ClientSubsystem):
+    def __init__(
+        self,
+        me: Me,
+        window: Window,
+        camera: Camera,
+        images: Images,
+        audio: Audio,
+        smooth: Interpolation,
+        animation: AnimationSystem,
+        items: Items,
+    ) -> None:
+        self.me, self.window, self.camera, self.images = me, window, camera, images
+        self.audio, self.smooth, self.animation = audio, smooth, animation
+        smooth.follow(Transform, jump=100)
+        images.add('cave', art.cave)
+        for kind, (_, width, height) in art.FIGURES.items():
+            images.add(kind, partial(art.sheet, kind), frame_size=(width, height), pixels_per_unit=1 / art.PIXEL)
+        for item_id in items:
+            images.add(item_id, partial(art.item, item_id), pixels_per_unit=1 / art.PIXEL)
+
+    @Sched.Render('BeforeUpdate')
+    def draw_cave(self) -> None:
+        if surface := self.window.surface:
+            camera, cave = self.camera, self.images.get('cave')
+            camera.zoom = max(surface.width / VIEW[0], surface.height / VIEW[1])
+            view = pygame.FRect((0, 0), pygame.Vector2(surface.size) / camera.zoom)
+            view.center = self.smooth.of(self.me.hero, Transform).point if self.me.my(Transform) else CAMP
+            view.clamp_ip(pygame.FRect(0, 0, WIDTH, HEIGHT).inflate(2 * art.WALL, 2 * art.WALL))
+            camera.x, camera.y = view.center
+            # Only the part in view is enlarged.
+            part = (
+                pygame.Rect([side / art.PIXEL for side in view.move(art.WALL, art.WALL)])
+                .inflate(4, 4)
+                .clip(cave.get_rect())
+            )
+            corner = camera.to_screen([side * art.PIXEL - art.WALL for side in part.topleft])
+            surface.blit(pygame.transform.scale_by(cave.subsurface(part), art.PIXEL * camera.zoom), corner)
+
+    @Sched.Render('BeforeUpdate')
+    @Query('<Look,Transform,!Gait>')
+    def dress(self, entity: Entity, look: Look, at: Transform) -> None:
+        self.world.add(entity, figure(look.kind, flip=at.x > WIDTH / 3))  # the monsters face the camp
+        self.world.add(entity, Gait(at.point))
+        if look.kind == Kind.DRAGON:  # a ring shows how far it bites
+            across = 2 * self.world.get(entity, Combat).attack_range
+            self.world.add(entity, Shape(color='#d0402c', size=(across, across), outline=2, layer=-2))
+
+    @Sched.Render('BeforeUpdate')
+    @Query('<Drop,!Sprite>')
+    def dress_drop(self, entity: Entity, drop: Drop) -> None:
+        self.world.add(entity, Sprite(drop.item_id, layer=-1))
+        self.animation.play(entity, 'glint')
+
+    @Sched.Render('BeforeUpdate')
+    @Query('<Sprite,Gait,Health>')
+    def animate(self, entity: Entity, sprite: Sprite, gait: Gait, health: Health) -> None:
+        point = self.smooth.of(entity, Transform).point
+        if abs(point[0] - gait.point[0]) > 0.01:
+            sprite.flip = point[0] < gait.point[0]
+        if point != gait.point:
+            gait.point, gait.stops_at = point, self.time.elapsed + STRIDE_SECONDS
+        is_walking = self.time.elapsed < gait.stops_at
+        self.animation.play(entity, 'fall' if health.is_dead else 'walk' if is_walking else 'stand')
+
+    @EventListener(Struck)
+    @Query('<Sprite,Transform>', on='attacker')
+    def strike(self, entity: Entity, sprite: Sprite, at: Transform, event: Struck) -> None:
+        sprite.flip = event.at[0] < at.x
+        self.animation.play(entity, 'strike')
+
+    @EventListener()
+    def suffer(self, event: Struck) -> None:
+        self.audio.play('hurt' if event.target == self.me.hero else 'hit')
+        if (health := self.world.try_get(event.target, Health)) and (health.is_alive or event.kind == Kind.HERO):
+            self.animation.play(event.target, 'flinch', restart=True)
+        elif event.killed:
+            self.world.spawn(Transform(*event.at), figure(event.kind, tint='#ff8080'), Animator('perish'))
+
+    @EventListener()
+    def burst(self, event: Burst) -> None:
+        self.audio.play('nova')
+        self.world.spawn(Transform(*event.at), Shape(color='#8fe8ff', layer=-2, alpha=0), Animator('burst'))
+
+    @EventListener()
+    def clear_away(self, event: AnimationFinished) -> None:
+        if event.clip in ('burst', 'perish'):
+            self.world.despawn(event.entity)
