@@ -11,6 +11,7 @@ from ... import (
     OnRemove,
     Query,
     Sched,
+    Service,
     Slot,
     SubsystemClient,
     SubsystemServer,
@@ -54,7 +55,7 @@ class Playback:
     cues: dict[int, Cue] = field(default_factory=dict)
     sent: dict[int, Track | None] = field(default_factory=dict, transient=True)
     """On the server: the active track that each cue was made from."""
-    heard: list[tuple[int, dict[int, Cue]]] = field(default_factory=list, transient=True)
+    heard: list[tuple[float, dict[int, Cue]]] = field(default_factory=list, transient=True)
     """On a client: the cues not yet acted on, with the tick that brought them."""
     followed: dict[int, Followed] = field(default_factory=dict, transient=True)
 
@@ -93,11 +94,26 @@ class PlaybackSender:
         playback.cues[number] = Cue(_copy(layer), self.time.all_ticks, step, began, fire_from, left_at)
 
 
+@Service
+class ServerClock:
+    """A service, so that it keeps time through a reset."""
+
+    def __init__(self, time: Time, replica: Replica) -> None:
+        self._time, self._replica, self._heard_at = time, replica, time.uptime
+        replica.updated.on(self._hear)
+
+    def tick(self, tick_rate: float) -> float:
+        """The tick that the client would be hearing of now, if the server had anything to say."""
+        return self._replica.tick + (self._time.uptime - self._heard_at) * tick_rate
+
+    def _hear(self, *_: object) -> None:
+        self._heard_at = self._time.uptime
+
+
 @SubsystemClient
 class PlaybackFollower:
-    def __init__(self, world: World, time: Time, replica: Replica, playhead: Playhead) -> None:
-        self.world, self.time, self.replica, self.playhead = world, time, replica, playhead
-        self._heard_at = time.uptime
+    def __init__(self, world: World, clock: ServerClock, replica: Replica, playhead: Playhead) -> None:
+        self.world, self.clock, self.replica, self.playhead = world, clock, replica, playhead
 
     def on_init(self) -> None:
         self.replica.updated.on(self._hear)
@@ -109,13 +125,13 @@ class PlaybackFollower:
             return
         if not self.world.has(entity, Animator):
             self.world.add(entity, Animator())
+        now = self.clock.tick(playback.tick_rate)
         if not playback.followed and not playback.heard:  # the client put the entity back by itself, as after a reset
-            playback.heard.append((self.replica.tick, playback.cues))
+            playback.heard.append((now, playback.cues))
         while playback.heard:
             tick, cues = playback.heard.pop(0)
             for number in playback.followed | cues:
                 self._take(entity, playback, number, cues.get(number), tick)
-        now = self.replica.tick + (self.time.uptime - self._heard_at) * playback.tick_rate
         for number, followed in playback.followed.items():
             self._move_to(followed, now)
             if followed.tracks and followed.tracks[-1].age and entity in self.world:
@@ -123,12 +139,11 @@ class PlaybackFollower:
 
     def _hear(self, tick: int, entities: Iterable[Entity]) -> None:
         """Several states may come in one tick, and each may start a clip."""
-        self._heard_at = self.time.uptime
         for entity in entities:
             if playback := self.world.try_get(entity, Playback):
                 playback.heard.append((tick, playback.cues))
 
-    def _take(self, entity: Entity, playback: Playback, number: int, cue: Cue | None, tick: int) -> None:
+    def _take(self, entity: Entity, playback: Playback, number: int, cue: Cue | None, tick: float) -> None:
         old = playback.followed.get(number)
         if old and cue and old.cue.tick == cue.tick:
             return
@@ -145,7 +160,7 @@ class PlaybackFollower:
         if outgoing:
             self._see_off(entity, number, outgoing, cue.left_at if cue and cue.tick == tick else None)
 
-    def _pick_up(self, entity: Entity, number: int, new: Followed, tick: int) -> None:
+    def _pick_up(self, entity: Entity, number: int, new: Followed, tick: float) -> None:
         """A client that was there fires what the server did in that tick. One that comes later fires nothing past."""
         active = new.tracks[-1]
         if new.cue.tick != tick:

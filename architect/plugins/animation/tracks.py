@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from ... import Component, Entity, Event, Events, Subsystem, World, checked_amount, field
@@ -26,6 +28,8 @@ class Track:
     finished: bool = False
     reached: float = -SLACK
     """The notifies up to this time have fired."""
+    owed: int = field(default=0, transient=True, repr=False, compare=False)
+    """How many more lie at exactly that time, where a listener's error came between them."""
     reached_before: float | None = field(default=None, transient=True, repr=False, compare=False)
     """`reached`, before the latest step."""
 
@@ -114,9 +118,13 @@ class Playhead:
         if track.finished or (clip := self.clips.find(track.clip)) is None:
             return
         end = track.time + SLACK
-        for time, name in clip.notifies_between(track.reached, end):
-            track.reached = time
-            yield AnimationNotify(entity, clip.name, name, number)
+        start, owed = track.reached, track.owed
+        crossed = clip.notifies_between(math.nextafter(start, -math.inf) if owed else start, end)
+        for time, together in groupby(crossed, key=lambda notify: notify[0]):
+            names = [name for _, name in together][-owed if time == start else 0 :]
+            for index, name in enumerate(names, 1):
+                track.reached, track.owed = time, len(names) - index
+                yield AnimationNotify(entity, clip.name, name, number)
         track.reached = max(track.reached, end)
         if clip.mode is not PlayMode.LOOP and end >= clip.duration:
             track.finished = True
