@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ..base.source import label, place, where
 from ..core.conf import Conf
+from ..core.loader import BUNDLED
 from ..core.manager import SubsystemManager
 from ..core.plugin import plugin_info
 from ..level import DataFiles
@@ -43,7 +44,8 @@ def _plugins(manager: SubsystemManager) -> Iterator[Row]:
     for plugin in manager.plugins.values():
         info = plugin_info(type(plugin))
         assert info is not None
-        yield info.name, str(info.version), where(info.cls), info.needs
+        is_bundled = info.cls.__module__.startswith(f'{BUNDLED}.')  # and so its path is of no use to the reader
+        yield info.name, str(info.version), f'$vendor.{info.name}' if is_bundled else where(info.cls), info.needs
 
 
 def _tasks(scheduler: Scheduler) -> list[Row]:

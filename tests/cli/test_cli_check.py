@@ -29,7 +29,7 @@ def test_check_lists_tasks_in_running_order_and_each_query_without_a_tick(projec
     result = architect('check')
     assert result.returncode == 0
     assert result.stdout.split('\n\n') == [
-        'Plugins, in attach order\n  none',
+        'Plugins, in attach order\n  event  1.0.0  $vendor.event',
         'Subsystems\n  Game  game.py:6',
         'Each tick (20 Hz)\n'
         '  Update  Game.early  game.py:15  conditional\n'

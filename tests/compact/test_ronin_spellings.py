@@ -29,6 +29,7 @@ def snapshot(modules):
     classes = [value for module in modules for value in vars(module).values() if isinstance(value, type)]
     return {(owner, name): id(value) for owner in modules + classes for name, value in vars(owner).items()}
 
+import architect.plugins.event  # which every boot imports
 modules = [module for name, module in sys.modules.items() if name.partition('.')[0] == 'architect']
 before = snapshot(modules)
 from architect.compact import *

@@ -24,7 +24,7 @@ def test_every_key_has_a_default():
         'MOD_MODULES': [],
         'MOD_SERVER_MODULES': [],
         'MOD_CLIENT_MODULES': [],
-        'PLUGINS': [],
+        'PLUGINS': ['$vendor.event'],
         'PLUGIN_SETTINGS': {},
         'TICK_RATE': 20,
         'MAX_CATCH_UP': 5,

@@ -78,7 +78,7 @@ SHAPES = {
 def test_a_plugin_brings_its_components_and_its_subsystems_before_the_projects(boot, home, shape):
     spec, _ = home(SHAPES[shape])
     manager = boot([spec], {}, Subsystem(type('Game', (), {})))
-    assert list(manager.plugins) == ['fog']
+    assert list(manager.plugins) == ['event', 'fog']
     assert 'Mist' in manager.world.components
     assert [type(each).__name__ for each in manager.subsystems] == ['Drift', 'Game']
 
@@ -112,7 +112,7 @@ def test_an_unlisted_dependency_attaches_once_and_holds_no_plugin_back(boot, hom
     home({'fog.py': plugin('fog', deps=['air']) + PARTS})
     files = {'a.py': plugin('a', deps=['fog']), 'b.py': plugin('b'), 'c.py': plugin('c', deps=['fog'])}
     manager = boot(['a', 'b', 'c'], files | {'plugins/air.py': plugin('air')})
-    assert list(manager.plugins) == ['air', 'fog', 'a', 'b', 'c']
+    assert list(manager.plugins) == ['event', 'air', 'fog', 'a', 'b', 'c']
     assert len(manager.subsystems) == 1
 
 
@@ -128,7 +128,7 @@ def test_a_name_means_the_projects_then_an_installed_then_a_bundled_plugin(boot,
 
 def test_a_module_of_the_same_name_with_no_plugin_hides_none(boot, bundle):
     bundle({'fog.py': plugin('fog')})
-    assert list(boot(['fog'], {'fog.py': ''}).plugins) == ['fog']
+    assert list(boot(['fog'], {'fog.py': ''}).plugins) == ['event', 'fog']
 
 
 @pytest.mark.parametrize(
@@ -141,20 +141,23 @@ def test_an_unlisted_dependency_is_checked_like_any_other(boot, other, message):
 
 
 def test_a_plugin_listed_under_several_names_attaches_once(boot):
-    assert list(boot(['$user.fog', 'fog', 'plugins.fog'], {'plugins/fog.py': plugin('fog')}).plugins) == ['fog']
+    assert list(boot(['$user.fog', 'fog', 'plugins.fog'], {'plugins/fog.py': plugin('fog')}).plugins) == [
+        'event',
+        'fog',
+    ]
 
 
 def test_a_plugin_given_as_a_class_comes_alone(project):
     sys.path.append(str(project({'fog.py': plugin('fog') + PARTS})))
     manager = SubsystemManager(importlib.import_module('fog').Fog).start()
-    assert (list(manager.plugins), manager.subsystems) == (['fog'], [])
+    assert (list(manager.plugins), manager.subsystems) == (['event', 'fog'], [])
 
 
 def test_an_installed_plugin_is_not_even_imported_until_it_is_wanted(boot, install):
     install('fog = acme.fog', {'acme/__init__.py': '', 'acme/fog.py': plugin('fog')})
-    assert not boot([]).plugins
+    assert list(boot([]).plugins) == ['event']
     assert 'acme' not in sys.modules
-    assert list(boot(['acme.fog']).plugins) == ['fog']
+    assert list(boot(['acme.fog']).plugins) == ['event', 'fog']
 
 
 @pytest.mark.parametrize('name', ['fog', 'acme-fog', 'acme.fog'])
@@ -166,7 +169,7 @@ def test_an_entry_point_to_a_class_enables_that_plugin_with_its_package(boot, in
     }
     install(f'{name} = acme:Fog\nhail = acme:Hail', files)
     manager = boot([name])
-    assert list(manager.plugins) == ['fog']
+    assert list(manager.plugins) == ['event', 'fog']
     assert [type(each).__name__ for each in manager.subsystems] == ['Drift']
 
 

@@ -10,7 +10,9 @@ def plugin(name, version='1.0', **options):
 
 
 def order(*plugins):
-    return list(SubsystemManager(*plugins).start().plugins)
+    default, *others = SubsystemManager(*plugins).start().plugins
+    assert default == 'event'
+    return others
 
 
 def recorder(name, log, fails=None):

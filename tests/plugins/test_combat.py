@@ -30,7 +30,7 @@ def fighter(manager, stats=SLIME, x=0):
 
 
 def test_combat_pulls_in_what_it_needs(manager):
-    assert set(manager.plugins) == {'stats', 'health', 'attributes', 'cooldown', 'movement', 'combat'}
+    assert set(manager.plugins) == {'event', 'stats', 'health', 'attributes', 'cooldown', 'movement', 'combat'}
 
 
 @pytest.mark.parametrize(
