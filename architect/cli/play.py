@@ -3,9 +3,12 @@
 import argparse
 import math
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ..base.errors import UsageError
+from ..base.time import Time
 from ..host import Display, Window
 from . import joining, playing
 from .interrupts import INTERRUPTED
@@ -25,11 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     joining.check(args)
     if args.screenshot is not None:
+        if args.frames == 0:
+            raise UsageError('--frames 0 draws nothing for --screenshot to save.\n  Ask for 1 or more.')
         _check_screenshot(Path(args.screenshot))
     os.environ.setdefault('PYGAME_HIDE_SUPPORT_PROMPT', '1')
     is_client, last_frame = args.connect is not None, math.inf if args.frames is None else args.frames
     manager = playing.manager_for(args, 'client' if is_client else 'both')
-    with manager.get(Window).opened() as window:
+    with manager.get(Window).opened() as window, _screenshot_after(window, manager.time, args.screenshot):
         if args.frames is None:
             _require_a_screen(manager.get(Display))
         with playing.started(manager, args, 'Playing', real_time=is_client or args.frames is None) as asked_to_stop:
@@ -45,10 +50,18 @@ def execute(args: argparse.Namespace) -> int:
             else:
                 while manager.running and not is_over():
                     window.frame(1 / manager.conf['FRAME_RATE'])  # not the clock's, so that the run repeats
-        if args.screenshot is not None:
-            window.screenshot(args.screenshot)
-            err.print(f'Wrote the last frame to {args.screenshot}.', style='dim')
     return INTERRUPTED if asked_to_stop() and manager.time.frame < (args.frames or 0) else 0
+
+
+@contextmanager
+def _screenshot_after(window: Window, time: Time, path: str | None) -> Iterator[None]:
+    """However the block ends, so long as there is a frame to save."""
+    try:
+        yield
+    finally:
+        if path is not None and time.frame:
+            window.screenshot(path)
+            err.print(f'Wrote the last frame to {path}.', style='dim')
 
 
 def _check_screenshot(path: Path) -> None:

@@ -55,7 +55,7 @@ class Mixer:
         channel.set_volume(min(voice.left * self._volume, 1), min(voice.right * self._volume, 1))
 
     def _free_channel(self) -> pygame.mixer.Channel:
-        """Where all are busy the oldest sound gives way, and a loop only to spare nothing else."""
+        """Where all are busy the oldest sound gives way, loops last of all."""
         idle = next((channel for channel in self._channels if not channel.get_busy()), None)
         return idle or min(self._voices, key=lambda channel: self._voices[channel].loops, default=self._channels[0])
 
