@@ -89,6 +89,10 @@ class Victory(Menu):
     def follow(self) -> None:
         if self.observed.singleton(Quest).is_won:
             self.audio.play('victory')
-            self.manager.tick_sched.run_timeout(self.open, seconds=1.5)  # time to see it fall
+            self.manager.tick_sched.run_timeout(self.announce, seconds=1.5)  # time to see it fall
         else:
             self.close()
+
+    def announce(self) -> None:
+        if self.world.singleton(Quest).is_won:  # another player may have started anew meanwhile
+            self.open()

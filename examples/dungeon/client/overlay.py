@@ -35,7 +35,7 @@ class Overlay(ClientSubsystem):
     def __init__(self, me: Me, window: Window, camera: Camera, smooth: Interpolation) -> None:
         self.me, self.window, self.camera, self.smooth = me, window, camera, smooth
         self.pops: list[Pop] = []
-        self.gloom = pygame.Surface((0, 0))
+        self.canvas = self.gloom = pygame.Surface((0, 0))
 
     @cached_property
     def fonts(self) -> dict[int, pygame.Font]:
@@ -62,6 +62,7 @@ class Overlay(ClientSubsystem):
     @Sched.Render('AfterUpdate')
     def draw(self) -> None:
         if surface := self.window.surface:
+            self.canvas = surface
             if self.gloom.size != surface.size:
                 self.gloom = pygame.transform.smoothscale(art.gloom(), surface.size)
             surface.blit(self.gloom)
@@ -84,7 +85,7 @@ class Overlay(ClientSubsystem):
         if effects and effects.has('stun'):
             for star in range(3):
                 turn = pygame.Vector2(16, 0).rotate(120 * star + 300 * self.time.elapsed)
-                pygame.draw.circle(self.window.surface, MARKS['stun'], (x + turn.x, y - 2 + turn.y / 4), 3)
+                pygame.draw.circle(self.canvas, MARKS['stun'], (x + turn.x, y - 2 + turn.y / 4), 3)
             y -= 12
         if look.kind != Kind.SLIME and entity != self.me.hero:
             self.write(look.name, '#e9ecf2', (x, y - 4), 20)
@@ -92,12 +93,12 @@ class Overlay(ClientSubsystem):
     def bar(self, x: float, y: float, width: int, height: int, fraction: float, color: str) -> float:
         """Returns the y of the next one up."""
         box = pygame.Rect(x - width / 2, y, width, height)
-        pygame.draw.rect(self.window.surface, art.INK, box.inflate(2, 2))
-        pygame.draw.rect(self.window.surface, color, (box.topleft, (max(width * fraction, 1), height)))
+        pygame.draw.rect(self.canvas, art.INK, box.inflate(2, 2))
+        pygame.draw.rect(self.canvas, color, (box.topleft, (max(width * fraction, 1), height)))
         return y - 5
 
     def write(self, text: str, color: str, pixel: Point, size: int, alpha: float = 1.0) -> None:
         for ink, shift in (art.INK, 2), (color, 0):
             words = self.fonts[size].render(text, True, ink)
             words.set_alpha(round(255 * alpha))
-            self.window.surface.blit(words, words.get_rect(center=pixel).move(shift, shift))
+            self.canvas.blit(words, words.get_rect(center=pixel).move(shift, shift))

@@ -64,7 +64,8 @@ class Scene(ClientSubsystem):
             camera, cave = self.camera, self.images.get('cave')
             camera.zoom = max(surface.width / VIEW[0], surface.height / VIEW[1])
             view = pygame.FRect((0, 0), pygame.Vector2(surface.size) / camera.zoom)
-            view.center = self.smooth.of(self.me.hero, Transform).point if self.me.my(Transform) else CAMP
+            hero = self.me.hero
+            view.center = self.smooth.of(hero, Transform).point if hero and self.me.my(Transform) else CAMP
             view.clamp_ip(pygame.FRect(0, 0, WIDTH, HEIGHT).inflate(2 * art.WALL, 2 * art.WALL))
             camera.x, camera.y = view.center
             # Only the part in view is enlarged.

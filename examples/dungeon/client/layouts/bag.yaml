@@ -1,8 +1,7 @@
 keys: {o: sort}
 widgets:
   - type: panel
-    anchor: top_right
-    at: [16, 50]
+    at: [16, 145]
     width: 340
     children:
       - type: row

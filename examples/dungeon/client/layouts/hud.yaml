@@ -14,7 +14,7 @@ widgets:
       - {type: bar, value: $exp, max: 100, text: Level $level, color: purple}
       - {type: label, text: Attack $stats.attack.value    Defense $stats.defense.value, font: small}
       - {type: label, id: effects, text: $effects, color: '#6ff0ff'}
-  - {type: label, anchor: top_right, at: [16, 14], text: $goal, color: gold}
+  - {type: text, anchor: top_right, at: [16, 14], width: -300, align: right, text: $goal, color: gold}
   - type: panel
     anchor: top
     at: [0, 70]
