@@ -7,6 +7,7 @@ from .audio import Audio
 from .debug import DebugShapes
 from .display import Camera, Display
 from .events import (
+    KEY_NAMES,
     FocusGained,
     FocusLost,
     GamepadAxis,
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from .websocket import Server, join, listen
 
 __all__ = [
+    'KEY_NAMES',
     'Audio',
     'Camera',
     'DebugShapes',

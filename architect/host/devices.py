@@ -61,7 +61,7 @@ class Devices:
     def _key_name(self, raw: pygame.event.Event) -> str:
         if scancode := getattr(raw, 'scancode', 0):
             return self._key_names.get(scancode) or f'scancode {scancode}'
-        return pygame.key.name(raw.key).lower()  # an event posted by code seldom has one
+        return _name_of(raw.key)  # an event posted by code seldom has one
 
     def _of_pointer(self, raw: pygame.event.Event) -> Event | None:
         match raw.type:
@@ -133,6 +133,14 @@ class Devices:
         return None
 
 
+def _name_of(key: int) -> str:
+    """pygame's name, except where that misleads: its 'enter' and '[1]' are on the keypad."""
+    name = pygame.key.name(key).lower()
+    if len(name) == 3 and name[0] == '[':
+        return f'keypad {name[1]}'
+    return {'enter': 'keypad enter', 'equals': 'keypad =', 'break': 'pause'}.get(name, name)
+
+
 def _key_names() -> dict[int, str]:
     """For each scancode, pygame's name for the key that a US keyboard has there."""
     respelled = {'GRAVE': 'BACKQUOTE', 'APOSTROPHE': 'QUOTE'}
@@ -140,5 +148,5 @@ def _key_names() -> dict[int, str]:
     names = {}
     for place in places:
         if key := getattr(pygame, f'K_{place.lower() if len(place) == 1 else respelled.get(place, place)}', None):
-            names[getattr(pygame, f'KSCAN_{place}')] = pygame.key.name(key).lower()
+            names[getattr(pygame, f'KSCAN_{place}')] = _name_of(key)
     return names

@@ -11,9 +11,8 @@ from ..base.entity import Entity
 from ..base.errors import UsageError
 from ..base.runner import Runner
 from ..component.info import component_info
-from ..component.space import choose_axes
 from ..core.manager import SubsystemManager
-from ..level.placing import position_component
+from ..level.placing import axes_of, position_component
 from ..remote import Interpolation
 from .appearance import Shape, Sprite
 from .debug import DebugShapes
@@ -86,9 +85,5 @@ class Drawing:
                 "  Name one with x and y, or a vector, in the conf's SCENE_POSITION."
             )
         self._manager.get(Interpolation).follow(info.cls)
-        try:
-            axes = choose_axes(info.cls, 'position')
-        except UsageError:
-            axes = choose_axes(info.cls, None)
-        self._position = info.cls, attrgetter(*axes)
+        self._position = info.cls, attrgetter(*axes_of(info))
         return self._position

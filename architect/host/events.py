@@ -4,7 +4,23 @@ Keys are named by their place on a US keyboard, in lower case: 'w', '1', 'space'
 The UI prevents the events that it has used, and input bindings pass over a prevented press.
 """
 
+from string import ascii_lowercase, digits
+
 from ..event.event import Event
+
+KEY_NAMES = (
+    *ascii_lowercase,
+    *digits,
+    *"`-=[]\\;',./",
+    *('space', 'return', 'escape', 'tab', 'backspace', 'up', 'down', 'left', 'right'),
+    *('insert', 'delete', 'home', 'end', 'page up', 'page down'),
+    *('caps lock', 'scroll lock', 'num lock', 'print screen', 'pause', 'menu'),
+    *('alt gr', 'clear', 'help', 'sys req', 'power', 'euro', 'currencysubunit', 'ac back'),
+    *(f'f{number}' for number in range(1, 16)),
+    *(f'{side} {name}' for side in ('left', 'right') for name in ('shift', 'ctrl', 'alt', 'meta')),
+    *(f'keypad {name}' for name in (*digits, *'+-*/.=', 'enter')),
+    *(f'scancode {number}' for number in range(512)),  # the keys that have no name
+)
 
 Pixel = tuple[float, float]
 """From the window's top left."""

@@ -28,7 +28,7 @@ def position_component(
 
     Of a family, the one that is `held` comes first. None where there is no telling.
     """
-    candidates = [info for info in (*held, *known) if not info.singleton and _axes(info)]
+    candidates = [info for info in (*held, *known) if not info.singleton and axes_of(info)]
     names = (name,) if name else _USUAL_NAMES
     for info in candidates:
         if any(component_info(cls).name in names for cls in info.lineage):
@@ -36,7 +36,7 @@ def position_component(
     return candidates[0] if not name and len({info.family for info in candidates}) == 1 else None
 
 
-def _axes(info: ComponentInfo) -> tuple[str, ...]:
+def axes_of(info: ComponentInfo) -> tuple[str, ...]:
     for axes in ('position', None):
         try:
             return choose_axes(info.cls, axes)
@@ -50,7 +50,7 @@ class Placer:
 
     def __init__(self, info: ComponentInfo, centre: Point, radius: float) -> None:
         self.info, self._centre, self._radius = info, centre, radius
-        self._axes = _axes(info)
+        self._axes = axes_of(info)
         hint = field_type(info.cls, self._axes[0])
         self._is_vector = len(self._axes) == 1
         self._whole = (part_type(hint) if self._is_vector else hint) is int

@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..base.errors import DeclarationError
+from ..host import KEY_NAMES
 from ..level import Document, Node
 from . import bindings
 from .bindings import Binding, Wording
 from .lists import ListView
-from .style import ANCHORS, FONTS, KEY_NAMES, MOST_PIXELS, colour_of
+from .style import ANCHORS, FONTS, MOST_PIXELS, colour_of
 
 GESTURES = ('on_click', 'on_down', 'on_move', 'on_drag', 'on_drop', 'on_long_press')
 

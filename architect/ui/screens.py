@@ -10,12 +10,11 @@ from ..base.scope import Failures, Handle
 from ..base.service import ConfKey, Service
 from ..core.manager import SubsystemManager
 from ..event.event import Event
-from ..host import Window
+from ..host import KEY_NAMES, Window
 from ..host import events as host
 from ..sched.task import Slot
 from .reactive import Source
 from .screen import Screen
-from .style import KEY_NAMES
 
 if TYPE_CHECKING:
     from .gui.stage import Stage

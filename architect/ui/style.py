@@ -1,7 +1,6 @@
 """The names that a layout has for places, fonts, colours and keys."""
 
 import re
-from string import ascii_lowercase, digits
 
 from ..base.spelling import did_you_mean
 
@@ -33,15 +32,6 @@ PALETTE = {
     'blue': '#4f93e0',
     'purple': '#a681e8',
 }
-KEY_NAMES = (
-    *ascii_lowercase + digits + "`-=[]\\;',./",
-    *('space', 'return', 'escape', 'tab', 'backspace', 'up', 'down', 'left', 'right'),
-    *('insert', 'delete', 'home', 'end', 'page up', 'page down', 'pause', 'enter'),
-    *(f'f{number}' for number in range(1, 16)),
-    *(f'{side} {name}' for side in ('left', 'right') for name in ('shift', 'ctrl', 'alt', 'meta')),
-    *(f'[{sign}]' for sign in digits + '+-*/.'),
-)
-"""Those that a shortcut may have, as `KeyDown` spells them. 'enter' and those in brackets are on the keypad."""
 
 
 def colour_of(value: object) -> Colour:

@@ -125,7 +125,7 @@ def test_taps_shorter_than_a_frame_are_not_lost(game_of, trigger):
     ('key', 'events'),
     [
         ('Left_Shift', [KeyDown('left shift'), KeyUp('left shift')]),
-        ('keypad 1', [KeyDown('[1]'), KeyUp('[1]')]),
+        ('keypad 1', [KeyDown('keypad 1'), KeyUp('keypad 1')]),
         ('mouse right', [MouseDown('right'), MouseUp('right')]),
         ('wheel down', [MouseWheel(y=1), MouseWheel(y=-1)]),
         ('gamepad dpad_up', [GamepadDown('dpad_up', 3), GamepadUp('dpad_up', 3)]),

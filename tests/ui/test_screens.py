@@ -110,7 +110,7 @@ def test_the_keyboard_and_a_gamepad_work_a_modals_buttons(screens, play):
 
 
 def test_shortcuts_are_spelled_as_the_window_spells_keys(layout, play):
-    names = ['1', '\\', 'return', 'enter', '[5]', 'f12', 'left shift', 'page up']
+    names = ['1', '\\', 'return', 'keypad enter', 'keypad 5', 'f12', 'left shift', 'page up']
     player = play(Hud := UiDef(layout(json.dumps({'keys': dict.fromkeys(names, 'hit')})))(type('Hud', (Recorder,), {})))
     for name in ('1', 'BACKSLASH', 'RETURN', 'KP_ENTER', 'KP_5', 'F12', 'LSHIFT', 'PAGEUP'):
         player.post(pygame.KEYDOWN, key=0, scancode=getattr(pygame, f'KSCAN_{name}'))

@@ -21,7 +21,7 @@ from ..event import (
     TouchMoved,
     TouchUp,
 )
-from .keys import RENAMED, find_key
+from .keys import find_key
 
 PRESS_POINT = 0.5
 """How far an analogue key goes to count as pressed."""
@@ -54,11 +54,11 @@ class Devices:
 
     @_hears_last
     def key_down(self, event: KeyDown) -> None:
-        self._press(event, RENAMED.get(event.key, event.key))
+        self._press(event, event.key)
 
     @_hears_first
     def key_up(self, event: KeyUp) -> None:
-        self._set(RENAMED.get(event.key, event.key), 0.0)
+        self._set(event.key, 0.0)
 
     @_hears_last
     def mouse_down(self, event: MouseDown) -> None:

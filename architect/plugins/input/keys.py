@@ -1,24 +1,11 @@
 """The names that a binding may have. A key is anything a player works: a mouse button and a stick are keys too."""
 
 import unicodedata
-from string import ascii_lowercase, digits
 
 from ... import UsageError, did_you_mean
+from ...host import KEY_NAMES
 
 _SIDES = ('left', 'right')
-_KEYBOARD = (
-    *ascii_lowercase,
-    *digits,
-    *"`-=[]\\;',./",
-    *('space', 'return', 'escape', 'tab', 'backspace', 'up', 'down', 'left', 'right'),
-    *('insert', 'delete', 'home', 'end', 'page up', 'page down'),
-    *('caps lock', 'scroll lock', 'num lock', 'print screen', 'pause', 'menu'),
-    *('alt gr', 'clear', 'help', 'sys req', 'power', 'euro', 'currencysubunit', 'ac back'),
-    *(f'f{number}' for number in range(1, 16)),
-    *(f'{side} {name}' for side in _SIDES for name in ('shift', 'ctrl', 'alt', 'meta')),
-    *(f'keypad {name}' for name in (*digits, *'+-*/.=', 'enter')),
-    *(f'scancode {number}' for number in range(512)),  # the keys that have no name
-)
 _MOUSE = ('left', 'middle', 'right', 'x1', 'x2')
 _GAMEPAD = (
     *('a', 'b', 'x', 'y', 'back', 'guide', 'start', 'dpad_up', 'dpad_down', 'dpad_left', 'dpad_right'),
@@ -27,7 +14,7 @@ _GAMEPAD = (
 _STICKS = {f'gamepad {side}_xy': (f'gamepad {side}_x', f'gamepad {side}_y') for side in _SIDES}
 _MOTIONS = {name: (f'{name} x', f'{name} y') for name in ('mouse move', 'mouse wheel', 'touch move')}
 _SINGLE = (
-    *_KEYBOARD,
+    *KEY_NAMES,
     *(f'mouse {name}' for name in _MOUSE),
     *(f'gamepad {name}' for name in _GAMEPAD),
     *(axis for axes in _MOTIONS.values() for axis in axes),
@@ -36,14 +23,6 @@ _SINGLE = (
 
 AXES: dict[str, tuple[str, ...]] = {**{name: (name,) for name in _SINGLE}, **_STICKS, **_MOTIONS}
 """Every key, and the levels that make up its value: its own, or for a 2D key its x and y."""
-
-RENAMED = {
-    'enter': 'keypad enter',
-    'equals': 'keypad =',
-    'break': 'pause',
-    **{f'[{sign}]': f'keypad {sign}' for sign in digits + '+-*/.'},
-}
-"""The window's names that would mislead in a binding: to YAML, [1] is a list."""
 
 # What people call some keys, where the spelling alone would suggest another or none.
 _KNOWN_AS = {

@@ -68,7 +68,7 @@ class Stage:
     def type_key(self, key: str) -> bool:
         """Whether an entry has the keyboard. Enter and Escape give it back."""
         entry = self.entry
-        if entry and key in ('return', 'enter', 'escape'):
+        if entry and key in ('return', 'keypad enter', 'escape'):
             self._focus(None)
             if key != 'escape':
                 entry.submit()

@@ -53,7 +53,7 @@ class View:
 
     def steer(self, key: str) -> bool:
         """Moves among the buttons, or presses one."""
-        if key not in (*_STEPS, 'return', 'enter'):
+        if key not in (*_STEPS, 'return', 'keypad enter'):
             return False
         choices = [each for each in self.root.walk() if 'on_click' in each.spec.values and isinstance(each, Button)]
         choices = [each for each in choices if each.is_shown and each.enabled]
