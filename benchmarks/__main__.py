@@ -6,7 +6,7 @@ import os
 import platform
 import sys
 
-SUITES = ('core', 'scaling', 'space', 'templates', 'saves', 'calls', 'replication', 'gameplay')
+SUITES = ('core', 'scaling', 'space', 'templates', 'saves', 'calls', 'replication', 'gameplay', 'rooms')
 
 
 def main() -> int:

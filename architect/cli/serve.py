@@ -5,7 +5,7 @@ import ssl
 
 from .. import host
 from ..base.errors import UsageError
-from . import playing
+from . import playing, serving_rooms
 from .options import whole_number
 from .terminal import out
 
@@ -20,11 +20,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add('--tls-key', metavar='FILE', help="its private key, unless the certificate's file holds it")
     add('--origin', metavar='URL', action='append', help='let in browsers from this site only; may be repeated')
     playing.add_arguments(parser)
+    serving_rooms.add_arguments(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
     tls = _tls(args.tls_cert, args.tls_key)
     manager = playing.manager_for(args, 'server', ON_ERROR='log')
+    if serving_rooms.is_wanted(args, manager.conf):
+        return serving_rooms.serve(args, manager.conf, tls)
     with playing.started(manager, args, 'Serving') as asked_to_stop:
         # The port closes as the manager stops: after the goodbyes and the save.
         server = host.listen(manager, args.host, args.port, tls, args.origin)

@@ -10,6 +10,7 @@ from ..event.event import Event
 from ..sched.future import Future
 from . import wire
 from .connection import Connection, Shared, lost
+from .errors import RemoteError
 
 if TYPE_CHECKING:
     from .contract import Target
@@ -20,7 +21,7 @@ DEFAULT_TIMEOUT = 10.0
 class Caller:
     """It comes from the connection, never from a message, and stays the same object across reconnects."""
 
-    def __init__(self, shared: Shared, address: str, kick: Callable[[Caller, str], None]) -> None:
+    def __init__(self, shared: Shared, address: str, kick: Callable[[Caller, RemoteError], None]) -> None:
         self.id: int | str = 0
         """What `@Authenticate` returned, or else a number that is unique on this server."""
         self.entity: Entity | None = None
@@ -50,9 +51,9 @@ class Caller:
         """Emits a `@Remote` event on this client."""
         Audience(self._shared, [self]).emit(event)
 
-    def kick(self, reason: str = 'You were removed from the game.') -> None:
+    def kick(self, reason: str = 'You were removed from the game.', *, code: str = 'kicked') -> None:
         """Ends the player's session at the end of the tick. The client is told why, and doesn't reconnect."""
-        self._kick(self, reason)
+        self._kick(self, RemoteError(str(reason), code))
 
     def __repr__(self) -> str:
         return f'<Caller {self.id!r}>'

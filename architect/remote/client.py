@@ -25,7 +25,7 @@ Dial = Callable[[], Link]
 State = Literal['offline', 'connecting', 'connected', 'reconnecting']
 
 _FIRST_WAIT, _LONGEST_WAIT = 0.1, 5.0
-_WORTH_RETRYING = ('lost', 'timeout', 'shutdown', 'slow', 'expired', 'full')
+_WORTH_RETRYING = ('lost', 'timeout', 'shutdown', 'slow', 'expired', 'full', 'moved', 'unavailable')
 
 
 class ClientSide:
@@ -138,8 +138,10 @@ class ClientSide:
         if was == 'connected':
             self._give_up_at = now + self.facts.get('reconnect_seconds', self._shared.limits.reconnect_seconds)
             self._wait = _FIRST_WAIT
+        if error.code == 'moved':  # it must follow, even where a dropped seat isn't kept
+            self._give_up_at = max(self._give_up_at, now + self._shared.limits.login_seconds)
         retrying = was != 'connecting' and error.code in _WORTH_RETRYING and now < self._give_up_at
-        if error.code in ('expired', 'shutdown'):
+        if error.code in ('expired', 'shutdown', 'moved'):
             self._token = None  # the next attempt logs in afresh
         self.state = 'reconnecting' if retrying else 'offline'
         self._next_attempt = now + self._wait * self._jitter.uniform(0.5, 1)

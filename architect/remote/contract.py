@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from ..base.codec import Codec, CodecError, type_name
 from ..base.errors import DeclarationError, UsageError
@@ -24,12 +24,22 @@ Target = str | Callable[..., Any]
 """A remote method: 'Class.method', or the method itself."""
 
 
-class Exposed(Mark):
-    """The mark of a remote method."""
+class Reachable(Mark):
+    """The mark of a method that another manager may call."""
+
+    described: ClassVar[str]
+
+
+class Exposed(Reachable):
+    described = '@Remote method'
 
 
 class Contract:
-    def __init__(self, catalog: Catalog, events: Events) -> None:
+    def __init__(
+        self, catalog: Catalog, events: Events, mark: type[Reachable] = Exposed, supplied: Any = Caller
+    ) -> None:
+        """`mark` is what exposes a method, and `supplied` the annotation of the parameter that gets who called."""
+        self._mark, self._supplied = mark, supplied
         self.codec = Codec(catalog, finite=True)
         self.schemas: list[Callable[[], Mapping[str, str]]] = [self.own_schema]
         """Each gives names with their forms. The two sides must agree on the names that both have."""
@@ -53,7 +63,7 @@ class Contract:
 
     def signature_of(self, name: str, function: Callable[..., Any]) -> Signature:
         if (name, function) not in self._signatures:
-            self._signatures[name, function] = Signature(name, function, self.codec, Caller)
+            self._signatures[name, function] = Signature(name, function, self.codec, self._supplied)
         return self._signatures[name, function]
 
     def encode_call(
@@ -78,18 +88,21 @@ class Contract:
             if owner not in self._catalog:
                 return target, None
             function = getattr(self._catalog[owner], attribute, None)
-            if not _is_exposed(function):
-                raise UsageError(f'{target} is no @Remote method.{did_you_mean(target, self._declared())}')
+            if not self._is_exposed(function):
+                raise UsageError(f'{target} is no {self._mark.described}.{did_you_mean(target, self._declared())}')
             return target, self.signature_of(target, function)  # type: ignore[arg-type]
         function = inspect.unwrap(target) if callable(target) else None
         function = getattr(function, '__func__', function)
-        if not _is_exposed(function):
-            raise UsageError(f'{describe(target)} is no @Remote method.')
+        if not self._is_exposed(function):
+            raise UsageError(f'{describe(target)} is no {self._mark.described}.')
         if hasattr(target, '__self__'):
             name = f'{type(target.__self__).__name__}.{function.__name__}'  # type: ignore[union-attr]
         else:
             name = self._name_of(function)
         return name, self.signature_of(name, function)  # type: ignore[arg-type]
+
+    def _is_exposed(self, member: object) -> bool:
+        return any(isinstance(mark, self._mark) for mark in marks_of(member))
 
     def _name_of(self, function: Any) -> str:
         """An inherited method goes by the name of the subsystem that has it."""
@@ -105,7 +118,9 @@ class Contract:
         """Every remote method of a class that a manager would build, on whichever side it runs."""
         found = {name: handler.method.function for name, handler in self._handlers.items()}
         for cls in self._catalog.bound():
-            found |= {f'{cls.__name__}.{name}': each for name, each in members_of(cls).items() if _is_exposed(each)}
+            found |= {
+                f'{cls.__name__}.{name}': each for name, each in members_of(cls).items() if self._is_exposed(each)
+            }
         return found
 
     # Events
@@ -143,10 +158,6 @@ class Contract:
             return StrictCodec(self._catalog).record(event).signature()
         except CodecError as error:
             raise DeclarationError(f'{describe(event)} is marked @Remote, but {error}') from None
-
-
-def _is_exposed(member: object) -> bool:
-    return any(isinstance(mark, Exposed) for mark in marks_of(member))
 
 
 def _may_reach(cls: type, side: str) -> bool:

@@ -16,6 +16,9 @@ from .connection import Connection, Shared
 from .errors import ProtocolError, Refused, RemoteError
 from .handler import Handler
 
+GUEST_PREFIX = 'guest#'
+"""No account's id may begin so, or it could take over a guest's session."""
+
 _MOST_DIFFERENCES = 5
 _WHAT_TO_RETURN = 'Return printable text, a whole number from 0 that fits in 64 bits, True or False.'
 
@@ -27,6 +30,9 @@ class Login:
     deadline: float
     trusted: bool
     """The manager's own client, which `@Authenticate` isn't asked about."""
+    resume_only: bool = False
+    guest: str | None = None
+    """The id to give it, unless `@Authenticate` does."""
     greeted: bool = False
     checking: Future[Any] | None = None
 
@@ -96,6 +102,8 @@ class Logins:
                 self.waiting.pop(login, None)
             else:
                 self.turn_away(login, RemoteError('That session has ended.', 'expired'))
+        elif login.resume_only:
+            self.turn_away(login, RemoteError('This link can only resume a session.', 'expired'))
         elif login.trusted or not self.is_guarded:
             self._decide(login, True, None)
         elif self._guard is None:  # its subsystem was removed, which must not open the door
@@ -111,7 +119,7 @@ class Logins:
             return
         if error is None and (verdict is True or _is_id(verdict)):
             del self.waiting[login]
-            self._admit(login, None if verdict is True else verdict)
+            self._admit(login, login.guest if verdict is True else verdict)
             return
         if error is None and verdict is not None and verdict is not False:
             problem = UsageError(f'It returned a {type(verdict).__name__} that is no id.\n  {_WHAT_TO_RETURN}')
@@ -122,7 +130,7 @@ class Logins:
 def _is_id(verdict: object) -> bool:
     """An id is often made from what the client sent, and it goes into messages and logs."""
     if type(verdict) is str:
-        return verdict != '' and verdict.isprintable()
+        return verdict != '' and verdict.isprintable() and not verdict.startswith(GUEST_PREFIX)
     return type(verdict) is int and 0 <= verdict < 2**64
 
 

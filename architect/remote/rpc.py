@@ -123,9 +123,9 @@ class Rpc:
             self._seat_own_player()
         return self.to(caller for caller in self.callers if caller is not but)
 
-    def accept(self, link: Link) -> None:
-        """Takes a client's new link. Hosts call this, on the game's thread."""
-        self._server('accept').accept(link)
+    def accept(self, link: Link, *, resume_only: bool = False, guest: str | None = None) -> None:
+        """Takes a client's new link. Hosts call this, on the game's thread. `guest` is its id if it has no account."""
+        self._server('accept').accept(link, resume_only=resume_only, guest=guest)
 
     # Each tick
 

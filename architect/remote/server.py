@@ -27,7 +27,7 @@ class _Session:
     told_entity: Entity | None = None
     deadline: float = 0.0
     """While dropped: when the seat is given up."""
-    kicked: str | None = None
+    kicked: RemoteError | None = None
     running: list[Future[Any]] = field(default_factory=list)
     """Shared by its connections, so that reconnecting is no way around `MAX_PENDING_CALLS`."""
 
@@ -47,7 +47,7 @@ class ServerSide:
     def callers(self) -> list[Caller]:
         return [session.caller for session in self._sessions.values()]
 
-    def accept(self, link: Link, *, trusted: bool = False) -> None:
+    def accept(self, link: Link, *, trusted: bool = False, resume_only: bool = False, guest: str | None = None) -> None:
         """Takes a new link from a host. Call it on the game's thread."""
         limits = self._shared.limits
         connection = Connection(self._shared, 'server', link)
@@ -57,7 +57,8 @@ class ServerSide:
             connection.end(_FULL, tell=True)
         else:
             caller = Caller(self._shared, link.address, self._kick)
-            self.logins.waiting[Login(connection, caller, self._time.uptime + limits.login_seconds, trusted)] = None
+            deadline = self._time.uptime + limits.login_seconds
+            self.logins.waiting[Login(connection, caller, deadline, trusted, resume_only, guest)] = None
 
     def receive(self) -> None:
         now = self._time.uptime
@@ -82,7 +83,7 @@ class ServerSide:
                     caller.connection.ahead.insert(0, wire.pack('entity', caller.entity and int(caller.entity)))
                 caller.connection.flush()
             if session.kicked is not None:
-                self._leave(session, RemoteError(session.kicked, 'kicked'))
+                self._leave(session, session.kicked)
 
     def close(self) -> None:
         """Says goodbye to everyone, and takes no one new."""
@@ -113,7 +114,7 @@ class ServerSide:
             # @Authenticate may not return a negative number, so no account can take over a guest's session.
             player_id = -next(self._numbers) if self.logins.is_guarded else next(self._numbers)
         if (session := self._sessions.get(player_id)) and session.kicked is not None:
-            self._leave(session, RemoteError(session.kicked, 'kicked'))
+            self._leave(session, session.kicked)
         if session := self._sessions.get(player_id):
             session.caller.data.update(login.caller.data)
             self._seat(session, login, resumed=True)
@@ -167,9 +168,9 @@ class ServerSide:
         if connection:
             connection.end(error, tell=True)
 
-    def _kick(self, caller: Caller, reason: str) -> None:
+    def _kick(self, caller: Caller, reason: RemoteError) -> None:
         if (session := self._sessions.get(caller.id)) and session.caller is caller:
-            session.kicked = str(reason)
+            session.kicked = reason
 
 
 _FULL = RemoteError('The server is full.', 'full')

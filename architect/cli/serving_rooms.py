@@ -1,0 +1,103 @@
+"""`architect serve`, where it hosts rooms."""
+
+import argparse
+import asyncio
+import os
+import ssl
+import threading
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..base.errors import UsageError
+from ..core.conf import Conf
+from .interrupts import stop_signals
+from .options import whole_number
+from .supervising import supervise
+from .terminal import err, out
+
+if TYPE_CHECKING:
+    from ..room.storage import Storage
+
+DEFAULT_ROOMS = {'room': {'seats': 16}}
+DEFAULT_FILE = 'rooms.db'
+_FOR_ONE_WORLD = ('console', 'profile', 'trace', 'watch')
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        'rooms', 'ROOMS in conf.py, or any of these, makes it a server of rooms'
+    ).add_argument
+    add('--rooms', action='store_true', help="without ROOMS, there is one kind, 'room', with 16 seats")
+    add('--redis', metavar='URL', help='keep the directory, messages and saves there, and not in SQLite')
+    add('--workers', metavar='N', type=whole_number, help='start N processes, on consecutive ports; needs --redis')
+    add('--public-url', metavar='URL', help='where clients reach a worker, if not directly; {port} stands for its port')
+    add('--supervised', action='store_true', help=argparse.SUPPRESS)
+
+
+def is_wanted(args: argparse.Namespace, conf: Conf) -> bool:
+    return bool(conf.get('ROOMS') or args.rooms or args.redis or args.public_url or args.workers is not None)
+
+
+def serve(args: argparse.Namespace, conf: Conf, tls: ssl.SSLContext | None) -> int:
+    from ..room.hosting import host_rooms  # websockets loads only where it is used
+    from ..room.worker import Worker
+
+    _check(args)
+    worker = Worker(Conf(conf, overrides={'ROOMS': conf.get('ROOMS') or DEFAULT_ROOMS}), _storage(args, conf))
+    worker.try_each_kind()
+    if (args.workers or 1) > 1 and not args.supervised:
+        return supervise(args.argv, args.workers, args.port)
+    supervisor_gone = threading.Event()
+
+    def watch_supervisor() -> None:
+        os.read(0, 1)  # not through sys.stdin, whose lock would hold up the exit
+        supervisor_gone.set()
+
+    if args.supervised:
+        threading.Thread(target=watch_supervisor, daemon=True).start()
+    with stop_signals() as asked_to_stop:
+        asyncio.run(
+            host_rooms(
+                worker,
+                args.host,
+                args.port,
+                until=lambda: asked_to_stop() or supervisor_gone.is_set(),
+                on_ready=lambda: out.print(f'Listening on {worker.url}'),
+                public_url=args.public_url,
+                tls=tls,
+                origins=args.origin,
+            )
+        )
+    err.print('Every room is saved.', style='dim')
+    return 0
+
+
+def _check(args: argparse.Namespace) -> None:
+    if option := next((name for name in _FOR_ONE_WORLD if getattr(args, name)), None):
+        raise UsageError(f'--{option} is for one world, and this server hosts rooms.\n  Use it with architect run.')
+    if args.workers == 0:
+        raise UsageError('--workers must be 1 or more.')
+    if (args.workers or 1) > 1 and not args.redis:
+        raise UsageError('Several workers need a directory that they share.\n  Add --redis redis://127.0.0.1:6379.')
+    if (args.workers or 1) > 1 and args.public_url and '{port}' not in args.public_url:
+        raise UsageError('Each worker needs an address of its own.\n  Put {port} in --public-url.')
+    if args.redis and args.save:
+        raise UsageError('With --redis the saves are kept there, so it takes no --save.')
+    if args.host in ('', '0.0.0.0', '::') and not args.public_url:
+        raise UsageError(
+            f"Clients are sent to their room's worker, and {args.host!r} is no address to send them to.\n"
+            "  Add, for example, --public-url 'ws://game.example:{port}'."
+        )
+
+
+def _storage(args: argparse.Namespace, conf: Conf) -> 'Storage':
+    if not args.redis:
+        from ..room.storage import SqliteStorage
+
+        return SqliteStorage(Path(args.save or conf.folder / DEFAULT_FILE))
+    if find_spec('redis') is None:
+        raise UsageError("--redis needs the redis client.\n  Install the extra 'cluster'.")
+    from ..room.redis_storage import RedisStorage
+
+    return RedisStorage(args.redis, f'architect:{conf["MOD_NAME"]}')

@@ -1,0 +1,46 @@
+"""`--workers`: running several servers, and starting again any that dies."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+
+from .interrupts import stop_signals
+from .terminal import err
+
+_SECONDS_TO_START = 5.0
+"""A worker that fails by itself sooner has a fault that starting it again won't mend."""
+
+
+def supervise(argv: Sequence[str], count: int, first_port: int) -> int:
+    """A worker drains when its input closes. That needs no signal, and happens too if this process is killed."""
+
+    def start(number: int) -> tuple[subprocess.Popen[bytes], float]:
+        port = first_port and first_port + number
+        command = [sys.executable, '-m', 'architect', *argv, '--supervised', '--port', str(port)]
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+        err.print(f'Worker {number + 1} is process {process.pid}.', style='dim')
+        return process, time.monotonic()
+
+    def end(process: subprocess.Popen[bytes]) -> None:
+        assert process.stdin is not None
+        process.stdin.close()
+
+    with stop_signals() as asked_to_stop:
+        workers = [start(number) for number in range(count)]
+        try:
+            while not asked_to_stop():
+                time.sleep(0.1)
+                for number, (process, began) in enumerate(workers):
+                    if (status := process.poll()) is None:
+                        continue
+                    if status > 0 and time.monotonic() - began < _SECONDS_TO_START:
+                        return status
+                    err.print(f'Worker {number + 1} ended with status {status}, and starts again.', style='yellow')
+                    end(process)
+                    workers[number] = start(number)
+        finally:
+            for process, _ in workers:
+                end(process)
+            statuses = [process.wait() for process, _ in workers]
+    return int(any(statuses))

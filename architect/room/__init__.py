@@ -1,0 +1,24 @@
+"""Many worlds in a process, and many processes over Redis.
+
+A room is a manager with an address, such as 'dungeon.7'. It lives in one `Worker`. The `Directory` says which, and
+holds the saves; it stands on a `Storage`, which is SQLite or Redis. A client asks any worker's lobby for a seat, and
+then talks straight to the room's worker. Inside a room, game code has `Rooms`.
+"""
+
+from .errors import RoomError, RoomFull, RoomMissing, Unavailable
+from .kinds import RoomInfo
+from .marks import RoomMethod
+from .rooms import FromRoom, Rooms
+from .travel import Avatar
+
+__all__ = [
+    'Avatar',
+    'FromRoom',
+    'RoomError',
+    'RoomFull',
+    'RoomInfo',
+    'RoomMethod',
+    'RoomMissing',
+    'Rooms',
+    'Unavailable',
+]

@@ -1,0 +1,33 @@
+"""Why a room can't be joined or called."""
+
+from ..remote.errors import CallTimeout, Refused, RemoteError
+
+
+class RoomError(RemoteError):
+    pass
+
+
+class RoomMissing(RoomError):
+    """No room has that address."""
+
+    code = 'missing'
+
+
+class RoomFull(RoomError):
+    code = 'full'
+
+
+class Unavailable(RoomError):
+    """The directory or the room's worker can't be reached just now. Trying again may work."""
+
+    code = 'unavailable'
+
+
+class NotOwner(Unavailable):
+    """The room has passed to another worker."""
+
+
+def error_of(code: str, message: str) -> RemoteError:
+    """The error that another worker reported."""
+    known = {cls.code: cls for cls in (RoomMissing, RoomFull, Unavailable, Refused, CallTimeout)}
+    return known.get(code, RemoteError)(message, code)

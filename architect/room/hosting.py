@@ -1,0 +1,55 @@
+"""A worker on a port."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import ssl
+import time
+from collections.abc import Callable, Iterable
+
+from ..host.listener import Listener, Page
+from ..remote.limits import KEYS, Limits
+from .lobby import Lobby
+from .metrics import Metrics
+from .worker import Worker
+
+
+async def host_rooms(
+    worker: Worker,
+    host: str = '127.0.0.1',
+    port: int = 0,
+    *,
+    until: Callable[[], object],
+    on_ready: Callable[[], object] = lambda: None,
+    public_url: str | None = None,
+    tls: ssl.SSLContext | None = None,
+    origins: Iterable[str] | None = None,
+) -> None:
+    """Runs a worker until `until()` holds, and drains it. `public_url` is where clients reach it, if not directly."""
+    for key in KEYS:
+        worker.conf.declare(key)
+    limits, loop = Limits.from_conf(worker.conf), asyncio.get_running_loop()
+    lobby = Lobby(worker, limits)
+
+    def health(request: object) -> Page:
+        is_stalled = time.monotonic() - worker.pacer.last_round > limits.heartbeat_seconds
+        status = 'draining' if worker.draining else 'stalled' if is_stalled else 'ok'
+        facts = {'status': status, 'rooms': len(worker.rooms)}
+        return Page(200 if status == 'ok' else 503, json.dumps(facts) + '\n', 'application/json')
+
+    listener = Listener(
+        lambda link, path: loop.call_soon_threadsafe(lobby.route, link, path),
+        host,
+        port,
+        limits=limits,
+        routes={'/health': health, '/metrics': Metrics(worker).page},
+        tls=tls,
+        origins=origins,
+    )
+    worker.url = public_url.replace('{port}', str(listener.port)) if public_url else listener.url
+    try:
+        await worker.run(on_ready, until)
+    finally:
+        listener.close()
+        worker.directory.storage.close()

@@ -1,0 +1,77 @@
+"""The conf's `ROOMS`, and addresses."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..base.codec import Codec, CodecError
+from ..base.errors import ConfError
+from ..base.service import ConfKey
+from ..base.spelling import did_you_mean
+from ..base.time import checked_amount
+from ..core.conf import Conf
+from .errors import RoomMissing
+
+_WORD = re.compile(r'[\w-]{1,64}', re.ASCII)
+
+
+def _is_positive(value: Any) -> bool:
+    return type(value) in (int, float) and 0 < value < 1e9
+
+
+KEYS = (
+    ConfKey('ROOMS', {}, lambda value: isinstance(value, dict), "a dict, such as {'arena': {'seats': 4}}"),
+    ConfKey('MAX_ROOMS', 1000, _is_positive, 'a number above 0'),
+    ConfKey('LEASE_SECONDS', 10, _is_positive, 'a number above 0'),
+)
+
+
+@dataclass(frozen=True)
+class RoomKind:
+    seats: int = 0
+    """0 makes it a service, which clients can neither join nor see."""
+    scene: str | None = None
+    """Loaded when the room is new, and not when it comes back from a save."""
+    conf: dict[str, Any] = field(default_factory=dict)
+    """Keys that beat the project's own, such as MOD_SERVER_MODULES or TICK_RATE."""
+    keep: bool = True
+    """Whether it is saved when it is disposed of. Otherwise it is then gone, as a finished match is."""
+    idle_seconds: float = 30.0
+    save_seconds: float = 10.0
+
+    def __post_init__(self) -> None:
+        checked_amount(self.seats, 'seats')
+        checked_amount(self.idle_seconds, 'idle_seconds')
+        checked_amount(self.save_seconds, 'save_seconds', positive=True)
+
+
+class RoomInfo(NamedTuple):
+    address: str
+    players: int
+    seats: int
+
+
+class Kinds(dict[str, RoomKind]):
+    def __init__(self, conf: Conf) -> None:
+        for key in KEYS:
+            conf.declare(key)
+        try:
+            super().__init__(Codec().decode(conf['ROOMS'], dict[str, RoomKind]))
+        except CodecError as error:
+            raise ConfError(f'{conf.where("ROOMS")}: {error}') from None
+        for name in self:
+            if not _WORD.fullmatch(name):
+                raise ConfError(f"{conf.where('ROOMS')} has {name!r}. A kind's name is letters, digits, _ and -.")
+
+    def named(self, name: object) -> RoomKind:
+        if not isinstance(name, str) or name not in self:
+            raise RoomMissing(f'There is no kind of room {str(name)[:64]!r}.{did_you_mean(str(name)[:64], self)}')
+        return self[name]
+
+    def of(self, address: object) -> RoomKind:
+        kind, _, name = str(address).partition('.')
+        if not isinstance(address, str) or not _WORD.fullmatch(name):
+            raise RoomMissing(f"{str(address)[:64]!r} is no room's address.\n  One looks like 'guild.red'.")
+        return self.named(kind)

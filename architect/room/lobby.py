@@ -1,0 +1,109 @@
+"""Where a worker's new links go: to the lobby, which hands out seats, or into a room.
+
+/lobby                                   one request, one reply
+/rooms/ADDRESS?ticket=...&guest=...      the game's own protocol. Without a ticket, a session may only resume
+"""
+
+from __future__ import annotations
+
+import asyncio
+import hashlib
+from collections.abc import Iterator
+from itertools import count, islice
+from typing import Any, Literal
+from urllib.parse import parse_qsl
+
+import msgspec
+
+from ..remote import Link, RemoteError, wire
+from ..remote.limits import Limits
+from ..remote.logins import GUEST_PREFIX
+from .errors import RoomFull, RoomMissing, Unavailable
+from .kinds import RoomInfo
+from .worker import Worker
+
+_POLL_SECONDS = 0.005
+_SEAT_SECONDS = 5
+_MOST_TRIES = 50
+
+
+class Request(msgspec.Struct):
+    op: Literal['join', 'create', 'join_or_create', 'list']
+    room: str | None = None
+    """An address for 'join', and otherwise a kind."""
+    held: str | None = None
+    """The ticket for a seat that is being kept for this player."""
+
+
+class Lobby:
+    def __init__(self, worker: Worker, limits: Limits) -> None:
+        self._worker, self._limits = worker, limits
+
+    def route(self, link: Link, target: str) -> None:
+        """Call it on the worker's loop."""
+        path, _, query = target.partition('?')
+        if path == '/lobby':
+            self._worker.post.spawn(self._attend(link))
+        elif not path.startswith('/rooms/'):
+            _turn_away(link, 'rooms', 'This server hosts rooms. Say which to join.')
+        else:
+            room, options = self._worker.rooms.get(path.removeprefix('/rooms/')), dict(parse_qsl(query))
+            # The key stays the client's secret, while its hash is an id that every room agrees on.
+            guest = (
+                GUEST_PREFIX + hashlib.sha256(options['guest'].encode()).hexdigest()[:20]
+                if 'guest' in options
+                else None
+            )
+            if room is None or not room.kind.seats or not room.admit(link, options.get('ticket'), guest):
+                _turn_away(link, 'expired', "That seat isn't there any more.")
+
+    async def _attend(self, link: Link) -> None:
+        try:
+            async with asyncio.timeout(self._limits.login_seconds):
+                while (frame := link.receive()) is None and not link.closed:
+                    await asyncio.sleep(_POLL_SECONDS)
+            async with asyncio.timeout(_SEAT_SECONDS):
+                reply = await self._answer(msgspec.msgpack.decode(frame or b'', type=Request))
+        except (msgspec.MsgspecError, RecursionError, UnicodeError):
+            reply = {'error': 'protocol', 'message': "The lobby can't read that request."}
+        except RemoteError as error:
+            reply = {'error': error.code, 'message': str(error)}
+        except TimeoutError:
+            reply = {'error': Unavailable.code, 'message': 'The server did not answer in time. Try again in a moment.'}
+        lobbies = [facts.url for facts in self._worker.workers.values()]
+        link.send(wire.encode({**reply, 'lobbies': lobbies}))
+        link.close()
+
+    async def _answer(self, request: Request) -> dict[str, Any]:
+        worker, name = self._worker, request.room
+        if request.op == 'list':
+            return {'rooms': [info for info in await worker.list(name) if info.seats]}
+        kind = worker.kinds.of(name) if request.op == 'join' else worker.kinds.named(name)
+        if not kind.seats or name is None:
+            raise RoomMissing(f'There is no room {name!r} that has seats.')
+        if request.op == 'join':
+            return await self._seat(name, request.held)
+        if request.op == 'create':
+            return await self._seat(await worker.create(name))
+        for address in islice(_candidates(name, await worker.list(name)), _MOST_TRIES):
+            try:
+                return await self._seat(address, create=True)
+            except RoomFull:
+                continue
+        raise RoomFull(f'Every {name} is full.')
+
+    async def _seat(self, address: str, held: str | None = None, *, create: bool = False) -> dict[str, Any]:
+        url, ticket = await self._worker.ask_room(address, 'reserve', held, create=create)
+        return {'address': address, 'url': url, 'ticket': ticket}
+
+
+def _candidates(kind: str, rooms: list[RoomInfo]) -> Iterator[str]:
+    """The fullest with a free seat first. Then the lowest numbers not open, so that lobbies in a race choose alike."""
+    yield from (info.address for info in sorted(rooms, key=lambda info: -info.players) if info.players < info.seats)
+    taken = {info.address for info in rooms}
+    yield from (address for number in count(1) if (address := f'{kind}.{number}') not in taken)
+
+
+def _turn_away(link: Link, code: str, message: str) -> None:
+    link.send(wire.encode([['bye', code, message]]))
+    link.close()

@@ -1,0 +1,68 @@
+"""A worker's figures, for Prometheus."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterator
+
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram, ProcessCollector, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from ..host.listener import Page
+from .room import Room
+from .worker import Worker
+
+_TICK_BUCKETS = [each * 10.0**power for power in range(-5, 0) for each in (1, 1.5, 2, 3, 5, 7)]
+_COUNTERS = {
+    'bytes_sent': 'Bytes sent to clients.',
+    'bytes_received': 'Bytes received from clients.',
+    'calls': 'Calls from clients.',
+    'refused_calls': 'Calls from clients that were refused or failed.',
+    'slow_ticks': 'Ticks that took longer than their step.',
+    'dropped_ticks': 'Ticks that were left out to keep up.',
+    'failed_rooms': 'Rooms that an error sent back to their last save.',
+}
+
+
+class Metrics(Collector):
+    """Rooms are labelled by kind and not by address, of which there is no end. Make it on the worker's loop."""
+
+    def __init__(self, worker: Worker) -> None:
+        self._worker, self._loop = worker, asyncio.get_running_loop()
+        self._registry = CollectorRegistry()
+        self._ticks = Histogram(
+            'architect_tick_seconds', "A room's tick.", ['kind'], buckets=_TICK_BUCKETS, registry=self._registry
+        )
+        self._registry.register(self)
+        ProcessCollector(registry=self._registry)
+        worker.pacer.observers.append(self._on_tick)
+
+    async def page(self, request: object) -> Page:
+        """The route, which is called on the I/O thread. The rooms are read between ticks, on their own."""
+
+        async def text() -> str:
+            return generate_latest(self._registry).decode()
+
+        return Page(
+            200, await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(text(), self._loop)), CONTENT_TYPE_LATEST
+        )
+
+    def collect(self) -> Iterator[Metric]:
+        rooms = GaugeMetricFamily('architect_rooms', 'Open rooms.', labels=['kind'])
+        clients = GaugeMetricFamily('architect_clients', 'Connected players.', labels=['kind'])
+        for kind in self._worker.kinds:
+            own = [room for room in self._worker.rooms.values() if _kind_of(room) == kind]
+            rooms.add_metric([kind], len(own))
+            clients.add_metric([kind], sum(caller.connected for room in own for caller in room.rpc.callers))
+        yield from (rooms, clients)
+        counts = self._worker.pacer.counts()
+        for name, text in _COUNTERS.items():
+            yield CounterMetricFamily(f'architect_{name}', text, counts[name])
+
+    def _on_tick(self, room: Room, seconds: float) -> None:
+        self._ticks.labels(_kind_of(room)).observe(seconds)
+
+
+def _kind_of(room: Room) -> str:
+    return room.address.partition('.')[0]

@@ -1,0 +1,86 @@
+"""Sharing one thread among rooms."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .room import Room
+
+log = logging.getLogger('architect')
+
+_LONGEST_SLEEP = 0.02  # so that a room which has just opened isn't kept waiting
+_SECONDS_BETWEEN_WARNINGS = 10
+
+
+class Pacer:
+    """Each round gives one tick to each room that is due.
+
+    A room whose tick takes longer than its step then rests as long again, so the others can catch up.
+    """
+
+    def __init__(
+        self, rooms: Mapping[str, Room], after_tick: Callable[[Room, float], None], on_failure: Callable[[Room], None]
+    ) -> None:
+        self.observers: list[Callable[[Room, float], None]] = []
+        """Each is given a room and the seconds that its tick took."""
+        self.last_round = time.monotonic()
+        self._rooms, self._after_tick, self._on_failure = rooms, after_tick, on_failure
+        self._warned: dict[str, float] = {}
+        self._counts: Counter[str] = Counter()
+
+    def counts(self) -> Counter[str]:
+        """Those of `Rpc`, over all rooms past and present; and 'slow_ticks', 'dropped_ticks' and 'failed_rooms'."""
+        return sum((room.rpc.counts for room in self._rooms.values()), self._counts)
+
+    def retire(self, room: Room) -> None:
+        self._counts.update(room.rpc.counts)
+        self._warned.pop(room.address, None)
+
+    async def run(self) -> None:
+        while True:
+            self.last_round = now = time.monotonic()
+            for room in sorted((room for room in self._rooms.values() if room.due <= now), key=lambda room: room.due):
+                if room.is_open:
+                    self._tick(room)
+                    await asyncio.sleep(0)  # the lease and the lobby get their turn, however busy the rooms are
+            soonest = min((room.due for room in self._rooms.values()), default=math.inf)
+            await asyncio.sleep(min(max(soonest - time.monotonic(), 0), _LONGEST_SLEEP))
+
+    def _tick(self, room: Room) -> None:
+        manager, began = room.manager, time.monotonic()
+        try:
+            if manager.running:
+                manager.tick()
+        except (Exception, SystemExit):
+            log.exception('%s failed, and goes back to its last save.', room.address)
+            self._counts['failed_rooms'] += 1
+            self._on_failure(room)
+            return
+        now, step = time.monotonic(), manager.time.step
+        took = now - began
+        earliest = now - manager.conf['MAX_CATCH_UP'] * step
+        if took > step:
+            self._counts['slow_ticks'] += 1
+            self._warn(room.address, f'{room.address} is overloaded: a tick took {took * 1000:.0f} ms.', now)
+            earliest = now + took if len(self._rooms) > 1 else earliest
+        room.due += step
+        if (dropped := math.ceil((earliest - room.due) / step)) > 0:
+            room.due += dropped * step
+            self._counts['dropped_ticks'] += dropped
+            if took <= step:
+                self._warn('', "This worker can't keep up with its rooms, and is dropping ticks.", now)
+        for observe in self.observers:
+            observe(room, took)
+        self._after_tick(room, now)
+
+    def _warn(self, key: str, message: str, now: float) -> None:
+        if now - self._warned.get(key, -math.inf) >= _SECONDS_BETWEEN_WARNINGS:
+            self._warned[key] = now
+            log.warning('%s', message)

@@ -1,0 +1,139 @@
+"""`Room`: one manager in a worker, with its seats and its saves."""
+
+from __future__ import annotations
+
+import hashlib
+import logging
+import secrets
+import time
+from collections import deque
+from typing import TYPE_CHECKING, Any
+
+from ..core.conf import Conf
+from ..core.manager import SubsystemManager
+from ..level import Scenes
+from ..persistent import restore, snapshot
+from ..remote import Link, Rpc
+from ..sched.offloads import Offloads
+from ..sched.task import Slot
+from .directory import Commit
+from .errors import NotOwner, RoomFull, RoomMissing
+from .kinds import RoomKind
+from .rooms import Rooms, Seat
+from .travel import Travel
+
+if TYPE_CHECKING:
+    from .worker import Worker
+
+log = logging.getLogger('architect')
+
+
+class Room:
+    def __init__(self, worker: Worker, address: str, kind: RoomKind, last_commit: int, saved: bytes | None) -> None:
+        self.worker, self.address, self.kind, self.last_commit = worker, address, kind, last_commit
+        self.is_open = True
+        self.due = self.used_at = now = time.monotonic()
+        """When its next tick is, and when it last had a player or a call."""
+        self.save_at = now + kind.save_seconds * (0.5 + secrets.randbelow(500) / 1000)  # not all rooms at once
+        self._tickets: dict[str, float] = {}
+        self._arrivals: deque[tuple[Link, bool, str | None]] = deque()
+        seat = Seat()
+        seat.room = self
+        conf = Conf(worker.conf, overrides={'SEED': _seed(worker.conf['SEED'], address), **kind.conf})
+        self.manager = manager = SubsystemManager(*worker.sources, conf=conf, side='server', services={Seat: seat})
+        manager.tick_sched.add_task(self._accept, Slot.Receive, always=True)
+        self.travel = Travel(self)
+        manager.start()
+        try:
+            self.rpc, self.rooms = manager.get(Rpc), manager.get(Rooms)
+            manager.get(Offloads).executor = worker.offloads
+            if saved is not None:
+                restore(manager, saved)
+            elif kind.scene:
+                manager.get(Scenes).load(kind.scene)
+        except BaseException:
+            self.stop()
+            raise
+
+    @property
+    def seats_taken(self) -> int:
+        now = time.monotonic()
+        self._tickets = {ticket: expires for ticket, expires in self._tickets.items() if expires > now}
+        logging_in = len(self.rpc.server.logins.waiting) if self.rpc.server else 0
+        return len(self.rpc.callers) + logging_in + len(self._arrivals) + len(self._tickets)
+
+    async def serve(self, op: str, *args: Any) -> Any:
+        """Answers a request from a lobby or from another room."""
+        self.used_at = time.monotonic()
+        if op == 'call':
+            return await self.rooms.answer(*args)
+        if op == 'reserve':
+            return await self._reserve(*args)
+        if op == 'arrived':
+            self.travel.forget_departure(*args)
+        return None
+
+    def admit(self, link: Link, ticket: str | None, guest: str | None) -> bool:
+        """Without a ticket, a link may only resume a session. False where the ticket is spent or false."""
+        if ticket is not None and self._tickets.pop(ticket, 0) <= time.monotonic():
+            return False
+        self._arrivals.append((link, ticket is None, guest))
+        return True
+
+    def save_soon(self) -> None:
+        self.save_at = 0
+
+    async def save(self) -> None:
+        if not self.is_open:
+            raise NotOwner(f'{self.address} has closed.')
+        await self.write(self.commit(release=False))
+
+    def commit(self, *, release: bool, keep: bool = True) -> Commit:
+        """The room as it is now. Call it between ticks."""
+        self.save_at = time.monotonic() + self.kind.save_seconds
+        self.travel.mark_avatars()
+        data = snapshot(self.manager) if keep else None
+        self.last_commit += 1
+        return Commit(self.last_commit, data, list(self.travel.sent), set(self.travel.taken), release)
+
+    async def write(self, commit: Commit) -> None:
+        try:
+            await self.worker.post.blocking(self.worker.directory.commit, self.address, commit)
+        except NotOwner:
+            self.worker.abandon(self)
+            raise
+        self.travel.sent = [parcel for parcel in self.travel.sent if parcel.commit > commit.number]
+        self.travel.taken -= set(commit.taken)
+
+    def stop(self) -> None:
+        """Its players are told that the server is shutting down, and so look for the room again."""
+        self.is_open = False
+        for link, *_ in self._arrivals:
+            link.close()
+        try:
+            self.manager.stop()
+        except Exception:
+            log.exception('%s failed as it stopped.', self.address)
+
+    async def _reserve(self, held: str | None) -> tuple[str, str]:
+        if not self.kind.seats:
+            raise RoomMissing(f'There is no room {self.address!r} that has seats.')
+        await self.travel.take_in()
+        if not self.is_open:
+            raise NotOwner(f'{self.address} has just closed. Try again.')
+        self._tickets.pop(held or '', None)
+        if self.seats_taken >= self.kind.seats:
+            raise RoomFull(f'{self.address} is full.')
+        ticket = secrets.token_urlsafe(18)
+        self._tickets[ticket] = time.monotonic() + self.rpc.limits.login_seconds
+        return self.worker.url, ticket
+
+    def _accept(self, dt: float) -> None:
+        while self._arrivals:
+            link, resume_only, guest = self._arrivals.popleft()
+            self.rpc.accept(link, resume_only=resume_only, guest=guest)
+
+
+def _seed(seed: int | None, address: str) -> int | None:
+    """Each room has its own, and the same one in any process."""
+    return None if seed is None else int.from_bytes(hashlib.sha256(f'{seed} {address}'.encode()).digest()[:4])

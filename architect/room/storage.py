@@ -1,0 +1,97 @@
+"""What the directory needs of a database. And the one for a single process, on SQLite."""
+
+from __future__ import annotations
+
+import queue
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+from ..persistent import SaveError
+from ..persistent.database import Database
+from .errors import Unavailable
+
+T = TypeVar('T')
+
+
+class Transaction(Protocol):
+    """Over named maps of fields. Read first and write last: a read doesn't see this transaction's own writes."""
+
+    def read(self, key: str, *, watch: bool = True) -> dict[str, bytes]:
+        """With `watch`, the transaction starts over if another changes the map meanwhile."""
+
+    def write(self, key: str, field: str, value: bytes | None) -> None:
+        """None deletes the field."""
+
+
+class Storage(Protocol):
+    """Every method blocks, and raises `Unavailable` where the database can't be reached."""
+
+    def transact(self, work: Callable[[Transaction], T]) -> T:
+        """All of `work`'s writes happen or none does. It may be run more than once."""
+
+    def announce(self, worker: str, facts: bytes, seconds: float) -> None:
+        """Takes or renews a worker's lease. With 0 seconds, gives it up."""
+
+    def workers(self) -> dict[str, bytes]:
+        """Those whose leases are running, with their facts."""
+
+    def push(self, worker: str, letter: bytes) -> None: ...
+
+    def pop(self, worker: str, seconds: float) -> bytes | None:
+        """Waits so long for a worker's next letter. This alone is called from a second thread."""
+
+    def close(self) -> None: ...
+
+
+class SqliteStorage:
+    """The maps lie among a `Store`'s values. There is one worker, so its lease and its letters need no file."""
+
+    def __init__(self, path: Path) -> None:
+        self._database = Database(path)
+        self._workers: dict[str, bytes] = {}
+        self._letters: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+
+    def transact(self, work: Callable[[Transaction], T]) -> T:
+        try:
+            self._database.run('BEGIN IMMEDIATE')
+            try:
+                result = work(self)
+                self._database.run('COMMIT')
+            except BaseException:
+                with suppress(SaveError):  # SQLite may have rolled back by itself
+                    self._database.run('ROLLBACK')
+                raise
+        except SaveError as error:
+            raise Unavailable(str(error)) from error
+        return result
+
+    def read(self, key: str, *, watch: bool = True) -> dict[str, bytes]:
+        prefix = f'architect.rooms/{key}/'
+        rows = self._database.run('SELECT * FROM entries WHERE key >= ? AND key < ?', prefix, f'{prefix[:-1]}0')
+        return {name.removeprefix(prefix): data for name, data in rows}
+
+    def write(self, key: str, field: str, value: bytes | None) -> None:
+        name = f'architect.rooms/{key}/{field}'
+        if value is None:
+            self._database.run('DELETE FROM entries WHERE key = ?', name)
+        else:
+            self._database.run('INSERT OR REPLACE INTO entries VALUES (?, ?)', name, value)
+
+    def announce(self, worker: str, facts: bytes, seconds: float) -> None:
+        self._workers = {worker: facts} if seconds else {}
+
+    def workers(self) -> dict[str, bytes]:
+        return dict(self._workers)
+
+    def push(self, worker: str, letter: bytes) -> None:
+        self._letters.put(letter)
+
+    def pop(self, worker: str, seconds: float) -> bytes | None:
+        with suppress(queue.Empty):
+            return self._letters.get(timeout=seconds)
+        return None
+
+    def close(self) -> None:
+        self._database.close()

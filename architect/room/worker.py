@@ -1,0 +1,256 @@
+"""`Worker`: the rooms of one process. It runs on an asyncio loop, and a tick is never interrupted."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import math
+import secrets
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from ..core.boot import Source
+from ..core.conf import Conf
+from .directory import Directory, WorkerFacts
+from .errors import NotOwner, RoomError, Unavailable
+from .kinds import Kinds, RoomInfo
+from .pacing import Pacer
+from .post import Post
+from .room import Room
+from .storage import Storage
+
+log = logging.getLogger('architect')
+
+_RETRY_SECONDS = 0.5
+_DRAIN_SECONDS = 20
+
+
+class Worker:
+    def __init__(self, conf: Conf, storage: Storage, sources: Sequence[Source] = ()) -> None:
+        self.conf, self.sources, self.kinds = conf, sources, Kinds(conf)
+        self.id = secrets.token_hex(6)
+        self.url = ''
+        """Where clients reach it. Set it before `run`."""
+        self.rooms: dict[str, Room] = {}
+        self.workers: dict[str, WorkerFacts] = {}
+        """All that were alive at the last heartbeat."""
+        self.directory = Directory(storage, self.id)
+        self.post = Post(storage, self.id, self._serve)
+        self.pacer = Pacer(self.rooms, self._after_tick, self._on_failure)
+        self.offloads = ThreadPoolExecutor(thread_name_prefix='architect-offload')
+        self.draining = False
+        self._turns: dict[str, asyncio.Lock] = {}
+        self._waiting_for_turn: dict[str, int] = defaultdict(int)
+        self._in_touch_since = math.inf
+
+    def try_each_kind(self) -> None:
+        """Boots and stops one room of each kind, so that a mistake surfaces now and not at the first join."""
+
+        async def boot() -> None:
+            for name, kind in self.kinds.items():
+                Room(self, f'{name}.0', kind, 0, None).stop()
+            self.post.cancel_tasks()  # before they begin: what the trial rooms asked of others must not happen
+
+        asyncio.run(boot())
+
+    async def run(self, on_ready: Callable[[], object], until: Callable[[], object]) -> None:
+        """Hosts rooms until `until()` holds, and then saves them and hands them on."""
+        try:
+            await self._heartbeat()
+            self._in_touch_since = -math.inf  # it has seen no outage that could excuse another's silence
+            for job in (self.post.collect(), self._keep_lease(), self.pacer.run()):
+                self.post.spawn(job)
+            on_ready()
+            while not until():
+                await asyncio.sleep(0.05)
+            await self._drain()
+        finally:
+            for room in self.rooms.values():
+                room.stop()
+            await self.post.close()
+            self.offloads.shutdown()
+
+    # For lobbies and rooms
+
+    async def ask_room(self, address: str, op: str, *args: Any, create: bool = False) -> Any:
+        """Has a room serve a request, wherever it is."""
+        self.kinds.of(address)
+        owner = await self.post.blocking(self.directory.locate, address, create=create, take_over=self._may_take_over())
+        return await self.post.ask(owner, address, op, *args)
+
+    async def create(self, kind: str, name: str | None = None) -> str:
+        self.kinds.named(kind)
+        address = await self.post.blocking(self.directory.new_address, kind) if name is None else f'{kind}.{name}'
+        await self.ask_room(address, 'open', create=True)
+        return address
+
+    async def list(self, kind: str | None = None) -> list[RoomInfo]:
+        wanted = self.kinds if kind is None else {kind: self.kinds.named(kind)}
+        return [
+            RoomInfo(address, self.rooms[address].seats_taken if address in self.rooms else listing.players, each.seats)
+            for address, listing in (await self.post.blocking(self.directory.listings)).items()
+            if (each := wanted.get(address.partition('.')[0]))
+        ]
+
+    def abandon(self, room: Room) -> None:
+        """Stops a room that is another worker's now. What happened in it since its last save is lost."""
+        if room.is_open:
+            log.warning('%s has passed to another worker, so it stops here.', room.address)
+            self._stop(room)
+
+    # Opening and closing
+
+    async def _serve(self, address: str, op: str, *args: Any) -> Any:
+        async with self._turn(address):
+            room = self.rooms.get(address) or await self._open(address)
+        return await room.serve(op, *args)
+
+    async def _open(self, address: str) -> Room:
+        last_commit, saved = await self.post.blocking(self.directory.load, address)
+        try:
+            if self.draining or len(self.rooms) >= self.conf['MAX_ROOMS']:
+                raise Unavailable(f'No worker can host {address} just now. Try again in a moment.')
+            room = self.rooms[address] = Room(self, address, self.kinds.of(address), last_commit, saved)
+        except Exception as error:
+            await self.post.blocking(self.directory.release, address)
+            if isinstance(error, RoomError):
+                raise
+            log.exception("%s can't be opened.", address)
+            raise RoomError(f"{address} can't be opened.") from None
+        return room
+
+    async def _close(self, room: Room, *, keep: bool, hand_on: bool = False) -> None:
+        """The snapshot comes before the stop, so that it holds the avatars of the players who are there."""
+        async with self._turn(room.address):
+            if not room.is_open:
+                return
+            try:
+                commit = room.commit(release=True, keep=keep)
+            except Exception:
+                if not hand_on and room.manager.running:  # closing would lose it, so it stays
+                    log.exception("%s can't be saved, so it stays open.", room.address)
+                    room.used_at = time.monotonic()
+                    return
+                self._stop(room)
+                await self.post.blocking(self.directory.release, room.address)
+                raise
+            self._stop(room)
+            while True:
+                try:
+                    await room.write(commit)
+                    break
+                except NotOwner:
+                    return
+                except Unavailable:
+                    await asyncio.sleep(_RETRY_SECONDS)
+        if hand_on and len(self.workers) > 1:
+            with suppress(RoomError):
+                await self.post.blocking(self.directory.locate, room.address)
+
+    def _stop(self, room: Room) -> None:
+        self.rooms.pop(room.address, None)
+        self.pacer.retire(room)
+        room.stop()
+
+    def _after_tick(self, room: Room, now: float) -> None:
+        if not room.manager.running:  # the game ended it
+            self.rooms.pop(room.address)
+            self.post.spawn(self._close(room, keep=room.kind.keep))
+        elif room.seats_taken or room.rooms.waiting:
+            room.used_at = now
+        elif now - room.used_at > room.kind.idle_seconds and self._in_touch_since < math.inf:
+            room.used_at = now
+            self.post.spawn(self._close(room, keep=room.kind.keep))
+        if now >= room.save_at and room.manager.running:
+            room.save_at = now + room.kind.save_seconds
+            if self._in_touch_since < math.inf:  # during an outage, snapshots would only pile up
+                self.post.spawn(room.save())
+
+    def _on_failure(self, room: Room) -> None:
+        """Its world may be half ticked, so it isn't saved. Its players bring it back from its last save."""
+        self._stop(room)
+        self.post.spawn(self._release(room.address))
+
+    async def _release(self, address: str) -> None:
+        async with self._turn(address):
+            if address not in self.rooms:
+                await self.post.blocking(self.directory.release, address)
+
+    async def _drain(self) -> None:
+        self.draining = True
+        with suppress(Unavailable):
+            await self._heartbeat()
+        closing = [self.post.spawn(self._close(room, keep=True, hand_on=True)) for room in self.rooms.values()]
+        try:
+            async with asyncio.timeout(_DRAIN_SECONDS):
+                outcomes = await asyncio.gather(*closing, return_exceptions=True)
+                while self._turns:  # those that were closing already
+                    await asyncio.sleep(0.01)
+        except TimeoutError:
+            raise Unavailable("The rooms can't be saved, as the directory can't be reached.") from None
+        with suppress(Unavailable):
+            await self.post.blocking(self.directory.renew, WorkerFacts(self.url, False), 0)
+        if any(outcomes):
+            raise RoomError('Some rooms could not be saved. They will come back from their last saves.')
+
+    @asynccontextmanager
+    async def _turn(self, address: str) -> AsyncIterator[None]:
+        """Opening and closing one address never overlap."""
+        self._waiting_for_turn[address] += 1
+        try:
+            async with self._turns.setdefault(address, asyncio.Lock()):
+                yield
+        finally:
+            self._waiting_for_turn[address] -= 1
+            if not self._waiting_for_turn[address]:
+                del self._waiting_for_turn[address], self._turns[address]
+
+    # The lease
+
+    async def _keep_lease(self) -> None:
+        while True:
+            await asyncio.sleep(min(self.conf['LEASE_SECONDS'] / 4, 1))
+            try:
+                await self._heartbeat()
+                await self._reconcile()
+            except Unavailable as error:
+                if self._in_touch_since < math.inf:
+                    log.warning('The directory is out of reach, and the rooms play on unsaved: %s', error.__cause__)
+                self._in_touch_since = math.inf
+
+    async def _heartbeat(self) -> None:
+        facts = WorkerFacts(self.url, not self.draining and len(self.rooms) < self.conf['MAX_ROOMS'])
+        await self.post.blocking(self.directory.renew, facts, self.conf['LEASE_SECONDS'])
+        self.workers = await self.post.blocking(self.directory.workers)
+        self._in_touch_since = min(self._in_touch_since, time.monotonic())
+
+    def _may_take_over(self) -> bool:
+        """After an outage every lease has run out, so the others get one lease's time to renew theirs."""
+        return time.monotonic() - self._in_touch_since > float(self.conf['LEASE_SECONDS'])
+
+    async def _reconcile(self) -> None:
+        rooms = list(self.rooms.values())
+        listings = await self.post.blocking(self.directory.listings)
+        for room in rooms:
+            listing, taken = listings.get(room.address), room.seats_taken
+            if room.is_open and listing != (self.id, taken):
+                try:
+                    await self.post.blocking(self.directory.report, room.address, taken)
+                except NotOwner:
+                    self.abandon(room)
+                if listing is None:
+                    room.save_soon()
+        for address, (owner, _) in listings.items():
+            if self.draining or address in self.rooms or address in self._turns:
+                continue
+            if owner == self.id or (owner not in self.workers and self._may_take_over()):
+                self.post.spawn(self._revive(address))
+
+    async def _revive(self, address: str) -> None:
+        with suppress(RoomError, TimeoutError):
+            async with asyncio.timeout(self.conf['LEASE_SECONDS']):
+                await self.ask_room(address, 'open')
