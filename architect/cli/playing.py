@@ -48,8 +48,8 @@ def started(
         err.print(f'{verb} {conf["MOD_NAME"]} {conf["MOD_VERSION"]} with seed {manager.seed}, at {pace}.', style='dim')
         if args.console:
             Console(manager, full_tracebacks=args.traceback).open()
-        began = time.perf_counter()
+        began, resumed_at = time.perf_counter(), manager.time.elapsed
         yield asked_to_stop
         took = time.perf_counter() - began
     ran = counted(manager.time.all_ticks, 'tick')
-    err.print(f'Ran {ran} ({manager.time.elapsed:,.2f} s of game time) in {took:,.2f} s.', style='dim')
+    err.print(f'Ran {ran} ({manager.time.elapsed - resumed_at:,.2f} s of game time) in {took:,.2f} s.', style='dim')
