@@ -61,8 +61,6 @@ class View:
             if self.selected in choices:
                 size = self.selected.rect.size
                 self.selected.fire('on_click', gesture=Gesture(self.selected.rect.center, (size[0] / 2, size[1] / 2)))
-            elif choices:
-                self.selected = choices[0]
         elif choices:
             index = choices.index(self.selected) + _STEPS[key] if self.selected in choices else min(0, _STEPS[key])
             self.selected = choices[index % len(choices)]
