@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from ..core.manager import SubsystemManager
 from ..persistent import Store, autosave
+from ..persistent.lock import playing_from
 from ..persistent.store import DEFAULT_SLOT
 from ..sched.future import Future
 from .terminal import err
@@ -37,7 +38,7 @@ def applied(manager: SubsystemManager, args: argparse.Namespace) -> Iterator[Non
         if manager.intact:
             last_save.append(manager.between_ticks(lambda: store.save(manager, args.slot)))
 
-    with Store(args.save) as store:
+    with Store(args.save) as store, playing_from(store.path):
         if manager.built(Store) is None:
             manager.provide(Store, store)
         if store.has_slot(args.slot):

@@ -1,9 +1,11 @@
 """`Templates`: entities that designers write in YAML."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..base.entity import Entity
+from ..base.errors import ArchitectError
+from ..base.hints import field_type
 from ..base.service import Service
 from ..base.spelling import did_you_mean
 from ..component.world import World
@@ -12,7 +14,7 @@ from .components import FromTemplate, InScene, LoadedScenes
 from .document import Document
 from .files import DataFiles, PathLike
 from .library import Library
-from .problems import TemplateError
+from .problems import DataError, Problem, TemplateError
 from .template import Template
 
 
@@ -58,6 +60,22 @@ class Templates:
     def build(self, name: str, /, *extra: object, **overrides: Any) -> list[Any]:
         """The components that `spawn` would give its entity."""
         return self[name].build(*extra, **overrides)
+
+    def check_field(self, cls: type, name: str, check: Callable[[Any], object]) -> None:
+        """Gives `check` each value that a template has for that field. What it refuses raises DataError, with lines.
+
+        It is for what only a plugin can know, such as whether an item exists. Call it as a subsystem starts.
+        """
+        templates = self.library.value.templates.values()
+        parts = {id(part): part for each in templates for part in each.parts if issubclass(part.info.cls, cls)}
+        problems = set()
+        for node in (part.values[name] for part in parts.values() if name in part.values):
+            try:
+                check(self._codec.decode(node.data, field_type(cls, name)))
+            except ArchitectError as error:
+                problems.add(Problem(node.document.path, node.line, f'{name}: {error}'))
+        if problems:
+            raise DataError(problems)
 
     def _read(self, documents: list[Document]) -> Library:
         return Library(self._codec, documents)

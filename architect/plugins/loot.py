@@ -22,6 +22,7 @@ from .. import (
     checked_amount,
     count_down,
 )
+from ..level import Templates
 from .health import DeathEvent, Health
 from .inventory import Gone, InventorySystem, Items, ItemStack, NoRoom, checked_count
 from .movement import Transform
@@ -135,9 +136,11 @@ class LootSystem:
         items: Items,
         bags: InventorySystem,
         settings: LootPlugin.Settings,
+        templates: Templates,
     ) -> None:
         self.world, self.events, self.random = world, events, random
         self.items, self.bags, self.settings = items, bags, settings
+        templates.check_field(Loot, 'loot_table', lambda table: [items[entry.item] for entry in table])
 
     def drop(self, stack: ItemStack, at: Transform) -> Entity:
         """Lays items on the ground, for `drop_seconds`."""

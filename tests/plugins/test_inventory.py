@@ -220,6 +220,19 @@ def test_a_template_fills_a_bag_once_even_across_a_load(start):
     assert quantities(manager.world.get(twin, Inventory)) == [10, 2, None]
 
 
+def test_a_misspelt_starting_item_is_a_boot_error_with_its_line(start):
+    with pytest.raises(DataError, match=r"(?s)\.yaml:3: starting_items: .*'potoin'.*Did you mean 'potion'"):
+        start(templates='hero:\n  components: [SlotInventory]\n  starting_items: {potoin: 1}')
+
+
+def test_a_mistake_in_starting_items_is_not_carried_into_a_save(start):
+    manager = start()
+    with pytest.raises(UsageError, match='potoin'):
+        manager.world.spawn(SlotInventory(1, starting_items={'potoin': 1}))
+    restore(manager, snapshot(manager))
+    assert [bag for _, bag in manager.world.query(Inventory)] == [SlotInventory(1)]
+
+
 def test_starting_items_that_do_not_fit_are_an_error(start):
     with pytest.raises(UsageError, match="don't fit in its 1 slots"):
         start().world.spawn(SlotInventory(1, starting_items={'potion': 11}))

@@ -19,7 +19,7 @@ from ... import (
     did_you_mean,
     field,
 )
-from ...level import DataFiles, Document, Node, fields_of
+from ...level import DataFiles, Document, Node, Templates, fields_of
 from .bags import Inventory
 from .reading import definitions, read_count, read_words
 from .refusals import Gone, NoRoom
@@ -85,8 +85,9 @@ class Items:
 
 @SubsystemServer
 class InventorySystem:
-    def __init__(self, world: World, items: Items) -> None:
+    def __init__(self, world: World, items: Items, templates: Templates) -> None:
         self.world, self.items = world, items
+        templates.check_field(Inventory, 'starting_items', lambda wanted: [items[item_id] for item_id in wanted])
 
     def on_init(self) -> None:
         for entity, bag in self.world.query(Inventory):
@@ -102,13 +103,13 @@ class InventorySystem:
 
     @OnAdd(Inventory)
     def pack(self, entity: Entity, bag: Inventory) -> None:
+        wanted, bag.starting_items = bag.starting_items, {}  # first, or a mistake in them would be saved
         try:
-            bag.exchange({}, [self.items.stack(item_id, count) for item_id, count in bag.starting_items.items()])
+            bag.exchange({}, [self.items.stack(item_id, count) for item_id, count in wanted.items()])
         except NoRoom:
             raise UsageError(
-                f"The starting_items of entity {entity} don't fit in its {bag.capacity} slots: {bag.starting_items}."
+                f"The starting_items of entity {entity} don't fit in its {bag.capacity} slots: {wanted}."
             ) from None
-        bag.starting_items = {}
 
 
 def _plain_item(item_id: str) -> ItemDef:
