@@ -9,12 +9,20 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from . import check, new, play, plugins, run, serve
+from . import check, loadtest, new, play, plugins, run, serve
 from .errors import report, tidy_logging
 from .interrupts import INTERRUPTED
 from .terminal import flush_each_line, reader_has_left
 
-COMMANDS = {'new': new, 'check': check, 'plugins': plugins, 'run': run, 'play': play, 'serve': serve}
+COMMANDS = {
+    'new': new,
+    'check': check,
+    'plugins': plugins,
+    'run': run,
+    'play': play,
+    'serve': serve,
+    'loadtest': loadtest,
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -34,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog='architect', description='Make, check, run, play and serve Architect projects.'
+        prog='architect', description='Make, check, run, play, serve and load-test Architect projects.'
     )
     parser.add_argument('--version', action='version', version=f'architect {version("architect-ecs")}')
     traceback_help = "show an error's whole traceback, the framework's frames included"

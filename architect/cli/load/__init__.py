@@ -1,0 +1,1 @@
+"""The parts of `architect loadtest`. `trial` puts the others together."""

@@ -1,0 +1,112 @@
+"""Many bots on one thread, and the calls that time their round trips."""
+
+from __future__ import annotations
+
+import heapq
+import random
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from ...core.manager import SubsystemManager
+from ...remote import ConnectionLost, Disconnected, Link, RemoteError, Rpc
+from ...sched.future import Future
+
+_PROBE = 'LoadTest.probe'
+"""No game has it. A room says so within its tick, just as it answers any other call."""
+_PROBES_A_SECOND = 50
+_POLL_SECONDS = 0.001
+
+
+class _StampedLink:
+    """Notes when frames arrive. A bot reads only in its tick, which would round each trip up to whole ticks."""
+
+    def __init__(self, link: Link) -> None:
+        self.arrived = 0.0
+        """When the frame that was last received had come."""
+        self._link = link
+        self._frames: deque[tuple[bytes, float]] = deque()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._link, name)
+
+    def poll(self) -> None:
+        while (frame := self._link.receive()) is not None:
+            self._frames.append((frame, time.perf_counter()))
+
+    def receive(self) -> bytes | None:
+        self.poll()
+        if not self._frames:
+            return None
+        frame, self.arrived = self._frames.popleft()
+        return frame
+
+
+@dataclass(order=True)
+class _Turn:
+    due: float
+    bot: SubsystemManager = field(compare=False)
+
+
+class Crowd:
+    def __init__(self, bots: Sequence[SubsystemManager], errors: Counter[str]) -> None:
+        self.round_trips: list[float] = []
+        self.probes: dict[Future[Any], _StampedLink] = {}
+        """Those that wait for their answers."""
+        self.ticks = self.late_ticks = 0
+        """Of the bots, while measuring."""
+        self._bots, self._errors = bots, errors
+        self._chance = random.Random(0)
+        now = time.perf_counter()
+        self._turns = [_Turn(now + bot.time.step * number / len(bots), bot) for number, bot in enumerate(bots)]
+        for bot in bots:
+            bot.events.on(Disconnected, self._on_disconnected)
+
+    def play(self, until: Callable[[], object], *, measuring: bool = False) -> None:
+        next_probe = time.perf_counter()
+        while not until():
+            for link in self.probes.values():
+                link.poll()
+            now, turn = time.perf_counter(), self._turns[0]
+            if measuring and now >= next_probe:
+                self._probe(self._chance.choice(self._bots))
+                next_probe = now + self._chance.expovariate(_PROBES_A_SECOND)  # so as to meet every phase of a tick
+            if now < turn.due:
+                time.sleep(min(turn.due - now, _POLL_SECONDS))
+                continue
+            bot, step = turn.bot, turn.bot.time.step
+            if measuring:
+                self.ticks += 1
+                self.late_ticks += now - turn.due > step
+            if bot.running:
+                bot.tick()
+            turn.due += step * max(1, (now - turn.due) // step)  # what it missed is left out, and it keeps its phase
+            heapq.heapreplace(self._turns, turn)
+
+    def _probe(self, bot: SubsystemManager) -> None:
+        if not bot.running or (rpc := bot.get(Rpc)).state != 'connected':
+            return
+        assert rpc.client is not None
+        connection = rpc.client.connection
+        assert connection.link is not None
+        link = connection.link if isinstance(connection.link, _StampedLink) else _StampedLink(connection.link)
+        connection.link = cast(Link, link)
+
+        def on_answer(answer: Future[Any]) -> None:
+            del self.probes[answer]
+            error = None if answer.cancelled() else answer.exception()
+            if isinstance(error, RemoteError) and error.code == 'unknown':
+                self.round_trips.append(link.arrived - sent)
+            elif error and not isinstance(error, ConnectionLost):  # that is counted as a disconnection
+                self._errors[f'bot: {error}'] += 1
+
+        sent, answer = time.perf_counter(), connection.invoke(_PROBE, [], {}, None, rpc.limits.login_seconds)
+        self.probes[answer] = link
+        answer.add_done_callback(on_answer)
+        connection.flush()
+
+    def _on_disconnected(self, event: Disconnected) -> None:
+        if event.error.code not in ('left', 'moved'):
+            self._errors[f'bot: disconnected: {event.error}'] += 1

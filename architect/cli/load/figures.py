@@ -1,0 +1,95 @@
+"""Reading the workers' /metrics."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from http.client import HTTPException
+from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, build_opener
+
+import msgspec
+from prometheus_client.parser import text_string_to_metric_families
+from websockets.exceptions import WebSocketException
+from websockets.sync.client import connect
+
+from ...remote import wire
+from ...room import Unavailable
+
+_SECONDS_TO_ANSWER = 10
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Summed over the workers."""
+
+    samples: dict[str, float]
+    buckets: dict[float, float]
+    """For each bound in seconds, the ticks that took no longer."""
+
+    def __getitem__(self, counter: str) -> int:
+        return int(self.samples.get(f'architect_{counter}_total', 0))
+
+    @property
+    def ticks(self) -> int:
+        return int(self.buckets.get(math.inf, 0))
+
+    def since(self, earlier: Figures) -> Figures:
+        return Figures(
+            {name: value - earlier.samples.get(name, 0) for name, value in self.samples.items()},
+            {bound: count - earlier.buckets.get(bound, 0) for bound, count in self.buckets.items()},
+        )
+
+    def tick_percentile(self, percent: float) -> float | None:
+        """Interpolated within its bucket, as Prometheus does. Past the last bound, it is that bound."""
+        rank, low, below = self.ticks * percent / 100, 0.0, 0.0
+        for high, count in sorted(self.buckets.items()):
+            if count >= rank > 0:
+                return low if high == math.inf else low + (high - low) * (rank - below) / (count - below)
+            low, below = high, count
+        return None
+
+
+def read_figures(workers: Iterable[str], kind: str) -> Figures:
+    """Ticks are those of one kind of room."""
+    samples, buckets = defaultdict[str, float](float), defaultdict[float, float](float)
+    for url in workers:
+        page = f'http{url.removeprefix("ws").rstrip("/")}/metrics'
+        opener = build_opener(ProxyHandler({} if _is_local(url) else None))
+        try:
+            with opener.open(page, timeout=_SECONDS_TO_ANSWER) as response:
+                families = list(text_string_to_metric_families(response.read().decode()))
+        except (OSError, HTTPException, ValueError) as error:
+            raise Unavailable(f"Can't read {page}: {error}") from None
+        for sample in (sample for family in families for sample in family.samples):
+            if sample.labels.get('kind', kind) != kind:
+                continue
+            if sample.name == 'architect_tick_seconds_bucket':
+                buckets[float(sample.labels['le'])] += sample.value
+            else:
+                samples[sample.name] += sample.value
+    return Figures(samples, buckets)
+
+
+class _Lobbies(msgspec.Struct):
+    lobbies: list[str]
+
+
+def workers_beside(url: str) -> list[str]:
+    """The URLs of all the workers in that one's cluster."""
+    try:
+        with connect(f'{url.rstrip("/")}/lobby', proxy=None if _is_local(url) else True, max_size=None) as lobby:
+            lobby.send(wire.encode({'op': 'list'}))
+            return msgspec.msgpack.decode(lobby.recv(_SECONDS_TO_ANSWER, decode=False), type=_Lobbies).lobbies
+    except (OSError, ValueError, WebSocketException, msgspec.MsgspecError) as error:
+        raise Unavailable(
+            f'No server of rooms answers at {url}: {error}\n'
+            '  Start one with architect serve --rooms, and give the URL that it prints.'
+        ) from None
+
+
+def _is_local(url: str) -> bool:
+    """The system's proxy would reach its own machine."""
+    return urlsplit(url).hostname in ('localhost', '127.0.0.1', '::1')

@@ -1,0 +1,113 @@
+"""The workers that a load test starts for itself: on loopback, and with saves that are thrown away."""
+
+import asyncio
+import multiprocessing
+import secrets
+import signal
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from importlib.util import find_spec
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+
+from ...base.errors import UsageError
+from ...core.conf import Conf
+from ...room import Unavailable
+from ...room.hosting import host_rooms
+from ...room.storage import SqliteStorage, Storage
+from ...room.worker import Worker
+from ..errors import report, tidy_logging
+from ..serving_rooms import DEFAULT_FILE, DEFAULT_ROOMS
+from .faults import counting_errors
+
+_SECONDS_TO_START = 60
+_SECONDS_TO_STOP = 25
+
+
+@contextmanager
+def own_workers(
+    project: str, count: int, redis: str | None, errors: Counter[str], *, full_tracebacks: bool
+) -> Iterator[dict[str, int | None]]:
+    """Yields each worker's URL and process id. After the block they have ended, and `errors` has what they logged."""
+    context = multiprocessing.get_context('spawn')
+    with ExitStack() as stack:
+        storage = stack.enter_context(_scratch_redis(redis) if redis else _scratch_file())
+        workers = []
+        for _ in range(count):
+            ours, theirs = context.Pipe()
+            process = context.Process(target=_work, args=(project, storage, theirs, full_tracebacks))
+            process.start()
+            theirs.close()
+            stack.callback(_end, process, ours, errors)
+            workers.append((ours, process.pid))
+        yield {_url_from(pipe): pid for pipe, pid in workers}
+
+
+@contextmanager
+def _scratch_file() -> Iterator[Callable[[], Storage]]:
+    with tempfile.TemporaryDirectory(prefix='architect-loadtest-') as folder:
+        yield partial(SqliteStorage, Path(folder, DEFAULT_FILE))
+
+
+@contextmanager
+def _scratch_redis(url: str) -> Iterator[Callable[[], Storage]]:
+    """Under the game's own keys, the test's workers would join its live cluster and write among its saves."""
+    if find_spec('redis') is None:
+        raise UsageError("--redis needs the redis client.\n  Install the extra 'cluster'.")
+    from redis import Redis, RedisError
+
+    from ...room.redis_storage import RedisStorage
+
+    prefix = f'architect-loadtest:{secrets.token_hex(8)}'
+    RedisStorage(url, prefix).close()  # a URL that is wrong is reported once, and not by each worker
+    try:
+        yield partial(RedisStorage, url, prefix)
+    finally:
+        with suppress(RedisError), Redis.from_url(url, socket_timeout=5) as client:
+            for key in client.scan_iter(f'{prefix}:*'):
+                client.delete(key)
+
+
+def _url_from(pipe: Connection) -> str:
+    with suppress(EOFError, OSError):
+        if pipe.poll(_SECONDS_TO_START):
+            return str(pipe.recv())
+    raise Unavailable("The server didn't start.")
+
+
+def _end(process: BaseProcess, pipe: Connection, errors: Counter[str]) -> None:
+    try:
+        with suppress(EOFError, OSError), pipe:
+            pipe.send('stop')
+            while pipe.poll(_SECONDS_TO_STOP):  # until the worker's end closes
+                if isinstance(logged := pipe.recv(), Counter):
+                    errors.update(logged)
+        process.join(5)
+    finally:
+        process.kill()
+        process.join()
+    if process.exitcode:
+        errors[f'server: a worker ended with status {process.exitcode}.'] += 1
+
+
+def _work(project: str, storage: Callable[[], Storage], pipe: Connection, full_tracebacks: bool) -> None:
+    """A worker's process. It stops at a word on the pipe or at its closing, so it never outlives the test."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches it too, and the last figures are yet to be read
+    errors = Counter[str]()
+    try:
+        with tidy_logging(full=full_tracebacks), counting_errors(errors, 'server'):
+            conf = Conf(project, defaults={'ON_ERROR': 'log'})
+            worker = Worker(Conf(conf, overrides={'ROOMS': conf.get('ROOMS') or DEFAULT_ROOMS}), storage())
+            worker.try_each_kind()
+            asyncio.run(host_rooms(worker, until=pipe.poll, on_ready=lambda: pipe.send(worker.url)))
+    except Exception as error:
+        report(error, full=full_tracebacks)
+        sys.exit(1)
+    with suppress(EOFError, OSError):
+        pipe.recv()  # closing with the word unread would reset the pipe
+        pipe.send(errors)

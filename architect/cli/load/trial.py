@@ -1,0 +1,169 @@
+"""One load test: start the server, seat the bots, measure, and end it all."""
+
+import json
+import math
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+
+from ...base.errors import UsageError
+from ...base.spelling import did_you_mean
+from ...core.conf import Conf
+from ...core.manager import SubsystemManager
+from ...room.joining import Visit, join_room
+from ...room.kinds import Kinds
+from ..serving_rooms import DEFAULT_ROOMS
+from ..terminal import counted
+from .crowd import Crowd
+from .faults import counting_errors, hanging_up
+from .figures import Figures, read_figures, workers_beside
+from .servers import own_workers
+
+_CREATIONS_AT_ONCE = 3  # a worker boots its rooms one by one, and a lobby doesn't wait long
+_JOINS_AT_ONCE = 16
+_MOST_LATE_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Plan:
+    project: str
+    rooms: int
+    clients: int
+    seconds: float
+    bots: str = 'bot'
+    kind: str | None = None
+    login: str | None = None
+    url: str | None = None
+    workers: int = 1
+    redis: str | None = None
+    full_tracebacks: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    seconds: float
+    server: Figures
+    tick_rate: float
+    """Ticks a second, of the average room."""
+    round_trips: list[float]
+    """In seconds, shortest first."""
+    late_share: float
+    """Of the bots' ticks."""
+    errors: Counter[str]
+
+    @property
+    def calls(self) -> int:
+        """The bots' own, without those that timed the round trips."""
+        return self.server['calls'] - len(self.round_trips)
+
+    @property
+    def refused_calls(self) -> int:
+        return self.server['refused_calls'] - len(self.round_trips)
+
+    @property
+    def bots_kept_up(self) -> bool:
+        return self.late_share <= _MOST_LATE_SHARE
+
+    def round_trip(self, percent: float) -> float | None:
+        return self.round_trips[math.ceil(len(self.round_trips) * percent / 100) - 1] if self.round_trips else None
+
+
+def run_trial(
+    plan: Plan, *, until: Callable[[], object] = lambda: False, tell: Callable[[str], object] = lambda text: None
+) -> Outcome:
+    """`until()` ends it early, with what was measured so far. `tell` is given lines of progress."""
+    conf, errors = Conf(plan.project), Counter[str]()
+    kind = _kind(plan, conf)
+    if conf.project.load(plan.bots) is None:
+        raise UsageError(
+            f'There is no module {plan.bots!r} in {conf.folder}.{did_you_mean(plan.bots, conf.project.modules_in())}\n'
+            '  Write one with a @SubsystemClient that plays the game, or name another with --bots.'
+        )
+    with _noting(errors), ExitStack() as stack:
+        if plan.url:
+            workers = workers_beside(plan.url)
+        else:
+            starting = own_workers(plan.project, plan.workers, plan.redis, errors, full_tracebacks=plan.full_tracebacks)
+            processes = stack.enter_context(starting)
+            workers = list(processes)
+            for url, pid in processes.items():
+                tell(f'Process {pid} is serving on {url}')
+        stack.enter_context(counting_errors(errors, 'bot'))
+        bots = [stack.enter_context(_bot(plan, conf, number)) for number in range(plan.clients)]
+        crowd = Crowd(bots, errors)
+        _seat(plan, crowd, bots, plan.url or workers[0], kind, until)
+        tell(f'{counted(plan.clients, "bot")} joined. Measuring for {plan.seconds:g} s.')
+        before, began = read_figures(workers, kind), time.perf_counter()
+        crowd.play(lambda: time.perf_counter() - began >= plan.seconds or until(), measuring=True)
+        crowd.play(lambda: not crowd.probes)
+        after, seconds = read_figures(workers, kind), time.perf_counter() - began
+    server = after.since(before)
+    if server['failed_rooms']:
+        errors['server: a room failed, and went back to its last save.'] += server['failed_rooms']
+    tick_rate = server.ticks / seconds / max(after.samples['architect_rooms'], 1)
+    late_share = crowd.late_ticks / max(crowd.ticks, 1)
+    return Outcome(seconds, server, tick_rate, sorted(crowd.round_trips), late_share, errors)
+
+
+@contextmanager
+def _noting(errors: Counter[str]) -> Iterator[None]:
+    """Where the test is cut short, what went wrong before is likely the cause."""
+    try:
+        yield
+    except Exception as error:
+        for what in errors:
+            error.add_note(what)
+        raise
+
+
+def _kind(plan: Plan, conf: Conf) -> str:
+    kinds = Kinds(Conf(conf, overrides={'ROOMS': conf.get('ROOMS') or DEFAULT_ROOMS}))
+    name = plan.kind or max(kinds, key=lambda name: kinds[name].seats > 0)
+    seats = kinds.named(name).seats
+    if not seats:
+        raise UsageError(f'A {name!r} has no seats, so no bot can join one.\n  Give it seats in ROOMS, or use --kind.')
+    if plan.clients > plan.rooms * seats:
+        raise UsageError(
+            f"A {name!r} has {counted(seats, 'seat')}, so {plan.clients} clients don't fit in "
+            f'{counted(plan.rooms, "room")}.\n  Give --rooms {math.ceil(plan.clients / seats)} or more.'
+        )
+    return name
+
+
+@contextmanager
+def _bot(plan: Plan, conf: Conf, number: int) -> Iterator[SubsystemManager]:
+    seed = None if conf['SEED'] is None else conf['SEED'] + number  # or all would play alike
+    overrides = {'MOD_CLIENT_MODULES': [plan.bots], 'ON_ERROR': 'log', 'SEED': seed}
+    bot = SubsystemManager(conf=Conf(conf, overrides=overrides), side='client').start()
+    try:
+        yield bot
+    finally:
+        with hanging_up():
+            bot.stop()
+
+
+def _seat(
+    plan: Plan, crowd: Crowd, bots: Sequence[SubsystemManager], url: str, kind: str, until: Callable[[], object]
+) -> None:
+    """The first bots each create a room, and the rest are dealt round those."""
+    visits: list[Visit] = []
+
+    def wait_for(pending: list[Visit], most: int = 0) -> None:
+        crowd.play(lambda: until() or sum(not visit.joined.done() for visit in pending) <= most)
+        if until():
+            raise KeyboardInterrupt
+        for visit in pending:
+            if visit.joined.done():
+                visit.joined.result()
+
+    for number, bot in enumerate(bots):
+        login = None if plan.login is None else json.loads(plan.login.replace('{n}', str(number + 1)))
+        if number < plan.rooms:
+            visits.append(join_room(bot, url, kind, login, create=True))
+        else:
+            wait_for([host := visits[number % plan.rooms]])
+            visits.append(join_room(bot, url, str(host.address), login))
+        wait_for(visits, (_CREATIONS_AT_ONCE if number < plan.rooms else _JOINS_AT_ONCE) - 1)
+    wait_for(visits)

@@ -1,0 +1,159 @@
+"""What a worker holds, what a second worker adds, and what an idle room costs."""
+
+import asyncio
+import gc
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from architect import Conf
+from architect.cli.load.trial import Outcome, Plan, run_trial
+from architect.room.storage import SqliteStorage
+from architect.room.worker import Worker
+
+DUNGEON = str(Path(__file__).resolve().parent.parent / 'examples' / 'dungeon')
+PARTY = 4
+HELD_RATE = 19.5
+SECONDS = 3
+SEARCH_SECONDS = 20  # no further trial begins after this
+SCALING_TARGET = 1.7
+MEMORY_LIMIT = 1_000_000
+
+BUSY_ROOMS = 12
+BUSY_GAME = """
+import math
+
+from architect import Component, Query, Sched, ServerSubsystem, SubsystemServer
+
+
+@Component
+class Pendulum:
+    angle: float = 1.0
+    speed: float = 0.0
+
+
+@SubsystemServer
+class Swing(ServerSubsystem):
+    def on_ready(self):
+        for _ in range(1000):
+            self.world.spawn(Pendulum())
+
+    @Sched.Tick()
+    @Query('<Pendulum>')
+    def swing(self, pendulum: Pendulum):
+        for _ in range(200):
+            pendulum.speed -= math.sin(pendulum.angle) * 0.001
+            pendulum.angle += pendulum.speed * 0.001
+"""
+
+
+def trial(plan: Plan) -> Outcome:
+    outcome = run_trial(plan)
+    if outcome.errors:
+        raise SystemExit(f'The load test had errors: {dict(outcome.errors)}')
+    return outcome
+
+
+def capacity() -> bool:
+    """Doubles the rooms until the worker or the bots fall behind, and then halves the gap."""
+    held, too_many, rooms, began = 0, 0, 16, time.monotonic()
+    while rooms > held and time.monotonic() - began < SEARCH_SECONDS:
+        outcome = trial(Plan(DUNGEON, rooms, rooms * PARTY, SECONDS))
+        tick, trip = outcome.server.tick_percentile(99) or 0, outcome.round_trip(99) or 0
+        cores = outcome.server.samples.get('process_cpu_seconds_total')  # on Linux only
+        print(
+            f'  {rooms} dungeons: {outcome.tick_rate:.1f} Hz, p99 tick {tick * 1e3:.1f} ms, '
+            f'p99 round trip {trip * 1e3:.0f} ms'
+            + (f', {cores / outcome.seconds:.0%} of a core' if cores else '')
+            + ('' if outcome.bots_kept_up else ', but the bots fell behind'),
+            flush=True,
+        )
+        if outcome.tick_rate >= HELD_RATE and outcome.bots_kept_up:
+            held = rooms
+        else:
+            too_many = rooms
+        rooms = (held + too_many) // 2 if too_many else 2 * rooms
+    print(f'one worker holds at least {held} dungeons and {held * PARTY} bots at 20 Hz', flush=True)
+    return True
+
+
+@contextmanager
+def redis_server(folder: str) -> Iterator[str]:
+    with socket.create_server(('127.0.0.1', 0)) as free:
+        port = free.getsockname()[1]
+    command = ['redis-server', '--bind', '127.0.0.1', '--port', str(port), '--save', '']
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+        try:
+            for _ in range(100):
+                with suppress(OSError), socket.create_connection(('127.0.0.1', port)):
+                    break
+                time.sleep(0.05)
+            yield f'redis://127.0.0.1:{port}'
+        finally:
+            process.kill()
+
+
+def workers() -> bool:
+    if not shutil.which('redis-server'):
+        print('two workers over one: skipped, as redis-server is not installed')
+        return True
+    with tempfile.TemporaryDirectory() as folder, redis_server(folder) as redis:
+        Path(folder, 'conf.py').write_text("MOD_MODULES = ['pendulums']\n")
+        Path(folder, 'pendulums.py').write_text(BUSY_GAME)
+        Path(folder, 'onlooker.py').touch()
+        plans = (Plan(folder, BUSY_ROOMS, BUSY_ROOMS, SECONDS, 'onlooker', workers=n, redis=redis) for n in (1, 2))
+        one, two = (trial(plan).tick_rate * BUSY_ROOMS for plan in plans)
+    if two >= HELD_RATE * BUSY_ROOMS:
+        raise SystemExit('Two workers had time to spare, so the rooms are not simulation-bound here.')
+    text = (
+        f'two workers run {two:.0f} ticks a second of simulation-bound rooms, and one {one:.0f}: {two / one:.2f} times'
+    )
+    return verdict(text, two / one >= SCALING_TARGET, f'{SCALING_TARGET} times')
+
+
+async def bytes_of_a_room(project: str | None, folder: str, rooms: int = 20) -> float:
+    """All that Python allocates for a room with no player, once it has ticked for a second."""
+    storage = SqliteStorage(Path(folder, 'rooms.db'))
+    worker = Worker(Conf(project, overrides={'ROOMS': {'idle': {'seats': PARTY}}}), storage)
+    ready, done = asyncio.Event(), asyncio.Event()
+    running = asyncio.create_task(worker.run(ready.set, done.is_set))
+    await ready.wait()
+
+    async def add(count: int) -> None:
+        for _ in range(count):
+            worker.rooms[await worker.create('idle')].manager.tick(20)
+        gc.collect()
+
+    await add(1)  # imports, and fills the caches that rooms share
+    tracemalloc.start()
+    await add(rooms)
+    used = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    done.set()
+    await running
+    storage.close()
+    return used / rooms
+
+
+def memory() -> bool:
+    with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
+        empty, dungeon = asyncio.run(bytes_of_a_room(None, one)), asyncio.run(bytes_of_a_room(DUNGEON, other, 4))
+    text = f'an idle room takes {empty / 1e6:.2f} MB with no game, and {dungeon / 1e6:.2f} MB as a dungeon'
+    return verdict(text, dungeon < MEMORY_LIMIT, '1 MB')
+
+
+def verdict(text: str, met: bool, target: str) -> bool:
+    print(f'{text}  [target {target}: {"met" if met else "MISSED"}]', flush=True)
+    return met
+
+
+def run(match: str) -> bool:
+    checks: dict[str, Callable[[], bool]] = {'memory': memory, 'workers': workers, 'capacity': capacity}
+    outcomes = [check() for name, check in checks.items() if match in name]
+    return all(outcomes)
