@@ -9,7 +9,8 @@ from .interrupts import stop_signals
 from .terminal import err
 
 _SECONDS_TO_START = 5.0
-"""A worker that fails by itself sooner has a fault that starting it again won't mend."""
+"""A first worker that fails by itself sooner has a fault that starting it again won't mend."""
+_SECONDS_BETWEEN_STARTS = 1.0
 
 
 def supervise(argv: Sequence[str], count: int, first_port: int) -> int:
@@ -28,14 +29,20 @@ def supervise(argv: Sequence[str], count: int, first_port: int) -> int:
 
     with stop_signals() as asked_to_stop:
         workers = [start(number) for number in range(count)]
+        restarted: set[int] = set()
         try:
             while not asked_to_stop():
                 time.sleep(0.1)
                 for number, (process, began) in enumerate(workers):
                     if (status := process.poll()) is None:
                         continue
-                    if status > 0 and time.monotonic() - began < _SECONDS_TO_START:
+                    age = time.monotonic() - began
+                    # A later one may only have found Redis away, which is no reason to end the others.
+                    if status > 0 and age < _SECONDS_TO_START and number not in restarted:
                         return status
+                    if age < _SECONDS_BETWEEN_STARTS:
+                        continue
+                    restarted.add(number)
                     err.print(f'Worker {number + 1} ended with status {status}, and starts again.', style='yellow')
                     end(process)
                     workers[number] = start(number)

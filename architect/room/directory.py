@@ -1,16 +1,19 @@
 """`Directory`: which worker has which room, the rooms' saves, and the characters on their way between rooms.
 
-    room:ADDRESS      owner, and the number of its last commit. A room exists while this does.
+    room:ADDRESS      owner, tenure, and the number of its last commit. A room exists while this does, or a parcel
     save:ADDRESS      its last snapshot
     parcels:ADDRESS   exported characters that wait to be taken in
     open              for each room that has an owner: that owner, and the seats taken
+    era               a random id, by which a database that has lost its data is told from one that deleted a room
 
-A worker holds one lease for all its rooms. A room whose owner's lease has run out can be given to another. Each write
-checks the owner in the same transaction, and that is the fence: a worker that was replaced can write nothing.
+A worker holds one lease for all its rooms. A room whose owner's lease has run out can be given to another. Each opening
+of a room begins a tenure, which any change of owner ends. Each write checks it in the same transaction, and that is the
+fence: a copy that was replaced can write nothing, even once the room has come back to the same worker.
 """
 
 from __future__ import annotations
 
+import secrets
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -52,18 +55,28 @@ class Commit:
     release: bool
 
 
+@dataclass
+class _Tenure:
+    token: bytes
+    era: bytes
+
+
 class Directory:
     """As one worker sees it. Every method blocks."""
 
     def __init__(self, storage: Storage, worker: str) -> None:
         self.storage = storage
+        self.alive: dict[str, WorkerFacts] = {}
+        """The last answer of `workers`."""
         self._me = worker
+        self._tenures: dict[str, _Tenure] = {}
 
     def renew(self, facts: WorkerFacts, seconds: float) -> None:
         self.storage.announce(self._me, msgpack.encode(facts), seconds)
 
     def workers(self) -> dict[str, WorkerFacts]:
-        return {name: msgpack.decode(facts, type=WorkerFacts) for name, facts in self.storage.workers().items()}
+        self.alive = {name: msgpack.decode(facts, type=WorkerFacts) for name, facts in self.storage.workers().items()}
+        return self.alive
 
     def listings(self) -> dict[str, Listing]:
         return self.storage.transact(_listings)
@@ -83,7 +96,7 @@ class Directory:
 
         def find(transaction: Transaction) -> str:
             record, workers = transaction.read(f'room:{address}'), self.workers()
-            if not record and not create:
+            if not record and not create and not transaction.read(f'parcels:{address}'):
                 raise RoomMissing(f'There is no room {address!r}.')
             owner = record.get('owner', b'').decode()
             if owner in workers:
@@ -101,22 +114,32 @@ class Directory:
         return self.storage.transact(find)
 
     def load(self, address: str) -> tuple[int, bytes | None]:
-        """The number and the snapshot of the last commit of one of this worker's rooms."""
+        """Begins a tenure of one of this worker's rooms, and gives the number and the snapshot of its last commit."""
 
-        def read(transaction: Transaction) -> tuple[int, bytes | None]:
-            number = self._last_commit(transaction, address)
-            return number, transaction.read(f'save:{address}', watch=False).get('snapshot')
+        def begin(transaction: Transaction) -> tuple[_Tenure, int, bytes | None]:
+            record = transaction.read(f'room:{address}')
+            if record.get('owner') != self._me.encode():
+                raise _moved(address)
+            saved = transaction.read(f'save:{address}', watch=False).get('snapshot')
+            tenure = _Tenure(secrets.token_bytes(12), _era(transaction))
+            transaction.write(f'room:{address}', 'tenure', tenure.token)
+            return tenure, int(record.get('commit', 0)), saved
 
-        return self.storage.transact(read)
+        self._tenures[address], number, saved = self.storage.transact(begin)
+        return number, saved
 
     def parcels(self, address: str) -> dict[str, bytes]:
-        return self.storage.transact(lambda transaction: transaction.read(f'parcels:{address}', watch=False))
+        def read(transaction: Transaction) -> dict[str, bytes]:
+            self._fence(transaction, address)
+            return transaction.read(f'parcels:{address}', watch=False)
+
+        return self.storage.transact(read)
 
     def commit(self, address: str, commit: Commit) -> None:
         """It can be repeated, or followed by a later one, where there is no knowing whether it went through."""
 
         def write(transaction: Transaction) -> None:
-            last = self._last_commit(transaction, address)
+            last = self._fence(transaction, address)
             is_gone = commit.snapshot is None and transaction.read(f'parcels:{address}').keys() <= set(commit.taken)
             transaction.write(f'room:{address}', 'commit', None if is_gone else b'%d' % commit.number)
             transaction.write(f'save:{address}', 'snapshot', commit.snapshot)
@@ -129,9 +152,12 @@ class Directory:
                 _set_owner(transaction, address, None)
 
         self.storage.transact(write)
+        if commit.release:
+            del self._tenures[address]
 
     def release(self, address: str) -> None:
         """Gives a room up, with its last save as it is."""
+        self._tenures.pop(address, None)
 
         def write(transaction: Transaction) -> None:
             if transaction.read(f'room:{address}').get('owner') == self._me.encode():
@@ -140,27 +166,44 @@ class Directory:
         self.storage.transact(write)
 
     def report(self, address: str, players: int) -> None:
-        """Publishes the seats taken. A database that has lost its data learns of the room again."""
+        """Publishes the seats taken."""
 
         def write(transaction: Transaction) -> None:
-            if transaction.read(f'room:{address}'):
-                self._last_commit(transaction, address)
-                transaction.write('open', address, msgpack.encode(Listing(self._me, players)))
-            else:
-                _set_owner(transaction, address, self._me, players)
+            self._fence(transaction, address)
+            transaction.write('open', address, msgpack.encode(Listing(self._me, players)))
 
         self.storage.transact(write)
 
-    def _last_commit(self, transaction: Transaction, address: str) -> int:
-        record = transaction.read(f'room:{address}')
-        if record.get('owner') != self._me.encode():
-            raise NotOwner(f'{address} has moved to another worker. Try again.')
+    def _fence(self, transaction: Transaction, address: str) -> int:
+        """Raises unless this worker's tenure goes on, and gives the number of the last commit."""
+        record, tenure = transaction.read(f'room:{address}'), self._tenures.get(address)
+        era = _era(transaction)
+        if tenure and record.get('tenure') == tenure.token:
+            tenure.era = era
+        elif tenure and not record and tenure.era != era:  # the data was lost, so this copy is the only one
+            _set_owner(transaction, address, self._me)
+            transaction.write(f'room:{address}', 'tenure', tenure.token)
+        else:
+            self._tenures.pop(address, None)
+            raise _moved(address)
         return int(record.get('commit', 0))
 
 
-def _set_owner(transaction: Transaction, address: str, owner: str | None, players: int = 0) -> None:
+def _moved(address: str) -> NotOwner:
+    return NotOwner(f'{address} has moved to another worker. Try again.')
+
+
+def _era(transaction: Transaction) -> bytes:
+    era = transaction.read('era').get('id')
+    if era is None:
+        transaction.write('era', 'id', era := secrets.token_bytes(12))
+    return era
+
+
+def _set_owner(transaction: Transaction, address: str, owner: str | None) -> None:
+    transaction.write(f'room:{address}', 'tenure', None)
     transaction.write(f'room:{address}', 'owner', None if owner is None else owner.encode())
-    transaction.write('open', address, None if owner is None else msgpack.encode(Listing(owner, players)))
+    transaction.write('open', address, None if owner is None else msgpack.encode(Listing(owner, 0)))
 
 
 def _listings(transaction: Transaction) -> dict[str, Listing]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Container, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import count
@@ -33,6 +33,7 @@ class Post:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix='architect-directory')
         self._numbers = count()
         self._asked: dict[int, asyncio.Future[Any]] = {}
+        self._asked_of: dict[int, str] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
 
     def blocking(self, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
@@ -47,16 +48,23 @@ class Post:
         return task
 
     async def ask(self, worker: str, *request: Any) -> Any:
-        """The caller sets the timeout: a worker that dies never answers."""
+        """The caller sets the timeout: a letter can be lost."""
         if worker == self._me:
             return await self._serve(*request)
         number = next(self._numbers)
         reply = self._asked[number] = asyncio.get_running_loop().create_future()
         try:
             await self.blocking(self._storage.push, worker, msgpack.encode(['ask', self._me, number, request]))
+            self._asked_of[number] = worker
             return await reply
         finally:
             del self._asked[number]
+            self._asked_of.pop(number, None)
+
+    def give_up_on_all_but(self, alive: Container[str]) -> None:
+        for number, worker in self._asked_of.items():
+            if worker not in alive and not self._asked[number].done():
+                self._asked[number].set_exception(Unavailable("The room's worker has stopped. Try again in a moment."))
 
     async def collect(self) -> None:
         while True:

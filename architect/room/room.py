@@ -71,6 +71,7 @@ class Room:
             return await self._reserve(*args)
         if op == 'arrived':
             self.travel.forget_departure(*args)
+            await self.save()  # the other room says it only until it is answered
         return None
 
     def admit(self, link: Link, ticket: str | None, guest: str | None) -> bool:
@@ -118,7 +119,11 @@ class Room:
     async def _reserve(self, held: str | None) -> tuple[str, str]:
         if not self.kind.seats:
             raise RoomMissing(f'There is no room {self.address!r} that has seats.')
-        await self.travel.take_in()
+        try:
+            await self.travel.take_in()
+        except NotOwner:
+            self.worker.abandon(self)
+            raise
         if not self.is_open:
             raise NotOwner(f'{self.address} has just closed. Try again.')
         self._tickets.pop(held or '', None)

@@ -11,6 +11,7 @@ import logging
 import math
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from msgspec import msgpack
@@ -24,7 +25,7 @@ from ..persistent import SaveError, export_entities, import_entities
 from ..remote import Caller, Joined, Left, RemoteError
 from ..remote.caller import DEFAULT_TIMEOUT
 from .directory import Parcel
-from .errors import NotOwner, Unavailable
+from .errors import NotOwner, RoomMissing, Unavailable
 
 if TYPE_CHECKING:
     from .room import Room
@@ -46,6 +47,8 @@ class Departures:
     """Where the characters have gone whose players haven't been seen there yet. They are sent after them."""
 
     addresses: dict[int | str, str] = field(default_factory=dict)
+    origins: dict[int | str, str] = field(default_factory=dict)
+    """The other way round: the rooms that have yet to hear that a player has been seen here."""
 
 
 class Travel:
@@ -56,7 +59,6 @@ class Travel:
         """Those, and these, wait for a commit that is known to have gone through."""
         self._moving: set[Caller] = set()
         self._passing: set[Caller] = set()
-        self._came_from: dict[int | str, str] = {}
         for cls in (Avatar, Departures):
             self._world.components.register(cls)
         room.manager.events.on(Joined, self._on_joined, capture=True, priority=math.inf)
@@ -96,6 +98,7 @@ class Travel:
             if parcel_id in self.taken or not room.is_open:
                 continue
             player, source, group = msgpack.decode(data)
+            earlier = self._avatars_of(player)
             try:
                 import_entities(room.manager, group)
             except SaveError as error:  # it stays in the directory, so that a mended game can still take it in
@@ -104,7 +107,10 @@ class Travel:
             except Exception:  # a hook's, once they were all in
                 log.exception('In %s, as the character of %r arrived.', room.address, player)
             self.taken.add(parcel_id)
-            self._came_from[player] = source
+            if len(self._avatars_of(player)) > len(earlier):  # the player goes on with the one that travelled
+                for entity in earlier:
+                    self._world.remove(entity, Avatar)
+            self._world.singleton(Departures).origins[player] = source
             self.forget_departure(player)
             room.save_soon()
 
@@ -112,6 +118,9 @@ class Travel:
         addresses = self._world.singleton(Departures).addresses
         if to is None or addresses.get(player) == to:
             addresses.pop(player, None)
+
+    def _avatars_of(self, player: int | str) -> list[Entity]:
+        return [entity for entity, avatar in self._world.query(Avatar) if avatar.player == player]
 
     def _pack(self, caller: Caller, address: str, others: Sequence[Entity]) -> None:
         room = self._room
@@ -147,8 +156,8 @@ class Travel:
             self._passing.add(caller)
             room.worker.post.spawn(self._send_on(caller, address))
             return
-        caller.entity = next((entity for entity, own in self._world.query(Avatar) if own.player == caller.id), None)
-        if source := self._came_from.pop(caller.id, None):
+        caller.entity = next(iter(self._avatars_of(caller.id)), None)
+        if source := self._world.singleton(Departures).origins.get(caller.id):
             room.worker.post.spawn(self._confirm(source, caller.id))
 
     def _on_left(self, event: Left) -> None:
@@ -159,13 +168,27 @@ class Travel:
             self._world.add(event.caller.entity, Avatar(event.caller.id))  # type: ignore[arg-type]
 
     async def _send_on(self, caller: Caller, address: str) -> None:
+        room = self._room
         if self.sent:  # the character must be there before the player is
             await self._save_at_all_costs()
+        try:
+            async with asyncio.timeout(DEFAULT_TIMEOUT):
+                await room.worker.ask_room(address, 'open')
+        except RoomMissing:  # it has ended, and following it would shut the player out of this room for good
+            if room.is_open:
+                self.forget_departure(caller.id, address)
+            address = room.address
+        except (RemoteError, TimeoutError):
+            log.info("%s sends %r on to %s, which doesn't answer yet.", room.address, caller.id, address)
         caller.kick(address, code='moved')
 
     async def _confirm(self, source: str, player: int | str) -> None:
         try:
             async with asyncio.timeout(DEFAULT_TIMEOUT):
-                await self._room.worker.ask_room(source, 'arrived', player, self._room.address)
+                with suppress(RoomMissing):
+                    await self._room.worker.ask_room(source, 'arrived', player, self._room.address)
         except (RemoteError, TimeoutError):
             log.info("%s couldn't tell %s that %r has arrived.", self._room.address, source, player)
+        else:
+            if self._room.is_open:
+                self._world.singleton(Departures).origins.pop(player, None)

@@ -36,8 +36,6 @@ class Worker:
         self.url = ''
         """Where clients reach it. Set it before `run`."""
         self.rooms: dict[str, Room] = {}
-        self.workers: dict[str, WorkerFacts] = {}
-        """All that were alive at the last heartbeat."""
         self.directory = Directory(storage, self.id)
         self.post = Post(storage, self.id, self._serve)
         self.pacer = Pacer(self.rooms, self._after_tick, self._on_failure)
@@ -46,6 +44,12 @@ class Worker:
         self._turns: dict[str, asyncio.Lock] = {}
         self._waiting_for_turn: dict[str, int] = defaultdict(int)
         self._in_touch_since = math.inf
+        self._leased_until = -math.inf
+
+    @property
+    def workers(self) -> dict[str, WorkerFacts]:
+        """All that were alive at the last look."""
+        return self.directory.alive
 
     def try_each_kind(self) -> None:
         """Boots and stops one room of each kind, so that a mistake surfaces now and not at the first join."""
@@ -158,7 +162,7 @@ class Worker:
 
     def _after_tick(self, room: Room, now: float) -> None:
         if not room.manager.running:  # the game ended it
-            self.rooms.pop(room.address)
+            room.due = math.inf  # it keeps its address until it is closed, or a request could reopen its old save
             self.post.spawn(self._close(room, keep=room.kind.keep))
         elif room.seats_taken or room.rooms.waiting:
             room.used_at = now
@@ -216,6 +220,8 @@ class Worker:
             await asyncio.sleep(min(self.conf['LEASE_SECONDS'] / 4, 1))
             try:
                 await self._heartbeat()
+                if self._may_take_over():
+                    self.post.give_up_on_all_but(self.workers)
                 await self._reconcile()
             except Unavailable as error:
                 if self._in_touch_since < math.inf:
@@ -224,13 +230,17 @@ class Worker:
 
     async def _heartbeat(self) -> None:
         facts = WorkerFacts(self.url, not self.draining and len(self.rooms) < self.conf['MAX_ROOMS'])
+        began = time.monotonic()
         await self.post.blocking(self.directory.renew, facts, self.conf['LEASE_SECONDS'])
-        self.workers = await self.post.blocking(self.directory.workers)
-        self._in_touch_since = min(self._in_touch_since, time.monotonic())
+        await self.post.blocking(self.directory.workers)
+        now = time.monotonic()
+        # A lease can lapse with no error, where the directory or the whole machine stood still.
+        self._in_touch_since = now if now > self._leased_until else min(self._in_touch_since, now)
+        self._leased_until = began + self.conf['LEASE_SECONDS']
 
     def _may_take_over(self) -> bool:
         """After an outage every lease has run out, so the others get one lease's time to renew theirs."""
-        return time.monotonic() - self._in_touch_since > float(self.conf['LEASE_SECONDS'])
+        return self._in_touch_since + float(self.conf['LEASE_SECONDS']) < time.monotonic() < self._leased_until
 
     async def _reconcile(self) -> None:
         rooms = list(self.rooms.values())
