@@ -21,7 +21,8 @@ DUNGEON = str(Path(__file__).resolve().parent.parent / 'examples' / 'dungeon')
 PARTY = 4
 HELD_RATE = 19.5
 SECONDS = 3
-SEARCH_SECONDS = 20  # no further trial begins after this
+FEW_ROOMS, MOST_ROOMS = 3, 20
+FULL_LOAD = 0.85  # of a core
 SCALING_TARGET = 1.7
 MEMORY_LIMIT = 1_000_000
 
@@ -60,26 +61,31 @@ def trial(plan: Plan) -> Outcome:
     return outcome
 
 
+def cores(outcome: Outcome) -> float:
+    """What the workers used. Only Linux tells of the whole process; elsewhere it is the ticks alone."""
+    samples = outcome.server.samples
+    return samples.get('process_cpu_seconds_total', samples['architect_tick_seconds_sum']) / outcome.seconds
+
+
+def dungeons(rooms: int) -> Outcome:
+    outcome = trial(Plan(DUNGEON, rooms, rooms * PARTY, SECONDS))
+    tick, trip = outcome.server.tick_percentile(99) or 0, outcome.round_trip(99) or 0
+    held = 'held' if outcome.tick_rate >= HELD_RATE else 'NOT held'
+    print(
+        f'{rooms} dungeons and {rooms * PARTY} bots on one worker: {held} at {outcome.tick_rate:.1f} Hz, '
+        f'{cores(outcome):.0%} of a core, p99 tick {tick * 1e3:.1f} ms, p99 round trip {trip * 1e3:.0f} ms'
+        + ('' if outcome.bots_kept_up else ', but the bots fell behind'),
+        flush=True,
+    )
+    return outcome
+
+
 def capacity() -> bool:
-    """Doubles the rooms until the worker or the bots fall behind, and then halves the gap."""
-    held, too_many, rooms, began = 0, 0, 16, time.monotonic()
-    while rooms > held and time.monotonic() - began < SEARCH_SECONDS:
-        outcome = trial(Plan(DUNGEON, rooms, rooms * PARTY, SECONDS))
-        tick, trip = outcome.server.tick_percentile(99) or 0, outcome.round_trip(99) or 0
-        cores = outcome.server.samples.get('process_cpu_seconds_total')  # on Linux only
-        print(
-            f'  {rooms} dungeons: {outcome.tick_rate:.1f} Hz, p99 tick {tick * 1e3:.1f} ms, '
-            f'p99 round trip {trip * 1e3:.0f} ms'
-            + (f', {cores / outcome.seconds:.0%} of a core' if cores else '')
-            + ('' if outcome.bots_kept_up else ', but the bots fell behind'),
-            flush=True,
-        )
-        if outcome.tick_rate >= HELD_RATE and outcome.bots_kept_up:
-            held = rooms
-        else:
-            too_many = rooms
-        rooms = (held + too_many) // 2 if too_many else 2 * rooms
-    print(f'one worker holds at least {held} dungeons and {held * PARTY} bots at 20 Hz', flush=True)
+    """Booting the bots takes too long for a search, so a small trial chooses the size of a large one."""
+    rooms = max(1, min(int(FEW_ROOMS * FULL_LOAD / cores(dungeons(FEW_ROOMS))), MOST_ROOMS))
+    outcome = dungeons(rooms)
+    most = int(rooms * outcome.tick_rate / 20 / cores(outcome))
+    print(f'by extrapolation, a whole core holds {most} dungeons and {most * PARTY} players at 20 Hz')
     return True
 
 
@@ -108,7 +114,9 @@ def workers() -> bool:
         Path(folder, 'pendulums.py').write_text(BUSY_GAME)
         Path(folder, 'onlooker.py').touch()
         plans = (Plan(folder, BUSY_ROOMS, BUSY_ROOMS, SECONDS, 'onlooker', workers=n, redis=redis) for n in (1, 2))
-        one, two = (trial(plan).tick_rate * BUSY_ROOMS for plan in plans)
+        alone, paired = map(trial, plans)
+    one, two = alone.tick_rate * BUSY_ROOMS, paired.tick_rate * BUSY_ROOMS
+    print(f'the machine gave one worker {cores(alone):.2f} cores, and two {cores(paired):.2f}')
     if two >= HELD_RATE * BUSY_ROOMS:
         raise SystemExit('Two workers had time to spare, so the rooms are not simulation-bound here.')
     text = (

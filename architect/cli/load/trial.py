@@ -73,7 +73,10 @@ class Outcome:
 def run_trial(
     plan: Plan, *, until: Callable[[], object] = lambda: False, tell: Callable[[str], object] = lambda text: None
 ) -> Outcome:
-    """`until()` ends it early, with what was measured so far. `tell` is given lines of progress."""
+    """`until()` ends it early, with what was measured, or with KeyboardInterrupt if the bots aren't in yet.
+
+    `tell` is given lines of progress.
+    """
     conf, errors = Conf(plan.project), Counter[str]()
     kind = _kind(plan, conf)
     if conf.project.load(plan.bots) is None:
@@ -91,7 +94,12 @@ def run_trial(
             for url, pid in processes.items():
                 tell(f'Process {pid} is serving on {url}')
         stack.enter_context(counting_errors(errors, 'bot'))
-        bots = [stack.enter_context(_bot(plan, conf, number)) for number in range(plan.clients)]
+        tell(f'Starting {counted(plan.clients, "bot")}.')
+        bots = []
+        for number in range(plan.clients):
+            bots.append(stack.enter_context(_bot(plan, conf, number)))
+            if until():
+                raise KeyboardInterrupt
         crowd = Crowd(bots, errors)
         _seat(plan, crowd, bots, plan.url or workers[0], kind, until)
         tell(f'{counted(plan.clients, "bot")} joined. Measuring for {plan.seconds:g} s.')
