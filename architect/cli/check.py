@@ -2,6 +2,9 @@
 
 import argparse
 from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ..base.source import label, place, where
 from ..core.conf import Conf
@@ -10,6 +13,9 @@ from ..core.manager import SubsystemManager
 from ..core.plugin import plugin_info
 from ..level import DataFiles
 from ..query.mark import Queries
+from ..room.kinds import Kinds
+from ..room.storage import SqliteStorage
+from ..room.worker import Worker
 from ..sched.scheduler import Scheduler
 from ..sched.task import Task
 from .options import add_project
@@ -24,6 +30,7 @@ def execute(args: argparse.Namespace) -> int:
     # A mistake that was only logged would pass the check.
     conf = Conf(args.project, overrides={'ON_ERROR': 'raise'})
     manager = SubsystemManager(conf=conf)
+    kinds = Kinds(manager.conf) if conf.mentions('ROOMS') else None
     files = manager.get(DataFiles)
     with files.collecting(), manager:
         print_section('Plugins, in attach order', list(_plugins(manager)))
@@ -36,8 +43,21 @@ def execute(args: argparse.Namespace) -> int:
         print_section('Queries', list(_queries(manager)))
         if paths := files.paths():
             print_section('Data files', [(place(path),) for path in paths])
+    if kinds:
+        _boot_each_kind(conf)
+        print_section('Rooms', list(_kinds(kinds)))
     out.print(f'{conf["MOD_NAME"]} {conf["MOD_VERSION"]} boots and stops without a mistake.', style='green')
     return 0
+
+
+def _boot_each_kind(conf: Conf) -> None:
+    with TemporaryDirectory() as folder, closing(SqliteStorage(Path(folder, 'rooms.db'))) as storage:
+        Worker(conf, storage).try_each_kind()
+
+
+def _kinds(kinds: Kinds) -> Iterator[Row]:
+    for name, kind in kinds.items():
+        yield name, counted(kind.seats, 'seat', 'seats') if kind.seats else 'service', kind.scene or ''
 
 
 def _plugins(manager: SubsystemManager) -> Iterator[Row]:

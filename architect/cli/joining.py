@@ -6,21 +6,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .. import host
 from ..base.errors import UsageError
 from ..core.manager import SubsystemManager
 from ..remote import Connected, Disconnected, RemoteError
+from ..room import join_room
 from .terminal import as_text, err
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--connect', metavar='URL', help="run the client's side only, and join this server")
+    parser.add_argument('--room', metavar='KIND_OR_ADDRESS', help='on a server of rooms, which to join')
     parser.add_argument('--login', metavar='JSON', type=_json, help="the credentials for the server's @Authenticate")
 
 
 def check(args: argparse.Namespace) -> None:
-    if args.connect is None and args.login is not None:
-        raise UsageError('--login is of no use alone.\n  Name the server with --connect URL.')
+    for option in ('login', 'room'):
+        if args.connect is None and getattr(args, option) is not None:
+            raise UsageError(f'--{option} is of no use alone.\n  Name the server with --connect URL.')
     if args.connect is not None and args.save is not None:
         raise UsageError(
             "A client's world is its server's, so --connect takes no --save.\n  Give it to architect serve."
@@ -33,18 +35,19 @@ def joined(manager: SubsystemManager, args: argparse.Namespace) -> Iterator[Call
     endings: list[RemoteError] = []
 
     def on_connected(event: Connected) -> None:
-        err.print(f'{"Resumed at" if event.resumed else "Connected to"} {args.connect}.', style='dim')
+        room = f', in {as_text(visit.address)}' if visit.address else ''
+        err.print(f'{"Resumed at" if event.resumed else "Connected to"} {args.connect}{room}.', style='dim')
 
     def on_disconnected(event: Disconnected) -> None:
-        if event.retrying:
-            err.print(f'{as_text(str(event.error))} Reconnecting.', style='yellow')
-        else:
+        if not event.retrying:
             endings.append(event.error)
+        elif event.error.code != 'moved':  # which is no mishap, and whose message holds a ticket
+            err.print(f'{as_text(str(event.error))} Reconnecting.', style='yellow')
 
     manager.events.on(Connected, on_connected)
     manager.events.on(Disconnected, on_disconnected)
-    login = host.join(manager, args.connect, args.login)
-    login.add_done_callback(lambda _: login.exception())  # a failure is raised below, so it needn't be logged too
+    visit = join_room(manager, args.connect, args.room, args.login)
+    visit.joined.add_done_callback(lambda login: login.exception())  # a failure is raised below, so needn't be logged
     yield lambda: bool(endings)
     if endings and endings[0].code != 'left':
         raise endings[0]

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from ..base.errors import UsageError
 from ..core.conf import Conf
+from ..room.kinds import Kinds
 from .interrupts import stop_signals
 from .options import whole_number
 from .supervising import supervise
@@ -36,7 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def is_wanted(args: argparse.Namespace, conf: Conf) -> bool:
-    return bool(conf.get('ROOMS') or args.rooms or args.redis or args.public_url or args.workers is not None)
+    kinds = conf.mentions('ROOMS') and Kinds(conf)  # so that a slip in the key's name is refused too
+    return bool(kinds or args.rooms or args.redis or args.public_url or args.workers is not None)
 
 
 def serve(args: argparse.Namespace, conf: Conf, tls: ssl.SSLContext | None) -> int:

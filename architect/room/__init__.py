@@ -6,6 +6,7 @@ then talks straight to the room's worker. Inside a room, game code has `Rooms`.
 """
 
 from .errors import RoomError, RoomFull, RoomMissing, Unavailable
+from .joining import Visit, join_room, list_rooms
 from .kinds import RoomInfo
 from .marks import RoomMethod
 from .rooms import FromRoom, Rooms
@@ -21,4 +22,7 @@ __all__ = [
     'RoomMissing',
     'Rooms',
     'Unavailable',
+    'Visit',
+    'join_room',
+    'list_rooms',
 ]

@@ -4,15 +4,24 @@ from __future__ import annotations
 
 import secrets
 import ssl
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
 import msgspec
 
+from ..base.errors import UsageError
+from ..base.runner import Runner
 from ..core.manager import SubsystemManager
-from ..host.dialling import dial
-from ..remote import Disconnected, Link, Rpc, wire
+from ..remote import CallTimeout, ConnectionLost, Disconnected, Link, RemoteError, Rpc, wire
 from ..sched.future import Future
+from ..sched.task import Slot
+from .errors import RoomError, error_of
+from .kinds import RoomInfo
+
+_NO_ROOMS = 'This server has no rooms. Connect without naming one.'
 
 
 class Visit:
@@ -21,26 +30,32 @@ class Visit:
     def __init__(
         self,
         manager: SubsystemManager,
+        open_link: Callable[[str], Link],
         url: str,
-        room: str,
+        room: str | None,
         credentials: Any,
         *,
         create: bool,
-        tls: ssl.SSLContext | None,
     ) -> None:
+        if not isinstance(room, str | None):
+            raise UsageError(f"A room is a kind or an address, such as 'arena' or 'arena.7', not {room!r}.")
         self.address: str | None = None
         """The room that the client is in, once it has a seat."""
-        self._rpc, self._tls = manager.get(Rpc), tls
-        self._lobbies = [url.rstrip('/')]
-        self._request = {'op': 'create' if create else 'join' if '.' in room else 'join_or_create', 'room': room}
+        self._open, self._url = open_link, url
+        self._lobbies = [str(url).rstrip('/')]
+        op = 'create' if create else 'join' if room and '.' in room else 'join_or_create'
+        self._request = {'op': op, 'room': room}
+        self._may_be_one_world = room is None and not create
         self._guest = secrets.token_urlsafe(18)
         self._resume_at: str | None = None
         self._tried_resuming = False
+        self.joined: Future[None] = manager.get(Rpc).connect(self._dial, credentials)
         self._listener = manager.events.on(Disconnected, self._on_disconnected, capture=True)
-        self.joined: Future[None] = self._rpc.connect(self._dial, credentials)
 
     def _dial(self) -> Link:
         """Tries by turns to resume where it was, which needs no directory, and to get a seat from a lobby."""
+        if self._may_be_one_world:
+            return _Detour(self._open(self._url), self._hear_server, is_carried=True)
         if self._resume_at and not self._tried_resuming:
             self._tried_resuming = True
             return self._open(self._resume_at)
@@ -48,10 +63,23 @@ class Visit:
         self._lobbies.append(self._lobbies.pop(0))  # the last one may be the one that died
         lobby = self._open(f'{self._lobbies[0]}/lobby')
         lobby.send(wire.encode(self._request))
-        return _ByWayOfLobby(lobby, self)
+        return _Detour(lobby, self._hear_lobby, is_carried=False)
 
-    def _open(self, url: str) -> Link:
-        return dial(url, self._rpc.limits, self._tls)
+    def _hear_server(self, frame: bytes) -> Link | bytes:
+        with suppress(msgspec.MsgspecError):
+            match msgspec.msgpack.decode(frame):
+                case [['bye', 'rooms', *_]]:
+                    self._may_be_one_world = False
+                    return self._dial()
+        return frame
+
+    def _hear_lobby(self, frame: bytes) -> Link | bytes:
+        try:
+            return self._take_seat(_read_reply(frame))
+        except RemoteError as error:
+            return wire.encode([['bye', error.code, str(error)]])
+        except (KeyError, TypeError, UsageError):
+            return wire.encode([['bye', 'protocol', "The lobby's answer can't be read."]])
 
     def _take_seat(self, reply: dict[str, Any]) -> Link:
         self._lobbies += [url for url in reply['lobbies'] if url not in self._lobbies]
@@ -70,19 +98,21 @@ class Visit:
             self._listener.cancel()
 
 
-class _ByWayOfLobby:
-    """A link that first waits for a lobby's answer, and then is the link to the room."""
+class _Detour:
+    """A link whose first frame decides what it is: `hear` gives the link to go on with, or a frame for the client."""
 
-    def __init__(self, lobby: Link, visit: Visit) -> None:
-        self._link, self._visit = lobby, visit
-        self._unsent: list[bytes] | None = []
-        self._refusal: bytes | None = None
-        self.address = lobby.address
+    def __init__(self, link: Link, hear: Callable[[bytes], Link | bytes], *, is_carried: bool) -> None:
+        self._link, self._hear = link, hear
+        self._is_carried = is_carried
+        """Whether the first link, too, gets what the client sends."""
+        self._early: list[bytes] | None = []
+        self._first: bytes | None = None
+        self.address = link.address
 
     @property
     def closed(self) -> bool:
         was_closed = self._link.closed
-        return not self._follow_lobby() and was_closed
+        return not self._decide() and was_closed
 
     @property
     def backlog(self) -> int:
@@ -93,40 +123,39 @@ class _ByWayOfLobby:
         return self._link.failure
 
     def send(self, frame: bytes) -> None:
-        self._link.send(frame) if self._unsent is None else self._unsent.append(frame)
+        if self._early is not None:
+            self._early.append(frame)
+        if self._early is None or self._is_carried:
+            self._link.send(frame)
 
     def receive(self) -> bytes | None:
-        self._follow_lobby()
-        refusal, self._refusal = self._refusal, None
-        return refusal or (self._link.receive() if self._unsent is None else None)
+        self._decide()
+        first, self._first = self._first, None
+        return first or (self._link.receive() if self._early is None else None)
 
     def close(self) -> None:
         self._link.close()
 
-    def _follow_lobby(self) -> bool:
-        """True where it has just turned to the room."""
-        if self._unsent is None or (frame := self._link.receive()) is None:
+    def _decide(self) -> bool:
+        """True where it has just turned to another link."""
+        if self._early is None or (frame := self._link.receive()) is None:
+            return False
+        early, self._early = self._early, None
+        outcome = self._hear(frame)
+        if isinstance(outcome, bytes):
+            self._first = outcome
             return False
         self._link.close()
-        try:
-            reply = msgspec.msgpack.decode(frame, type=dict[str, Any])
-            if 'error' in reply:
-                self._refusal = wire.encode([['bye', reply['error'], reply['message']]])
-                return False
-            self._link = self._visit._take_seat(reply)
-        except (msgspec.MsgspecError, KeyError, TypeError):
-            self._refusal = wire.encode([['bye', 'rooms', 'This server has no rooms. Connect without naming one.']])
-            return False
-        unsent, self._unsent = self._unsent, None
-        for each in unsent:
-            self._link.send(each)
+        self._link = outcome
+        for each in early:
+            outcome.send(each)
         return True
 
 
 def join_room(
     manager: SubsystemManager,
     url: str,
-    room: str,
+    room: str | None = None,
     credentials: Any = None,
     *,
     create: bool = False,
@@ -134,6 +163,59 @@ def join_room(
 ) -> Visit:
     """Joins the room at an address, such as 'arena.7'; or, given a kind, any with a free seat or else a new one.
 
-    With `create`, it is always a new one. `url` is that of any worker. Await the result's `joined`.
+    With `create`, it is always a new one. With no `room`, the kind is the server's first that has seats, and a server
+    of one world is simply joined. `url` is that of any worker. Await the result's `joined`.
     """
-    return Visit(manager, url, room, credentials, create=create, tls=tls)
+    return Visit(manager, _dialler(manager, tls), url, room, credentials, create=create)
+
+
+def list_rooms(
+    manager: SubsystemManager, url: str, kind: str | None = None, *, tls: ssl.SSLContext | None = None
+) -> Future[list[RoomInfo]]:
+    """The open rooms that have seats, full ones included. The client needn't be in one, but it must tick."""
+    request = wire.encode({'op': 'list', 'room': kind})
+    link = _dialler(manager, tls)(f'{str(url).rstrip("/")}/lobby')
+    link.send(request)
+    rooms: Future[list[RoomInfo]] = Future('Listing the rooms', runner=manager.get(Runner))
+    give_up_at = manager.time.uptime + 2 * manager.get(Rpc).limits.login_seconds
+
+    def poll(dt: float) -> None:
+        was_closed = link.closed  # asked first, or a last frame could slip in between
+        if (frame := link.receive()) is not None:
+            try:
+                found = msgspec.convert(_read_reply(frame).get('rooms'), list[RoomInfo])
+            except (RemoteError, msgspec.ValidationError) as error:
+                rooms.set_exception(error)
+            else:
+                rooms.set_result(found)
+        elif was_closed:
+            rooms.set_exception(ConnectionLost(link.failure or 'The connection was lost.'))
+        elif manager.time.uptime >= give_up_at:
+            rooms.set_exception(CallTimeout('The server did not answer.'))
+
+    def finish(_: object) -> None:
+        task.cancel()
+        link.close()
+
+    task = manager.tick_sched.add_task(poll, Slot.Receive, always=True)
+    rooms.add_done_callback(finish)
+    return rooms
+
+
+def _dialler(manager: SubsystemManager, tls: ssl.SSLContext | None) -> Callable[[str], Link]:
+    from ..host.dialling import dial  # websockets loads only where it is used
+
+    if not manager.running:
+        raise UsageError('The manager is not running.\n  Start it before it reaches for a room.')
+    return partial(dial, limits=manager.get(Rpc).limits, tls=tls)
+
+
+def _read_reply(frame: bytes) -> dict[str, Any]:
+    """Raises the lobby's refusal."""
+    try:
+        reply = msgspec.msgpack.decode(frame, type=dict[str, Any])
+    except msgspec.MsgspecError:
+        raise RoomError(_NO_ROOMS, 'rooms') from None
+    if 'error' in reply:
+        raise error_of(str(reply['error']), str(reply.get('message', '')))
+    return reply

@@ -23,7 +23,7 @@ def _is_positive(value: Any) -> bool:
 
 KEYS = (
     ConfKey('ROOMS', {}, lambda value: isinstance(value, dict), "a dict, such as {'arena': {'seats': 4}}"),
-    ConfKey('MAX_ROOMS', 1000, _is_positive, 'a number above 0'),
+    ConfKey('MAX_ROOMS', 1000, lambda value: type(value) is int and value > 0, 'a whole number above 0'),
     ConfKey('LEASE_SECONDS', 10, _is_positive, 'a number above 0'),
 )
 

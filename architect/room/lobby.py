@@ -9,28 +9,29 @@ from __future__ import annotations
 import asyncio
 import hashlib
 from collections.abc import Iterator
-from itertools import count, islice
+from contextlib import suppress
+from itertools import count
 from typing import Any, Literal
 from urllib.parse import parse_qsl
 
 import msgspec
 
+from ..base.spelling import did_you_mean
 from ..remote import Link, RemoteError, wire
 from ..remote.limits import Limits
 from ..remote.logins import GUEST_PREFIX
-from .errors import RoomFull, RoomMissing, Unavailable
+from .errors import NotOwner, RoomFull, RoomMissing, Unavailable
 from .kinds import RoomInfo
 from .worker import Worker
 
 _POLL_SECONDS = 0.005
 _SEAT_SECONDS = 5
-_MOST_TRIES = 50
 
 
 class Request(msgspec.Struct):
     op: Literal['join', 'create', 'join_or_create', 'list']
     room: str | None = None
-    """An address for 'join', and otherwise a kind."""
+    """An address for 'join', and otherwise a kind. None is the first that has seats, or for 'list', all."""
     held: str | None = None
     """The ticket for a seat that is being kept for this player."""
 
@@ -77,20 +78,32 @@ class Lobby:
     async def _answer(self, request: Request) -> dict[str, Any]:
         worker, name = self._worker, request.room
         if request.op == 'list':
-            return {'rooms': [info for info in await worker.list(name) if info.seats]}
-        kind = worker.kinds.of(name) if request.op == 'join' else worker.kinds.named(name)
-        if not kind.seats or name is None:
-            raise RoomMissing(f'There is no room {name!r} that has seats.')
+            rooms = await worker.list(None if name is None else self._kind(name))
+            return {'rooms': [info for info in rooms if info.seats]}
         if request.op == 'join':
-            return await self._seat(name, request.held)
+            address = name or ''
+            self._kind(address.partition('.')[0])
+            return await self._seat(address, request.held)
+        kind = self._kind(name)
         if request.op == 'create':
-            return await self._seat(await worker.create(name))
-        for address in islice(_candidates(name, await worker.list(name)), _MOST_TRIES):
-            try:
-                return await self._seat(address, create=True)
-            except RoomFull:
-                continue
-        raise RoomFull(f'Every {name} is full.')
+            return await self._seat(await worker.create(kind))
+        candidates = _candidates(kind, await worker.list(kind))
+        while True:
+            address = next(candidates)
+            room = worker.rooms.get(address)
+            if room is None or room.seats_taken < room.kind.seats:  # a crowd needn't ask the directory of each
+                with suppress(RoomFull, NotOwner):  # or it has just been disposed of
+                    return await self._seat(address, create=True)
+
+    def _kind(self, name: str | None) -> str:
+        """To a client a service is no kind at all, not even in a spelling hint. None stands for the first kind."""
+        public = [each for each, kind in self._worker.kinds.items() if kind.seats]
+        if name is None and public:
+            return public[0]
+        if name not in public:
+            shown = (name or '')[:64]
+            raise RoomMissing(f'There is no kind of room {shown!r} that has seats.{did_you_mean(shown, public)}')
+        return name
 
     async def _seat(self, address: str, held: str | None = None, *, create: bool = False) -> dict[str, Any]:
         url, ticket = await self._worker.ask_room(address, 'reserve', held, create=create)

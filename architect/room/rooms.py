@@ -22,7 +22,7 @@ from ..remote.contract import Contract, Reachable, Target
 from ..sched.future import Future
 from ..sched.task import Slot
 from ..sched.tick import TickScheduler
-from .kinds import RoomInfo
+from .kinds import KEYS, RoomInfo
 
 if TYPE_CHECKING:
     from .room import Room
@@ -47,6 +47,8 @@ class Seat:
 @Service
 class Rooms:
     """Calls from other rooms, and the answers to this one's, are handled at the start of a tick."""
+
+    _kinds, _max_rooms, _lease_seconds = KEYS  # so that a room's boot refuses a slip in one of their names
 
     def __init__(self, seat: Seat, catalog: Catalog, events: Events, ticks: TickScheduler, runner: Runner) -> None:
         self.contract = Contract(catalog, events, mark=ForRooms, supplied=FromRoom)  # type: ignore[type-abstract]
@@ -124,14 +126,17 @@ class Rooms:
         seconds = None if timeout is None else checked_amount(timeout, 'timeout', positive=True)
         future: Future[T] = Future(name, runner=self._runner)
 
+        def settle(how: Callable[[Any], object], outcome: object) -> None:
+            self._inbox.append(lambda: future.done() or how(outcome))  # the game may have cancelled it
+
         async def run() -> None:
             try:
                 async with asyncio.timeout(seconds):
-                    self._inbox.append(partial(future.set_result, await work()))
+                    settle(future.set_result, await work())
             except TimeoutError:
-                self._inbox.append(partial(future.set_exception, CallTimeout(f'{name} gave no reply in time.')))
+                settle(future.set_exception, CallTimeout(f'{name} gave no reply in time.'))
             except Exception as error:
-                self._inbox.append(partial(future.set_exception, error))
+                settle(future.set_exception, error)
             finally:
                 self.waiting -= 1
 

@@ -3,5 +3,6 @@
 from .fakes import fake
 from .network import Cable, connect
 from .recorder import EventRecorder
+from .rooms import LocalRooms
 
-__all__ = ['Cable', 'EventRecorder', 'connect', 'fake']
+__all__ = ['Cable', 'EventRecorder', 'LocalRooms', 'connect', 'fake']
