@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import hashlib
 import logging
 import secrets
@@ -35,6 +36,7 @@ class Room:
         self.due = self.used_at = now = time.monotonic()
         """When its next tick is, and when it last had a player or a call."""
         self.save_at = now + kind.save_seconds * (0.5 + secrets.randbelow(500) / 1000)  # not all rooms at once
+        self._stopped = asyncio.Event()
         self._tickets: dict[str, float] = {}
         self._arrivals: deque[tuple[Link, bool, str | None]] = deque()
         seat = Seat()
@@ -66,7 +68,7 @@ class Room:
         """Answers a request from a lobby or from another room."""
         self.used_at = time.monotonic()
         if op == 'call':
-            return await self.rooms.answer(*args)
+            return await self._answer(*args)
         if op == 'reserve':
             return await self._reserve(*args)
         if op == 'arrived':
@@ -109,12 +111,25 @@ class Room:
     def stop(self) -> None:
         """Its players are told that the server is shutting down, and so look for the room again."""
         self.is_open = False
+        self._stopped.set()
         for link, *_ in self._arrivals:
             link.close()
         try:
             self.manager.stop()
         except Exception:
             log.exception('%s failed as it stopped.', self.address)
+
+    async def _answer(self, *call: Any) -> Any:
+        """A room that has stopped ticks no more, so what waits for it must fail."""
+        answer, stop = asyncio.create_task(self.rooms.answer(*call)), asyncio.create_task(self._stopped.wait())
+        try:
+            await asyncio.wait([answer, stop], return_when=asyncio.FIRST_COMPLETED)
+            if not answer.done():
+                raise NotOwner(f'{self.address} closed before it answered.')
+            return answer.result()
+        finally:
+            answer.cancel()
+            stop.cancel()
 
     async def _reserve(self, held: str | None) -> tuple[str, str]:
         if not self.kind.seats:
