@@ -1,0 +1,197 @@
+"""A move, with a fault at each of its transactions in turn. Worker and player share one loop, with no socket."""
+
+import asyncio
+from contextlib import asynccontextmanager, suppress
+from itertools import count
+
+import pytest
+
+from architect import Component, Conf, SubsystemManager, SubsystemServer
+from architect.remote import Disconnected, Joined, RemoteError, Rpc
+from architect.remote.link import MemoryLink
+from architect.room import Avatar, RoomMethod, Unavailable
+from architect.room.storage import SqliteStorage
+from architect.room.worker import Worker
+
+
+@Component
+class Gold:
+    coins: int = 0
+
+
+@SubsystemServer
+class Bell:
+    @RoomMethod
+    def ring(self) -> None:
+        pass
+
+
+class FaultyStorage(SqliteStorage):
+    """Once `countdown` is set, the transaction that brings it to zero fails. After a crash, all do."""
+
+    def __init__(self, path, *, goes_through=False, crashes=False):
+        super().__init__(path)
+        self.countdown, self.has_failed = -1, False
+        self._goes_through, self._crashes = goes_through, crashes
+
+    @property
+    def is_dead(self):
+        return self.has_failed and self._crashes
+
+    def transact(self, work):
+        if self.is_dead:
+            raise Unavailable('Crashed.')
+        self.countdown -= 1
+        if self.countdown:
+            return super().transact(work)
+        if self._goes_through:
+            super().transact(work)
+        self.has_failed = True
+        raise Unavailable('No reply.')
+
+    def pop(self, worker, seconds):
+        return super().pop(worker, 0.005)
+
+
+@asynccontextmanager
+async def running(storage):
+    """It ends as a crash does, with no save."""
+    rooms = {'pit': {'seats': 4}, 'match': {'seats': 4, 'keep': False}}
+    worker = Worker(Conf({'ROOMS': rooms, 'TICK_RATE': 200}), storage, [Gold, Bell])
+    ready = asyncio.Event()
+    task = asyncio.create_task(worker.run(ready.set, lambda: False))
+    await ready.wait()
+    try:
+        async with asyncio.timeout(20):
+            yield worker
+    finally:
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task
+        storage.close()
+
+
+async def enter(worker, address):
+    """Ada's `Caller` in the room, or else the address that she is sent on to."""
+    _, ticket = await worker.ask_room(address, 'reserve', None)
+    room, link, greetings, farewells = worker.rooms[address], MemoryLink(), [], []
+    assert room.admit(link.other, ticket, 'guest-ada')
+    client = SubsystemManager(side='client').start()
+    client.events.on(Disconnected, farewells.append)
+    room.manager.events.on(Joined, greetings.append)
+    client.get(Rpc).connect(lambda: link)
+    while not farewells:
+        if greetings:
+            return greetings[0].caller
+        client.tick()
+        await asyncio.sleep(0.002)
+    assert farewells[0].error.code == 'moved'
+    return str(farewells[0].error)
+
+
+async def with_a_saved_character(worker, address):
+    await worker.create(*address.split('.'))
+    caller, room = await enter(worker, address), worker.rooms[address]
+    caller.entity = room.manager.world.spawn(Gold(7))
+    await room.save()
+    return caller
+
+
+def coins(worker, address):
+    return [gold.coins for _, gold in worker.rooms[address].manager.world.query(Gold)]
+
+
+async def move_with_a_fault(path, step, **fault):
+    """Where the character is after a restart. None if the move has fewer steps."""
+    async with running(storage := FaultyStorage(path, **fault)) as worker:
+        caller = await with_a_saved_character(worker, 'pit.a')
+        await worker.create('pit', 'b')
+
+        async def move():
+            with suppress(RemoteError):
+                await worker.rooms['pit.a'].travel.move(caller, 'pit.b', [])
+                await enter(worker, 'pit.b')
+                await worker.rooms['pit.b'].save()
+            for room in list(worker.rooms.values()):
+                with suppress(RemoteError):
+                    await room.save()
+
+        storage.countdown = step
+        moving = worker.post.spawn(move())
+        while not moving.done() and not storage.is_dead:
+            await asyncio.sleep(0.002)
+        if moving.done():
+            moving.result()
+    if not storage.has_failed:
+        return None
+
+    async with running(FaultyStorage(path)) as worker:
+        for address in ('pit.a', 'pit.b'):
+            await worker.ask_room(address, 'reserve', None)
+        assert coins(worker, 'pit.a') + coins(worker, 'pit.b') == [7], step
+        place = 'pit.a' if coins(worker, 'pit.a') else 'pit.b'
+        found = await enter(worker, 'pit.a')
+        if place == 'pit.b' and isinstance(found, str):
+            assert found == 'pit.b'
+        caller = found if place == 'pit.a' else await enter(worker, 'pit.b')
+        assert worker.rooms[place].manager.world.get(caller.entity, Gold).coins == 7
+        return place
+
+
+@pytest.mark.parametrize('goes_through', [False, True], ids=['request lost', 'reply lost'])
+@pytest.mark.parametrize('crashes', [True, False], ids=['crash', 'no crash'])
+def test_a_fault_at_any_step_of_a_move_leaves_the_character_in_exactly_one_place(tmp_path, crashes, goes_through):
+    places = []
+    for step in count(1):
+        place = asyncio.run(
+            move_with_a_fault(tmp_path / f'{step}.db', step, crashes=crashes, goes_through=goes_through)
+        )
+        if place is None:
+            break
+        places.append(place)
+
+    assert (places[0], places[-1]) == ('pit.a', 'pit.b')
+
+
+def test_the_character_that_travelled_is_the_players_and_not_one_left_there_earlier(tmp_path):
+    async def play():
+        async with running(FaultyStorage(tmp_path / 'rooms.db')) as worker:
+            caller = await with_a_saved_character(worker, 'pit.a')
+            await worker.create('pit', 'b')
+            world = worker.rooms['pit.b'].manager.world
+            world.spawn(Gold(1), Avatar(caller.id))
+            await worker.rooms['pit.a'].travel.move(caller, 'pit.b', [])
+            return world.get((await enter(worker, 'pit.b')).entity, Gold).coins
+
+    assert asyncio.run(play()) == 7
+
+
+def test_a_player_is_not_sent_after_a_character_whose_room_has_ended(tmp_path):
+    async def play():
+        async with running(FaultyStorage(tmp_path / 'rooms.db')) as worker:
+            caller = await with_a_saved_character(worker, 'pit.a')
+            await worker.create('match', 'b')
+            await worker.rooms['pit.a'].travel.move(caller, 'match.b', [])
+            await worker.ask_room('match.b', 'reserve', None)
+            worker.rooms['match.b'].manager.stop()
+            while await worker.list('match'):
+                await asyncio.sleep(0.002)
+            assert await enter(worker, 'pit.a') == 'pit.a'
+            assert (await enter(worker, 'pit.a')).id == caller.id
+
+    asyncio.run(play())
+
+
+def test_a_call_that_waits_for_a_room_fails_when_the_room_stops(tmp_path):
+    async def play():
+        async with running(FaultyStorage(tmp_path / 'rooms.db')) as worker:
+            room = worker.rooms[await worker.create('pit')]
+            room.due = float('inf')
+            call = asyncio.create_task(worker.ask_room(room.address, 'call', 'pit.a', 'Bell.ring', [], {}))
+            while not room.rooms.waiting:
+                await asyncio.sleep(0.002)
+            worker.abandon(room)
+            with pytest.raises(Unavailable, match='closed before it answered'):
+                await call
+
+    asyncio.run(play())

@@ -1,0 +1,58 @@
+import pytest
+
+from architect.room import RoomMissing
+from architect.room.directory import Commit, Directory, Parcel, WorkerFacts
+from architect.room.errors import NotOwner
+from architect.room.redis_storage import RedisStorage
+
+
+@pytest.fixture
+def directories(redis_server):
+    storage = RedisStorage(redis_server.url, 'game')
+    yield Directory(storage, 'old'), Directory(storage, 'new')
+    storage.close()
+
+
+def give(address, to, instead_of):
+    instead_of.renew(WorkerFacts('', True), 0)
+    to.renew(WorkerFacts('', True), 60)
+    to.locate(address, create=True)
+
+
+def test_a_replaced_copy_cannot_write_even_once_the_room_is_its_workers_again(directories):
+    old, new = directories
+    give('pit.1', old, new)
+    old.load('pit.1')
+    give('pit.1', new, old)
+    new.load('pit.1')
+    new.commit('pit.1', Commit(1, b'new', [], [], release=True))
+    give('pit.1', old, new)
+
+    with pytest.raises(NotOwner):
+        old.commit('pit.1', Commit(7, b'stale', [], [], release=False))
+    assert old.load('pit.1') == (1, b'new')
+
+
+def test_a_replaced_copy_cannot_bring_back_a_room_that_has_ended(directories):
+    old, new = directories
+    give('pit.1', old, new)
+    old.load('pit.1')
+    give('pit.1', new, old)
+    new.load('pit.1')
+    new.commit('pit.1', Commit(1, None, [], [], release=True))
+
+    with pytest.raises(NotOwner):
+        old.report('pit.1', 1)
+    with pytest.raises(RoomMissing):
+        new.locate('pit.1')
+
+
+def test_a_character_sent_to_a_room_that_has_just_ended_opens_it_again(directories):
+    old, new = directories
+    give('pit.1', old, new)
+    old.load('pit.1')
+    old.commit('pit.1', Commit(1, b'', [Parcel('id', 'pit.2', b'ada', 1)], [], release=False))
+
+    assert old.locate('pit.2') == 'old'
+    old.load('pit.2')
+    assert old.parcels('pit.2') == {'id': b'ada'}
