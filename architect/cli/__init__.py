@@ -5,6 +5,7 @@ options, and `execute(args)` returns the exit status. What it raises is reported
 """
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
@@ -29,6 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command line, and returns its exit status."""
     args = _parser().parse_args(argv)
     args.argv = sys.argv[1:] if argv is None else list(argv)
+    os.environ.setdefault('PYGAME_HIDE_SUPPORT_PROMPT', '1')
     flush_each_line()
     try:
         with tidy_logging(full=args.traceback):

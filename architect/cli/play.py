@@ -31,7 +31,6 @@ def execute(args: argparse.Namespace) -> int:
         if args.frames == 0:
             raise UsageError('--frames 0 draws nothing for --screenshot to save.\n  Ask for 1 or more.')
         _check_screenshot(Path(args.screenshot))
-    os.environ.setdefault('PYGAME_HIDE_SUPPORT_PROMPT', '1')
     is_client, last_frame = args.connect is not None, math.inf if args.frames is None else args.frames
     manager = playing.manager_for(args, 'client' if is_client else 'both')
     with manager.get(Window).opened() as window, _screenshot_after(window, manager.time, args.screenshot):

@@ -118,10 +118,12 @@ class Directory:
 
         def begin(transaction: Transaction) -> tuple[_Tenure, int, bytes | None]:
             record = transaction.read(f'room:{address}')
-            if record.get('owner') != self._me.encode():
+            if not record or record.get('owner') not in (None, self._me.encode()):
                 raise _moved(address)
             saved = transaction.read(f'save:{address}', watch=False).get('snapshot')
             tenure = _Tenure(secrets.token_bytes(12), _era(transaction))
+            if 'owner' not in record:  # it was disposed of while the request waited for its turn
+                _set_owner(transaction, address, self._me)
             transaction.write(f'room:{address}', 'tenure', tenure.token)
             return tenure, int(record.get('commit', 0)), saved
 

@@ -74,6 +74,7 @@ class Visit:
         return frame
 
     def _hear_lobby(self, frame: bytes) -> Link | bytes:
+        self._lobbies.insert(1, self._lobbies.pop(0))  # it is alive, so it is the next to be asked too
         try:
             return self._take_seat(_read_reply(frame))
         except RemoteError as error:
@@ -85,6 +86,7 @@ class Visit:
         self._lobbies += [url for url in reply['lobbies'] if url not in self._lobbies]
         self.address, self._resume_at = reply['address'], f'{reply["url"]}/rooms/{reply["address"]}'
         self._request = {'op': 'join', 'room': reply['address']}
+        self._tried_resuming = True  # if this seat is refused, there is no session there to resume
         return self._open(f'{self._resume_at}?{urlencode({"ticket": reply["ticket"], "guest": self._guest})}')
 
     def _on_disconnected(self, event: Disconnected) -> None:

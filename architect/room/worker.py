@@ -127,10 +127,10 @@ class Worker:
             raise RoomError(f"{address} can't be opened.") from None
         return room
 
-    async def _close(self, room: Room, *, keep: bool, hand_on: bool = False) -> None:
+    async def _close(self, room: Room, *, keep: bool, hand_on: bool = False, idle_at: float = math.inf) -> None:
         """The snapshot comes before the stop, so that it holds the avatars of the players who are there."""
         async with self._turn(room.address):
-            if not room.is_open:
+            if not room.is_open or room.used_at > idle_at:  # a request may have come since it was found idle
                 return
             try:
                 commit = room.commit(release=True, keep=keep)
@@ -168,7 +168,7 @@ class Worker:
             room.used_at = now
         elif now - room.used_at > room.kind.idle_seconds and self._in_touch_since < math.inf:
             room.used_at = now
-            self.post.spawn(self._close(room, keep=room.kind.keep))
+            self.post.spawn(self._close(room, keep=room.kind.keep, idle_at=now))
         if now >= room.save_at and room.manager.running:
             room.save_at = now + room.kind.save_seconds
             if self._in_touch_since < math.inf:  # during an outage, snapshots would only pile up

@@ -154,6 +154,13 @@ def test_calls_run_in_order_and_wake_a_room_that_was_disposed_of(server):
     assert server.result(rpc.invoke(Game.donate_in_turn, 1)) == 21
 
 
+def test_no_call_is_lost_to_a_room_that_is_being_disposed_of(serve):
+    server = serve(Game, Gold, ROOMS={**ROOMS, 'guild': {'idle_seconds': 0, 'conf': {'TICK_RATE': 300}}})
+    rpc, _ = server.join('arena')
+    server.result(rpc.invoke(Game.donate, 1))
+    assert server.result(rpc.invoke(Game.donate_in_turn, 40)) == 41
+
+
 def test_a_call_with_no_answer_times_out(server):
     reply = server.join('arena')[0].invoke(Game.wait_for_stall)
     assert server.result(reply) == 'Game.stall in arena.1 gave no reply in time.'

@@ -96,10 +96,10 @@ class Heroes:
 
     def _look_of(self, caller: Caller) -> Look:
         """A player who logged in under a name keeps it."""
-        if isinstance(caller.id, str):
+        if isinstance(caller.id, str) and not caller.id.startswith('guest#'):
             return Look(Kind.HERO, caller.id)
         taken = {look.name for _, look in self.world.query(Look, having=[Hero])}
-        return Look(Kind.HERO, next((name for name in NAMES if name not in taken), f'Hero {caller.id}'))
+        return Look(Kind.HERO, next((name for name in NAMES if name not in taken), f'Hero {len(taken) + 1}'))
 
     def _in_camp(self) -> Transform:
         return Transform(CAMP[0] + self.random.uniform(-40, 40), CAMP[1] + self.random.uniform(-40, 40))
