@@ -188,7 +188,7 @@ class CompIndex:
                 self.store(cls)
         move.compile(self.shapes, self.stores)
         move.hooked = any(map(self._hooked, move.added + move.removed))
-        move.checked = move.hooked or any(info.packed for info in added)
+        move.checked = move.hooked or any(info.packed for info in move.added + move.removed)
         return move
 
     def _hooked(self, info: ComponentInfo) -> bool:

@@ -74,6 +74,6 @@ class Move:
         body += [f'del {name(stores[cls])}[entity]' for cls in self.deletes]
         for position, info in enumerate(self.added):
             body += [f'{name(stores[cls])}[entity] = components[{position}]' for cls in info.lineage]
-        body += [f'{name(watcher.drop)}(entity)' for watcher in self.drops]
-        body += [f'{name(watcher.put)}(entity)' for watcher in self.puts]
+        body += [line for watcher in self.drops for line in watcher.as_source(name, put=False)]
+        body += [line for watcher in self.puts for line in watcher.as_source(name, put=True)]
         self.apply = generate('apply(entity, components)', body, names)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import weakref
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
+from itertools import compress
+from operator import not_
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from ..base.codegen import generate
@@ -55,7 +57,8 @@ class Rows(Watcher):
     def __init__(self, selection: Selection, stores: Mapping[type, Any]) -> None:
         super().__init__(selection.required, selection.excluded, selection.reads)
         self.selection = selection
-        self.by_entity: dict[int, Row] = {}
+        self.by_entity: dict[int, Row | None] = {}
+        """Every match. Its row is made when it is first needed, so a change that no pass sees costs little."""
         self.users = 0
         self._current: _Snapshot | None = None
         self._snapshots: list[weakref.ref[_Snapshot]] = []
@@ -63,21 +66,33 @@ class Rows(Watcher):
             f'store{i}[entity], ' if cls in self.required else f'store{i}.get(entity), '
             for i, cls in enumerate(selection.reads)
         ]
-        self.make_row: Callable[[int], Row] = generate(
+        self._make_row: Callable[[int], Row] = generate(
             'make_row(entity)',
             [f'return (entity, {"".join(cells)})'],
             {f'store{i}': stores[cls] for i, cls in enumerate(selection.reads)},
         )
 
     def put(self, entity: int) -> None:
-        self.by_entity[entity] = row = self.make_row(entity)
+        self.by_entity[entity] = None
         if self._snapshots:
-            self._patch(entity, row)
+            self._patch(entity)
 
     def drop(self, entity: int) -> None:
         del self.by_entity[entity]
         if self._snapshots:
-            self._patch(entity, _BLANK)
+            self._patch(entity)
+
+    def as_source(self, name: Callable[[object], str], *, put: bool) -> list[str]:
+        rows = name(self.by_entity)
+        change = f'{rows}[entity] = None' if put else f'del {rows}[entity]'
+        return [change, f'if {name(self._snapshots)}: {name(self._patch)}(entity)']
+
+    def row(self, entity: int) -> Row | None:
+        """None where the entity doesn't match."""
+        row = self.by_entity.get(entity)
+        if row is None and entity in self.by_entity:
+            row = self.by_entity[entity] = self._make_row(entity)
+        return row
 
     def __iter__(self) -> Iterator[Row]:
         return filter(None, self.unfiltered())
@@ -90,17 +105,19 @@ class Rows(Watcher):
 
     def _snapshot(self) -> _Snapshot:
         rows = self.by_entity
+        unmade = list(compress(rows, map(not_, rows.values())))
+        rows.update(zip(unmade, map(self._make_row, unmade), strict=True))
         ids = sorted(rows)
         if ids != list(rows):  # an old entity joined: restore the order, so that the next sort is linear
             ordered = [rows[entity] for entity in ids]
             rows.clear()
             rows.update(zip(ids, ordered, strict=True))
-        snapshot = _Snapshot(rows.values())
+        snapshot = _Snapshot(rows.values())  # type: ignore[arg-type]
         snapshot.ids = ids
         self._snapshots.append(weakref.ref(snapshot))
         return snapshot
 
-    def _patch(self, entity: int, row: Row) -> None:
+    def _patch(self, entity: int) -> None:
         self._current = None  # unless a pass holds it, the snapshot is freed here
         for reference in self._snapshots.copy():
             snapshot = reference()
@@ -109,7 +126,7 @@ class Rows(Watcher):
                 continue
             position = bisect_left(snapshot.ids, entity)
             if position < len(snapshot) and snapshot.ids[position] == entity:
-                snapshot[position] = row
+                snapshot[position] = self.row(entity) or _BLANK
 
 
 class Matches(Generic[R]):

@@ -1,7 +1,7 @@
 """The index's side of a live query."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 
 class Watcher(ABC):
@@ -21,6 +21,10 @@ class Watcher(ABC):
 
     @abstractmethod
     def drop(self, entity: int) -> None: ...
+
+    def as_source(self, name: Callable[[object], str], *, put: bool) -> list[str]:
+        """`put` or `drop` as lines of a move's generated code, in which `name(value)` stands for a value."""
+        return [f'{name(self.put if put else self.drop)}(entity)']
 
     def put_many(self, entities: Sequence[int]) -> None:
         for entity in entities:

@@ -128,19 +128,23 @@ class World:
 
     def remove(self, entity: Entity, cls: type[A]) -> A:
         """Takes a component off an entity and returns it. The entity lives on, even with none left."""
-        component = self.get(entity, cls)
-        shape = self._shapes[entity]
-        move = shape.removes.get(cls) or self.index.removing(shape, cls)
+        try:
+            move, component = self._shapes[entity].removes[cls], self._stores[cls][entity]
+        except (KeyError, TypeError):
+            move = None
+        if move is None:
+            component = self.get(entity, cls)
+            move = self.index.removing(self._shapes[entity], cls)
+        if not move.checked:
+            move.apply(as_int(entity), ())
+            return component  # type: ignore[no-any-return]
         (info,) = move.removed
         if info.packed:
             component = info.layout.detach(component)
-        if move.hooked:
-            failures = Failures()
-            self._lifecycle.remove(as_int(entity), info, failures)
-            failures.surface()
-        else:
-            move.apply(as_int(entity), ())
-        return component
+        failures = Failures()
+        self._lifecycle.remove(as_int(entity), info, failures)
+        failures.surface()
+        return component  # type: ignore[no-any-return]
 
     def clear(self) -> None:
         """Despawns every entity, and puts the singletons back to their defaults. Ids don't start over."""

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..base.errors import QueryError
 from ..base.fingerprint import fingerprint
 from ..component.info import component_info
-from ..component.rows import Row
+from ..component.rows import Row, Rows
 from ..component.watcher import Watcher
 from ..component.world import World
 from .plan import Plan
@@ -67,14 +67,15 @@ class Changes:
     Values are recorded again after the method has run, so its edits to its own row don't call it back.
     """
 
-    def __init__(self, plan: Plan, world: World, current: Mapping[int, Row]) -> None:
+    def __init__(self, plan: Plan, world: World, rows: Rows | None) -> None:
         self._world = world
         reads = plan.selection.reads if plan.selection else ()
         changed = plan.classes(Kind.CHANGED)
         self._arrivals = [_Arrivals(cls) for cls in plan.classes(Kind.ADDED)]
         self._seen = [_Seen(cls, 1 + reads.index(cls)) for cls in changed if cls in reads]
         self._singletons: dict[type, object] = dict.fromkeys(c for c in changed if component_info(c).singleton)
-        self._current = current
+        self._rows = rows
+        self._current = rows.by_entity if rows else {}
         for watcher in (*self._arrivals, *self._seen):
             plan.method.scope.own(world.index.watch(watcher))
 
@@ -102,7 +103,7 @@ class Changes:
                 counts &= seen.update(row)
             if counts:
                 yield row
-                if self._seen and (after := self._current.get(entity)):
+                if self._seen and self._rows and (after := self._rows.row(entity)):
                     for seen in self._seen:
                         seen.update(after)
         if whole:

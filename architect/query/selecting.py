@@ -19,9 +19,8 @@ OrderBy = str | Sequence[str] | Callable[..., Any] | None
 
 
 def selector(plan: Plan, world: World, rows: Rows | None, order_by: OrderBy) -> Select:
-    current = rows.by_entity if rows else {}
     reacts = plan.classes(Kind.ADDED) or plan.classes(Kind.CHANGED)
-    changes = Changes(plan, world, current) if reacts else None
+    changes = Changes(plan, world, rows) if reacts else None
     if rows is None:
         if order_by is not None:
             raise QueryError(f'{plan.method} queries singletons alone, so order_by= has nothing to sort.')
@@ -37,8 +36,8 @@ def selector(plan: Plan, world: World, rows: Rows | None, order_by: OrderBy) -> 
         else:
             entities = changes.candidates() if changes else [row[0] for row in rows]
         if sort:
-            entities = [row[0] for row in sort([current[e] for e in entities if e in current])]
-        live = filter(None, map(current.get, entities))  # looked up as late as can be, so changes show
+            entities = [row[0] for row in sort([*filter(None, map(rows.row, entities))])]
+        live = filter(None, map(rows.row, entities))  # looked up as late as can be, so changes show
         return changes.among(live, whole=not plan.on) if changes else live
 
     return select
