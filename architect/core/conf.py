@@ -47,6 +47,7 @@ CORE_KEYS = (
         'SEED', 0, lambda seed: seed is None or (type(seed) is int and seed >= 0), 'a whole number from 0, or None'
     ),
     ConfKey('ON_ERROR', 'raise', lambda value: value in ('raise', 'log'), "'raise' or 'log'"),
+    ConfKey('COMPILE_QUERIES', True, lambda value: type(value) is bool, 'True or False'),
     names_key('HOT_RELOADABLE'),
 )
 

@@ -18,6 +18,7 @@ from ..component.info import is_component
 from ..component.world import World
 from ..event.events import Events
 from ..event.signal import EventSignal
+from ..query.mark import Queries
 from ..sched.future import Future
 from ..sched.interlude import Interlude
 from ..sched.tick import RenderScheduler, TickScheduler
@@ -156,6 +157,7 @@ class SubsystemManager:
             self._container.classes[cls.__name__] = cls
             self._container.declare_conf_keys(cls)
         check_conf(self.conf)
+        self._container.get(Queries).compiles = self.conf['COMPILE_QUERIES']
         self.INITIALIZED.emit(self)
         self._plugins.attach([plugin.info for plugin in contents.plugins], self.conf)
         for cls in filter(is_component, contents.classes):

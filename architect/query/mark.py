@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterable, Sized
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
 from ..base.errors import QueryError
 from ..base.mark import Mark
-from ..base.method import Method, Stage
+from ..base.method import Call, Method, Stage
 from ..base.scope import Scope
 from ..base.service import Service
 from ..base.source import caller
@@ -20,6 +22,12 @@ from .plan import Plan, make_plan
 from .selecting import OrderBy, selector
 from .terms import Kind, Term, parse
 
+if TYPE_CHECKING:
+    from ..component.batch import Batch
+
+log = logging.getLogger('architect')
+
+MakePass = Callable[['Batch'], Call]
 Names = Iterable[str | type]
 
 
@@ -37,6 +45,8 @@ class Queries:
 
     def __init__(self) -> None:
         self.bound: list[BoundQuery] = []
+        self.compiles = True
+        """The conf's COMPILE_QUERIES."""
 
 
 class Query(Mark):
@@ -46,7 +56,8 @@ class Query(Mark):
         @Query(Health, optional=[Shield], having=[Player], without=[Dead])
 
     Parameters named `entity`, `dt` and `event` are supplied by name; the others take the components in
-    the query's order. With `batch=True` the body runs once, on `Columns` of packed components.
+    the query's order. With `batch=True` the body runs once, on `Columns` of packed components. With
+    `compiled=True` it is still written for one entity, and Numba makes a native loop of it.
     """
 
     stage = Stage.PASS
@@ -62,8 +73,11 @@ class Query(Mark):
         order_by: OrderBy = None,
         on: str | None = None,
         batch: bool = False,
+        compiled: bool = False,
+        parallel: bool = False,
     ) -> None:
         self.order_by, self.on, self.batch = order_by, on, batch
+        self.compiled, self.parallel = compiled, parallel
         self.terms: list[Term] = []
         try:
             for term in terms if target is None else (target, *terms):
@@ -74,8 +88,13 @@ class Query(Mark):
                 self.terms += [Term(kind, name) for name in names]
             if not self.terms:
                 raise QueryError("names no component.\n  Write, for example, @Query('<Health>').")
-            if batch and (order_by is not None or on not in (None, '*')):
-                raise QueryError("is a batch, which can't have order_by= or visit one entity with on=.")
+            if (batch or compiled) and (order_by is not None or on not in (None, '*')):
+                nature = 'is a batch, which' if batch else 'is compiled, so it'
+                raise QueryError(f"{nature} can't have order_by= or visit one entity with on=.")
+            if batch and compiled:
+                raise QueryError('has both batch=True and compiled=True.\n  A compiled body is written for one entity.')
+            if parallel and not compiled:
+                raise QueryError('has parallel=True, which needs compiled=True.')
         except QueryError as error:
             raise QueryError(f'@Query ({caller()}) {error}') from None
 
@@ -87,8 +106,9 @@ class Query(Mark):
             raise QueryError(f'{method} has two queries.\n  Give each its own method, or use world.query.')
         method.require_plain()
         world = scope.get(World)
-        plan = make_plan(method, world, self.terms, self.on, batch=self.batch)
-        bound = self._bind_batch(plan, world) if self.batch else self._bind_rows(plan, world)
+        plan = make_plan(method, world, self.terms, self.on, batch=self.batch, compiled=self.compiled)
+        compiled = self._compile(plan, world) if self.compiled else None
+        bound = self._bind_batch(plan, world, compiled) if self.batch or compiled else self._bind_rows(plan, world)
         method.parameters = pass_parameters(plan)
         listed = scope.get(Queries).bound
         listed.append(bound)
@@ -102,14 +122,26 @@ class Query(Mark):
         method.wrap(partial(per_entity_pass, plan, selector(plan, world, rows, self.order_by)), self.stage)
         return BoundQuery(method.label, str(plan), 'per entity' if rows else 'once', rows.by_entity if rows else ())
 
-    def _bind_batch(self, plan: Plan, world: World) -> BoundQuery:
+    def _compile(self, plan: Plan, world: World) -> MakePass | None:
+        """None where the method must run as plain Python."""
+        queries = plan.method.scope.get(Queries)
+        if queries.compiles and find_spec('numba') is None:
+            queries.compiles = False
+            log.warning("Numba isn't installed, so compiled queries run as plain Python.\n  Install the extra 'jit'.")
+        if not queries.compiles:
+            return None
+        from .compiled.binding import compiled_pass  # Numba loads only where it is used
+
+        return compiled_pass(plan, world, parallel=self.parallel)
+
+    def _bind_batch(self, plan: Plan, world: World, compiled: MakePass | None) -> BoundQuery:
         from ..component.batch import Batch  # NumPy loads only where it is used
 
         assert plan.selection is not None
         batch = Batch(world.index, *plan.selection)
         plan.method.scope.own(world.index.watch(batch))
-        plan.method.wrap(partial(batch_pass, plan, batch.run), self.stage)
-        return BoundQuery(plan.method.label, str(plan), 'batch', batch)
+        plan.method.wrap((lambda _: compiled(batch)) if compiled else partial(batch_pass, plan, batch.run), self.stage)
+        return BoundQuery(plan.method.label, str(plan), 'compiled' if compiled else 'batch', batch)
 
 
 def _as_terms(term: object) -> list[Term]:

@@ -42,7 +42,9 @@ class Plan:
         return [term.component for term in self.terms if term.kind is kind]
 
 
-def make_plan(method: Method, world: World, written: Sequence[Term], on: str | None, *, batch: bool) -> Plan:
+def make_plan(
+    method: Method, world: World, written: Sequence[Term], on: str | None, *, batch: bool, compiled: bool
+) -> Plan:
     terms = [replace(term, component=find_component(method, world, term.component)) for term in written]
     _check_terms(method, terms)
     per_entity: list[Any] = [term for term in terms if not _is_singleton(term)]
@@ -51,11 +53,15 @@ def make_plan(method: Method, world: World, written: Sequence[Term], on: str | N
         required=frozenset(term.component for term in per_entity if term.is_required),
         excluded=frozenset(term.component for term in per_entity if term.kind is Kind.WITHOUT),
     )
-    if batch:
-        _check_batch(method, per_entity)
+    if batch or compiled:
+        _check_columns(method, per_entity, 'a batch' if batch else 'compiled')
     arguments = _arguments(method, [term for term in terms if term.is_passed], batch=batch)
     if not per_entity and 'entity' in arguments.values():
         raise QueryError(f"{method} queries singletons alone, so it runs once and gets no 'entity'.")
+    if compiled and 'event' in arguments.values():
+        raise QueryError(
+            f"{method} is compiled, so it can't take 'event'.\n  Keep what it needs in attributes of self."
+        )
     field = _event_field(method, on, per_entity=bool(per_entity))
     return Plan(method, terms, selection if per_entity else None, arguments, field)
 
@@ -109,15 +115,15 @@ def _check_terms(method: Method, terms: list[Term]) -> None:
                 raise QueryError(f'{method} asks for both {term} and {other}, {outcome}.')
 
 
-def _check_batch(method: Method, per_entity: list[Term]) -> None:
+def _check_columns(method: Method, per_entity: list[Term], kind: str) -> None:
     if not per_entity:
-        raise QueryError(f'{method} queries singletons alone, so there is nothing to batch.')
+        raise QueryError(f"{method} queries singletons alone, so it has no rows, and can't be {kind}.")
     for term in per_entity:
         if term.kind in (Kind.OPTIONAL, Kind.ADDED, Kind.CHANGED):
-            raise QueryError(f"{method} is a batch, which can't have {term}.\n  Use a per-entity query.")
+            raise QueryError(f"{method} is {kind}, which can't have {term}.\n  Use a per-entity query.")
         if term.is_passed and not component_info(term.component).packed:
             raise QueryError(
-                f'{method} is a batch, but {term} is not packed.\n'
+                f'{method} is {kind}, but {term} is not packed.\n'
                 f'  Mark it @Component(packed=True), or write +{term} to filter by it.'
             )
 

@@ -323,7 +323,7 @@ def test_an_unknown_option_is_an_error():
         ([Query('Health', batch=True)], 'a', 'Health is not packed'),
         ([Query('?Position', batch=True)], 'a', r"can't have \?Position"),
         ([Query('changed(Position)', batch=True)], 'a', r"can't have changed\(Position\)"),
-        ([Query('Wind', batch=True)], 'a', 'nothing to batch'),
+        ([Query('Wind', batch=True)], 'a', 'has no rows'),
         ([Query('Position', batch=True)], 'a: Columns[Health]', r'its query passes Columns\[Position\]'),
     ],
 )

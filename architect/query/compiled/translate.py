@@ -1,0 +1,327 @@
+"""From a method's source to functions of plain numbers.
+
+    def move(self, p, v, dt):              def body(inputs_, entity, dt, p_x, v_x):
+        if v.x == 0:                           if v_x == 0:
+            return                                 return (p_x,)
+        p.x += v.x * self.gain * dt            p_x += v_x * inputs_[0] * dt
+                                               return (p_x,)
+
+Nodes keep their file and line, so that what Numba refuses can be shown in the user's own code.
+"""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import inspect
+import math
+import random
+import textwrap
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import reduce
+from types import FunctionType, ModuleType
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ...base.errors import QueryError
+from ...base.mark import members_of
+from ...base.source import place
+from ...base.spelling import did_you_mean
+from ...component.info import component_info
+from ...component.world import World
+from ..plan import Plan
+from .inputs import UNSET, Input, Roots, is_generator, is_number, is_table
+
+INPUTS = 'inputs_'
+FATE = 'fate_'
+DESPAWN, DESPAWN_LATER = 1, 2
+
+_BUILTINS = (abs, bool, divmod, enumerate, float, int, len, max, min, pow, range, round, zip)
+_ALLOWED = (
+    ast.Assign, ast.AugAssign, ast.If, ast.For, ast.While, ast.Break, ast.Continue, ast.Pass, ast.Assert,
+    ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.NamedExpr, ast.Constant, ast.Tuple, ast.keyword,
+    ast.Subscript, ast.operator, ast.unaryop, ast.boolop, ast.cmpop, ast.expr_context,
+)  # fmt: skip
+_ADVICE = 'A compiled body works on numbers: branches, loops, math and helper functions. Or drop compiled=True.'
+
+Column = tuple[type, str]
+Node = TypeVar('Node', bound=ast.AST)
+
+
+class NoSource(Exception):
+    """The function was typed at a prompt, or made by exec."""
+
+
+@dataclass
+class Program:
+    """A method and its helpers, translated."""
+
+    plan: Plan
+    roots: Roots
+    inputs: list[Input] = field(default_factory=list)
+    read: dict[Column, str] = field(default_factory=dict)
+    """Each field that the body mentions, and its variable."""
+    written: dict[Column, str] = field(default_factory=dict)
+    """Each field that it sets, and the place where it first does."""
+    despawns: bool = False
+    draws: bool = False
+    definitions: dict[str, tuple[ast.FunctionDef, str]] = field(default_factory=dict)
+    """Name to tree and file: 'body', and the helpers."""
+    names: dict[str, Any] = field(default_factory=dict)
+    """The globals that those need."""
+    helpers: dict[Any, str] = field(default_factory=dict)
+
+    def error(self, where: str, problem: str, advice: str = _ADVICE) -> QueryError:
+        return QueryError(f"{self.plan.method.label} can't be compiled: {where} {problem}\n  {advice}")
+
+
+def translate(plan: Plan, roots: Roots) -> Program:
+    program = Program(plan, roots)
+    function: Any = inspect.unwrap(plan.method.function)
+    sources = {parameter.name: source for parameter, source in plan.arguments.items()}
+    translator = _Translator(program, function, is_method=True, sources=sources)
+    tree = translator.run()
+    results = [program.read[column] for column in program.written] + [FATE] * program.despawns
+    result = ast.parse(f'({"".join(f"{name}, " for name in results)})', mode='eval').body
+    tree.body.append(ast.Return())
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Return):
+            node.value = _located(result, tree)
+    tree.body.insert(0, _located(ast.parse(f'{FATE} = 0').body[0], tree))
+    tree.args = _arguments([INPUTS, 'entity', 'dt', *program.read.values()])
+    program.definitions['body'] = tree, function.__code__.co_filename
+    return program
+
+
+class _Translator(ast.NodeTransformer):
+    """Rewrites one function. `sources` is given for the query's own: what each of its parameters gets."""
+
+    def __init__(
+        self, program: Program, function: FunctionType, *, is_method: bool, sources: Mapping[str, Any] | None = None
+    ) -> None:
+        self._program, self._function, self._sources = program, function, sources
+        code = function.__code__
+        self._self = code.co_varnames[0] if is_method else None
+        self._locals = {*code.co_varnames, *code.co_cellvars}
+        self._classes = {name: cls for name, cls in (sources or {}).items() if isinstance(cls, type)}
+
+    def run(self) -> ast.FunctionDef:
+        try:
+            lines, first = inspect.getsourcelines(self._function)
+            tree = ast.parse(textwrap.dedent(''.join(lines))).body[0]
+        except (OSError, SyntaxError):
+            raise NoSource(self._function.__name__) from None
+        ast.increment_lineno(tree, first - 1)
+        if not isinstance(tree, ast.FunctionDef):
+            raise self._error(tree, 'is not a plain def.')
+        tree.decorator_list, tree.returns = [], None
+        tree.body = [self.visit(statement) for statement in tree.body]
+        return tree
+
+    # Statements
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        if not isinstance(node, _ALLOWED):
+            raise self._error(node, f'has {_excerpt(node)}.')
+        if isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load):
+            raise self._error(node, f'sets {_excerpt(node)}.', 'A compiled body sets only the fields of its own row.')
+        return super().generic_visit(node)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> Any:
+        plain = ast.Assign([node.target], node.value) if node.value else ast.Pass()
+        return self.visit(ast.copy_location(plain, node))
+
+    def visit_Return(self, node: ast.Return) -> ast.AST:
+        if node.value is None or self._sources is None:
+            return super().generic_visit(node)
+        if not isinstance(node.value, ast.Constant):
+            raise self._error(node, 'returns a value, which a pass would drop.', 'Write a bare return.')
+        return node
+
+    def visit_Raise(self, node: ast.Raise) -> ast.AST:
+        """Native code can't build a message, so the line itself is the message."""
+        kind = ast.unparse(getattr(node.exc, 'func', node.exc)) if node.exc else ''
+        kind = kind if isinstance(getattr(builtins, kind, None), type) else 'ValueError'
+        return _located(ast.parse(f'raise {kind}({f"{self._where(node)}: {ast.unparse(node)}"!r})').body[0], node)
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST:
+        call = node.value
+        if isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute) and self._sources is not None:
+            fate = {'despawn': DESPAWN, 'despawn_later': DESPAWN_LATER}.get(call.func.attr)
+            if fate and isinstance(self._outside_value(call.func.value), World):
+                if [ast.unparse(argument) for argument in call.args] != ['entity'] or 'entity' not in self._sources:
+                    raise self._error(node, 'despawns another entity.', 'A compiled body can despawn only `entity`.')
+                self._program.despawns = True
+                return _located(ast.parse(f'{FATE} |= {fate}').body[0], node)
+        return super().generic_visit(node)
+
+    # Names
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        if node.id == self._self or node.id in self._classes:
+            raise self._error(node, f'uses {node.id!r} as a whole.', 'Read its fields, and pass those to helpers.')
+        return node if node.id in self._locals else self._outside(node)
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        root, *path = _dotted(node) or ('',)
+        cls = self._classes.get(root)
+        if cls is None or component_info(cls).singleton:
+            if self._fetcher(node) is None:
+                return super().generic_visit(node)  # of a local: an array's shape, say
+            return self._outside(node)
+        fields, program = component_info(cls).fields, self._program
+        if len(path) > 1 or path[0] not in fields:
+            advice = did_you_mean(path[0], fields).strip() or 'Use fields alone: no methods or properties.'
+            raise self._error(node, f'uses {_excerpt(node)}, which is no field of {cls.__name__}.', advice)
+        variable = program.read.setdefault((cls, path[0]), f'{root}_{path[0]}_')
+        if not isinstance(node.ctx, ast.Load):
+            program.written.setdefault((cls, path[0]), self._where(node))
+        return ast.copy_location(ast.Name(variable, node.ctx), node)
+
+    def _outside(self, node: ast.Name | ast.Attribute) -> ast.expr:
+        """A value from outside the row becomes one of the inputs."""
+        if not isinstance(node.ctx, ast.Load):
+            raise self._error(node, f'sets {_excerpt(node)}.', 'A compiled body sets only the fields of its own row.')
+        value, program, root = self._outside_value(node), self._program, _dotted(node)[0]
+        if is_number(value) and root != self._self and self._global(root) in (math, np):
+            return ast.copy_location(ast.Constant(value), node)
+        if not (value is UNSET or is_number(value) or is_generator(value) or is_table(value)):
+            raise self._error(node, f'reads {_excerpt(node)}, which is a {type(value).__name__} and no number.')
+        fetch = self._fetcher(node)
+        assert fetch is not None
+        program.inputs.append(Input(ast.unparse(node), self._where(node), fetch))
+        program.draws |= is_generator(value)
+        return _located(ast.parse(f'{INPUTS}[{len(program.inputs) - 1}]', mode='eval').body, node)
+
+    def _outside_value(self, node: ast.expr) -> Any:
+        fetch = self._fetcher(node)
+        try:
+            return fetch(self._program.roots) if fetch else None
+        except (AttributeError, NameError, ValueError) as error:
+            root, *path = _dotted(node)
+            members = members_of(type(self._program.roots['self'])).values()
+            codes = [each.__code__ for each in members if inspect.isfunction(each) and each.__name__.startswith('on_')]
+            if root == self._self and any(path[0] in code.co_names for code in codes):
+                return UNSET
+            raise self._error(node, f'reads {_excerpt(node)}.', f'{error}.') from None
+
+    def _fetcher(self, node: ast.expr) -> Callable[[Roots], Any] | None:
+        """How to read a dotted name afresh. None where it begins with a local."""
+        root, *path = _dotted(node) or ('',)
+        key = 'self' if root == self._self else self._classes.get(root)
+        if key == 'self' or (key and component_info(key).singleton):
+            return lambda roots: reduce(getattr, path, roots[key])
+        if not root or root in self._locals:
+            return None
+        function = self._function  # not the translator, which would keep this manager alive in the cache
+        return lambda roots: reduce(getattr, path, _look_up(function, root))
+
+    def _global(self, name: str) -> Any:
+        value = None if name in self._locals else _look_up(self._function, name)
+        return value if isinstance(value, ModuleType) else None
+
+    # Calls
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        callee = self._outside_value(node.func)
+        owner = getattr(callee, '__self__', None)
+        if owner is None and isinstance(node.func, ast.Attribute):
+            owner = self._outside_value(node.func.value)
+        if owner in (random, np.random) or owner is random.random.__self__ or isinstance(owner, np.random.RandomState):  # type: ignore[attr-defined]
+            raise self._error(
+                node,
+                f'calls {_excerpt(node.func)}, which is not seeded by the manager.',
+                'Take a numpy.random.Generator in __init__, and draw from that: self.rng.random().',
+            )
+        arguments = [self.visit(argument) for argument in node.args]
+        node.args, node.keywords = arguments, [self.visit(keyword) for keyword in node.keywords]
+        if is_generator(owner) and isinstance(node.func, ast.Attribute):
+            if isinstance(owner, random.Random) and node.func.attr not in ('random', 'uniform'):
+                advice = 'Of random.Random, random() and uniform() compile. A numpy.random.Generator has the rest.'
+                raise self._error(node, f'calls {_excerpt(node.func)}.', advice)
+            node.func.value = self.visit(node.func.value)
+            return node
+        name = f'function{len(self._program.names) + len(self._program.helpers)}_'
+        if _is_native(callee):
+            self._program.names[name] = callee
+        elif inspect.isfunction(callee) or (inspect.ismethod(callee) and owner is self._program.roots['self']):
+            name = self._helper(node, callee, name)
+            node.args.insert(0, ast.copy_location(ast.Name(INPUTS, ast.Load()), node))
+        else:
+            raise self._error(node, f'calls {_excerpt(node.func)}.')
+        node.func = ast.copy_location(ast.Name(name, ast.Load()), node)
+        return node
+
+    def _helper(self, call: ast.Call, callee: Any, name: str) -> str:
+        program, is_method = self._program, inspect.ismethod(callee)
+        function = callee.__func__ if is_method else callee
+        parameters = inspect.signature(callee)
+        try:  # every argument goes by position, defaults too
+            bound = parameters.bind(*call.args, **{str(keyword.arg): keyword.value for keyword in call.keywords})
+        except TypeError as error:
+            raise self._error(call, f'calls {_excerpt(call.func)} wrongly: {error}.', 'Check its signature.') from None
+        bound.apply_defaults()
+        if not all(isinstance(each, ast.expr | int | float) for each in bound.arguments.values()):
+            raise self._error(call, f'calls {_excerpt(call.func)}, which takes more than numbers.')
+        values = bound.arguments.values()
+        call.args, call.keywords = [v if isinstance(v, ast.expr) else ast.Constant(v) for v in values], []
+        if function not in program.helpers:
+            program.helpers[function] = name
+            try:
+                tree = _Translator(program, function, is_method=is_method).run()
+            except QueryError as error:
+                raise QueryError(f'{error}\n  It is called from {self._where(call)}.') from None
+            tree.args = _arguments([INPUTS, *parameters.parameters])
+            program.definitions[name] = tree, function.__code__.co_filename
+        return program.helpers[function]
+
+    def _where(self, node: ast.AST) -> str:
+        return place(self._function.__code__.co_filename, getattr(node, 'lineno', None))
+
+    def _error(self, node: ast.AST, problem: str, advice: str = _ADVICE) -> QueryError:
+        return self._program.error(self._where(node), problem, advice)
+
+
+def _is_native(callee: Any) -> bool:
+    """What Numba has a version of, or has compiled already."""
+    module = str(getattr(callee, '__module__', ''))
+    is_jitted = type(callee).__module__.startswith('numba')
+    return (
+        callee in _BUILTINS
+        or isinstance(callee, np.ufunc)
+        or module.partition('.')[0] in ('math', 'numpy')
+        or is_jitted
+    )
+
+
+def _look_up(function: FunctionType, name: str) -> Any:
+    free = function.__code__.co_freevars
+    if function.__closure__ and name in free:
+        return function.__closure__[free.index(name)].cell_contents
+    for names in (function.__globals__, vars(builtins)):
+        if name in names:
+            return names[name]
+    raise NameError(f'{name!r} is not defined')
+
+
+def _dotted(node: ast.expr) -> tuple[str, ...]:
+    """('self', 'settings', 'beta'), or () for what isn't names and dots alone."""
+    if isinstance(node, ast.Attribute):
+        return (*inner, node.attr) if (inner := _dotted(node.value)) else ()
+    return (node.id,) if isinstance(node, ast.Name) else ()
+
+
+def _arguments(names: list[str]) -> ast.arguments:
+    return ast.arguments(posonlyargs=[], args=[*map(ast.arg, names)], kwonlyargs=[], kw_defaults=[], defaults=[])
+
+
+def _located(tree: Node, at: ast.AST) -> Node:
+    for node in ast.walk(tree):
+        ast.copy_location(node, at)
+    return tree
+
+
+def _excerpt(node: ast.AST) -> str:
+    return f'`{textwrap.shorten(ast.unparse(node).splitlines()[0], 60, placeholder=" ...")}`'
