@@ -6,7 +6,10 @@ import os
 import platform
 import sys
 
-SUITES = ('core', 'scaling', 'space', 'templates', 'saves', 'calls', 'replication', 'gameplay', 'rooms')
+SUITES = (
+    *('core', 'scaling', 'compiled', 'operations', 'systems', 'agents'),
+    *('space', 'templates', 'saves', 'calls', 'replication', 'gameplay', 'rooms'),
+)
 
 
 def main() -> int:

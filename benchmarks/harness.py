@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 OURS = 'architect'
+_TOLERANCE = {'xecs': 1e-4}  # it computes in 32 bits
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Side:
     result: Callable[[], float]
     """A checksum of all the work so far."""
     close: Callable[[], object] = lambda: None
+    prepare: Callable[[], object] = lambda: None
+    """Done before each round, and not timed. A case that needs it has one step in a round."""
 
 
 @dataclass(frozen=True)
@@ -46,11 +49,13 @@ def measure(case: Case) -> Outcome:
     times: dict[str, list[float]] = {name: [] for name in sides}
     try:
         for side in sides.values():
+            side.prepare()
             side.step()  # fills caches
         gc.collect()
         gc.freeze()  # or one side's collections would pay for walking the other sides' objects
         for _ in range(case.rounds):
             for name, side in sides.items():
+                side.prepare()
                 start = time.perf_counter()
                 for _ in range(case.steps):
                     side.step()
@@ -60,7 +65,9 @@ def measure(case: Case) -> Outcome:
         gc.unfreeze()
         for side in sides.values():
             side.close()
-    if not results[OURS] or not all(math.isclose(results[OURS], other) for other in results.values()):
+    if not results[OURS] or not all(
+        math.isclose(results[OURS], other, rel_tol=_TOLERANCE.get(name, 1e-9)) for name, other in results.items()
+    ):
         raise SystemExit(f'{case.name}: the sides disagree, or did nothing: {results}')
     ours = times.pop(OURS)
     ratios = {

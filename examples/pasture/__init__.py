@@ -1,0 +1,1 @@
+"""Wolves, sheep and grass: an agent model with births and deaths."""
