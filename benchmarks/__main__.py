@@ -16,6 +16,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog='python -m benchmarks', description='Times Architect beside its peers.')
     parser.add_argument('suites', nargs='*', metavar='SUITE', help=f'any of {", ".join(SUITES)}; all by default')
     parser.add_argument('-k', dest='match', default='', metavar='TEXT', help='only the cases with this in their name')
+    parser.add_argument('--chart', metavar='FILE', help='draw the cases at 100,000 entities, beside esper')
     arguments = parser.parse_args()
     if unknown := set(arguments.suites) - set(SUITES):
         parser.error(f'no suite {unknown.pop()!r}')
@@ -24,6 +25,8 @@ def main() -> int:
     for name in arguments.suites or SUITES:
         print(f'\n{name}')
         met &= importlib.import_module(f'{__package__}.{name}').run(arguments.match)
+    if arguments.chart:
+        importlib.import_module(f'{__package__}.chart').draw(arguments.chart)
     return 0 if met else 1
 
 

@@ -44,6 +44,10 @@ class Outcome:
     """For each peer, the median over the rounds of our time over theirs."""
 
 
+measured: dict[str, Outcome] = {}
+"""Each case that has been reported, for the chart."""
+
+
 def measure(case: Case) -> Outcome:
     sides = {name: set_up() for name, set_up in case.sides.items()}
     times: dict[str, list[float]] = {name: [] for name in sides}
@@ -82,7 +86,7 @@ def as_ratio(ratio: float) -> str:
 
 def report(case: Case) -> bool:
     """Prints one line. False where the case missed its target."""
-    outcome = measure(case)
+    outcome = measured[case.name] = measure(case)
     met = case.target is None or next(iter(outcome.ratios.values())) <= case.target
     verdict = '' if case.target is None else f'  [target {as_ratio(case.target)}: {"met" if met else "MISSED"}]'
     ratios = ', '.join(f'{as_ratio(ratio)} of {name}' for name, ratio in outcome.ratios.items())

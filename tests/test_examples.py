@@ -82,6 +82,14 @@ def test_a_server_and_two_clients_in_separate_processes_share_out_the_coins():
     assert [output.count('I have') for output in outputs] == [int(scores[0][name]) for name in ('ann', 'bob')]
 
 
+def test_wolves_and_sheep_both_last_and_their_numbers_are_plotted():
+    *plot, last = architect('run', 'examples/pasture', '--ticks', '600').splitlines()
+    _, sheep, wolves = map(int, re.findall(r'\d+', last))
+    assert min(sheep, wolves) > 50
+    rows_with = [[row for row in plot if mark in row] for mark in 'sW']
+    assert min(map(len, rows_with)) > 3  # both rise and fall
+
+
 def test_the_swarm_moves_all_of_its_entities_and_keeps_them_in_the_arena(capsys):
     with SubsystemManager(conf=ROOT / 'examples' / 'swarm') as manager:
         position = manager.world.components['Position']

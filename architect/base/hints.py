@@ -42,11 +42,20 @@ def namespace(thing: Any) -> ChainMap[str, Any]:
 
 def resolve(annotation: Any, names: Mapping[str, Any]) -> Any:
     """The type that an annotation stands for. Raises NameError where it names something unknown."""
-    if annotation is EMPTY:
-        return EMPTY
+    if isinstance(annotation, type):
+        return annotation
     holder = types.SimpleNamespace(__annotations__={'value': annotation})
-    # Python 3.13 copies the locals, so they must be a whole mapping and not a lazy one.
-    return typing.get_type_hints(holder, {'__builtins__': builtins}, dict(names))['value']
+    return typing.get_type_hints(holder, {'__builtins__': builtins}, _flat(names))['value']
+
+
+def _flat(names: Mapping[str, Any]) -> dict[str, Any]:
+    """Python 3.13 copies the locals, so they must be a whole mapping. dict() would search a chain once for each key."""
+    if not isinstance(names, ChainMap):
+        return dict(names)
+    flat: dict[str, Any] = {}
+    for each in reversed(names.maps):
+        flat |= _flat(each)
+    return flat
 
 
 def field_type(cls: type, name: str) -> Any:
