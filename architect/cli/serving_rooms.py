@@ -5,6 +5,7 @@ import asyncio
 import os
 import ssl
 import threading
+from contextlib import nullcontext
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING
 from ..base.errors import UsageError
 from ..core.conf import Conf
 from ..room.kinds import Kinds
+from ..persistent.lock import playing_from
 from .interrupts import stop_signals
 from .options import whole_number
 from .supervising import supervise
@@ -58,7 +60,8 @@ def serve(args: argparse.Namespace, conf: Conf, tls: ssl.SSLContext | None) -> i
 
     if args.supervised:
         threading.Thread(target=watch_supervisor, daemon=True).start()
-    with stop_signals() as asked_to_stop:
+    lock = nullcontext() if args.redis else playing_from(_file(args, conf))
+    with lock, stop_signals() as asked_to_stop:
         asyncio.run(
             host_rooms(
                 worker,
@@ -93,11 +96,15 @@ def _check(args: argparse.Namespace) -> None:
         )
 
 
+def _file(args: argparse.Namespace, conf: Conf) -> Path:
+    return Path(args.save or conf.folder / DEFAULT_FILE)
+
+
 def _storage(args: argparse.Namespace, conf: Conf) -> 'Storage':
     if not args.redis:
         from ..room.storage import SqliteStorage
 
-        return SqliteStorage(Path(args.save or conf.folder / DEFAULT_FILE))
+        return SqliteStorage(_file(args, conf))
     if find_spec('redis') is None:
         raise UsageError("--redis needs the redis client.\n  Install the extra 'cluster'.")
     from ..room.redis_storage import RedisStorage

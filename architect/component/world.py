@@ -121,10 +121,10 @@ class World:
             move = self._shapes[entity].adds[type(component)]
         except (KeyError, TypeError):
             move = self.index.adding(self.index.shape_of(entity), component)
-        if move.checked:
+        if move.checked or type(entity) is not int:  # a NumPy integer must not end up in the rows
             self._lifecycle.add(as_int(entity), move, component)
         else:
-            move.apply(as_int(entity), (component,))
+            move.apply(entity, (component,))
 
     def remove(self, entity: Entity, cls: type[A]) -> A:
         """Takes a component off an entity and returns it. The entity lives on, even with none left."""
@@ -135,8 +135,8 @@ class World:
         if move is None:
             component = self.get(entity, cls)
             move = self.index.removing(self._shapes[entity], cls)
-        if not move.checked:
-            move.apply(as_int(entity), ())
+        if not move.checked and type(entity) is int:
+            move.apply(entity, ())
             return component  # type: ignore[no-any-return]
         (info,) = move.removed
         if info.packed:

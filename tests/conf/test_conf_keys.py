@@ -19,6 +19,7 @@ class Maps:
 
 def test_every_key_has_a_default():
     assert dict(Conf()) == {
+        'COMPILE_QUERIES': True,
         'MOD_NAME': 'game',
         'MOD_VERSION': '0.0.0',
         'MOD_MODULES': [],

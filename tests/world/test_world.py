@@ -252,7 +252,7 @@ def test_memory_stays_flat_over_many_spawns_and_despawns():
         memory_after(20)
         tracemalloc.start()
         try:
-            before, after = memory_after(20), memory_after(300)
+            before, after = memory_after(20), memory_after(1000)
         finally:
             tracemalloc.stop()
-    assert after - before < 9_000  # under a byte for each of the 9,300 entities
+    assert after - before < 30_000  # under a byte for each of the 31,000 entities; caches account for a few kB
