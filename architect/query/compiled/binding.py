@@ -9,7 +9,6 @@ from typing import Any
 from ...base.method import Call
 from ...base.time import Time
 from ...component.batch import Batch
-from ...component.columns import Columns
 from ...component.info import component_info
 from ...component.world import World
 from ..plan import Plan
@@ -24,8 +23,7 @@ def compiled_pass(plan: Plan, world: World, *, parallel: bool) -> Callable[[Batc
 
     None where the method has no source to compile.
     """
-    method, selection = plan.method, plan.selection
-    assert selection is not None
+    method = plan.method
     singletons = [cls for cls in plan.arguments.values() if isinstance(cls, type) and component_info(cls).singleton]
 
     def roots() -> dict[Any, Any]:
@@ -45,15 +43,15 @@ def compiled_pass(plan: Plan, world: World, *, parallel: bool) -> Callable[[Batc
             )
         kernels[key] = Kernel(program, parallel=parallel)
     kernel: Kernel = kernels[key]
-    sources = [(selection.reads.index(cls), name) for cls, name in kernel.columns]
+    sources = [(world.index.store(cls), component_info(cls).fields.index(name)) for cls, name in kernel.columns]
     time = method.scope.get(Time)
 
     def make_pass(batch: Batch) -> Call:
         def run(dt: float | None = None) -> None:
             outcome = []
 
-            def body(ids: Any, *columns: Columns[Any]) -> None:
-                arrays = [columns[position][name] for position, name in sources]
+            def body(ids: Any, *columns: object) -> None:
+                arrays = [pool.borrow(column) for pool, column in sources]
                 outcome.append((ids, kernel.run(roots(), ids, time.dt if dt is None else dt, arrays)))
 
             batch.run(method.label, body)
