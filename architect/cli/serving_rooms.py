@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 
 from ..base.errors import UsageError
 from ..core.conf import Conf
-from ..room.kinds import Kinds
 from ..persistent.lock import playing_from
+from ..room.kinds import Kinds
 from .interrupts import stop_signals
 from .options import whole_number
 from .supervising import supervise
