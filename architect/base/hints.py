@@ -6,13 +6,26 @@ import sys
 import types
 import typing
 from collections import ChainMap
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from .errors import DeclarationError
 from .source import caller, describe
 
 EMPTY: Any = inspect.Parameter.empty
+
+if sys.version_info >= (3, 14):
+    # Annotations are lazy here, and may name what isn't defined. Read plainly, they would raise NameError.
+    import annotationlib
+
+    def annotations_of(cls: type) -> dict[str, Any]:
+        return annotationlib.get_annotations(cls, format=annotationlib.Format.FORWARDREF)
+
+    def signature(function: Callable[..., Any]) -> inspect.Signature:
+        return inspect.signature(function, annotation_format=annotationlib.Format.FORWARDREF)
+else:
+    annotations_of = inspect.get_annotations
+    signature = inspect.signature
 
 
 def remember_origin(thing: Any) -> None:
@@ -61,22 +74,29 @@ def _flat(names: Mapping[str, Any]) -> dict[str, Any]:
 def field_type(cls: type, name: str) -> Any:
     """The resolved annotation of a class's field, read where that field was declared."""
     for owner in cls.__mro__:
-        annotations = inspect.get_annotations(owner)
+        annotations = annotations_of(owner)
         if name in annotations:
             return resolve(annotations[name], namespace(owner))
     return EMPTY
 
 
+def untyped_fields(cls: type) -> dict[str, Any]:
+    """The members that look like fields, as `hp = 10` does, and are none in a dataclass."""
+    annotated = annotations_of(cls)
+    return {
+        name: member
+        for name, member in vars(cls).items()
+        if not (name in annotated or name.startswith('_') or name.isupper())
+        and not (callable(member) or hasattr(member, '__get__'))
+    }
+
+
 def refuse_untyped_fields(cls: type) -> None:
-    """In a dataclass, `hp = 10` looks like a field and is none."""
-    annotated = inspect.get_annotations(cls)
-    for name, member in vars(cls).items():
-        is_value = not callable(member) and not hasattr(member, '__get__')
-        if is_value and name not in annotated and not name.startswith('_') and not name.isupper():
-            raise DeclarationError(
-                f'{describe(cls)} sets {name!r} without a type, so it is no field.\n'
-                f'  Write "{name}: {type(member).__name__} = ...", or name a constant in capitals.'
-            )
+    for name, value in untyped_fields(cls).items():
+        raise DeclarationError(
+            f'{describe(cls)} sets {name!r} without a type, so it is no field.\n'
+            f'  Write "{name}: {type(value).__name__} = ...", or name a constant in capitals.'
+        )
 
 
 def without_none(hint: Any) -> Any:

@@ -45,7 +45,7 @@ class Method:
         if not callable(self.call):
             raise DeclarationError(f'{describe(type(scope.owner))} has {name} = {self.call!r}.\n  It must be a method.')
         self.function: Call = getattr(self.call, '__func__', self.call)
-        self.declared = list(inspect.signature(self.call).parameters.values())
+        self.declared = list(hints.signature(self.call).parameters.values())
         """The parameters as written, without `self`."""
         self.parameters = self.declared
         """The parameters of `call`. A wrapper that fills some in replaces this list."""

@@ -2,11 +2,11 @@
 
 import difflib
 import functools
-import inspect
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast
 
 from .errors import DeclarationError
+from .hints import signature
 from .source import caller
 
 F = TypeVar('F', bound=Callable[..., Any])
@@ -29,15 +29,18 @@ def near_miss(name: str, known: Iterable[str]) -> str | None:
 
 def checked_options(function: F) -> F:
     """Makes an unknown keyword of a decorator an error that names the line and the likely option."""
-    parameters = inspect.signature(function).parameters.values()
-    known = [p.name for p in parameters if p.kind in (p.KEYWORD_ONLY, p.POSITIONAL_OR_KEYWORD)]
+    parameters = signature(function).parameters.values()
+    known = [p.name for p in parameters if p.kind in (p.KEYWORD_ONLY, p.POSITIONAL_OR_KEYWORD) and p.name != 'self']
     name = function.__qualname__.removesuffix('.__init__')
 
     @functools.wraps(function)
     def checked(*args: Any, **options: Any) -> Any:
         for option in options:
             if option not in known:
-                raise DeclarationError(f'{name} ({caller()}) has no option {option!r}.{did_you_mean(option, known)}')
+                raise DeclarationError(
+                    f'{name} ({caller()}) has no option {option!r}.{did_you_mean(option, known)}\n'
+                    f'  Its options are: {", ".join(known)}.'
+                )
         return function(*args, **options)
 
     return cast(F, checked)

@@ -6,6 +6,7 @@ from dataclasses import MISSING, Field, dataclass
 from typing import Any
 
 from ..base.errors import DeclarationError
+from ..base.hints import annotations_of, untyped_fields
 from ..base.service import require_class
 from ..base.source import caller, describe
 from ..component import declare as plain
@@ -70,7 +71,7 @@ Component: Any = _Component()
 
 def _declare(cls: type, options: dict[str, Any]) -> Any:
     written = {name: member for name, member in vars(cls).items() if name not in ('__dict__', '__weakref__')}
-    cls.__annotations__ = inspect.get_annotations(cls) | _implied_annotations(cls)
+    cls.__annotations__ = annotations_of(cls) | _implied_annotations(cls)
     forward_hooks(cls, {})
     made: Any = plain.Component(**options)(cls)
     made.__written__, made.__options__ = written, options
@@ -91,14 +92,12 @@ def _as_written(cls: type) -> type:
 
 def _implied_annotations(cls: type) -> dict[str, Any]:
     """Python 2 has no annotations, so a plain value in the class is a field, of its default's type."""
-    implied = {}
-    for name, member in vars(cls).items():
-        is_value = not (name.startswith('_') or name.isupper() or callable(member) or hasattr(member, '__get__'))
-        if (is_value or isinstance(member, Field)) and name not in inspect.get_annotations(cls):
-            default = member.default if isinstance(member, Field) else member
-            implied[name] = Any if default is None or default is MISSING else _type_for(default)
-    return implied
+    fields = {name: member.default for name, member in vars(cls).items() if isinstance(member, Field)}
+    defaults, annotated = untyped_fields(cls) | fields, annotations_of(cls)
+    return {name: _type_for(defaults[name]) for name in vars(cls) if name in defaults and name not in annotated}
 
 
 def _type_for(default: object) -> object:
+    if default is None or default is MISSING:
+        return Any
     return int | float if type(default) is int else type(default)  # `hp = 100` may well become 99.5

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..base.errors import DeclarationError
+from ..base.hints import signature
 from ..base.mark import Mark, marks_of
 from ..base.method import Method, Stage
 from ..base.scope import Callback, Scope
@@ -74,7 +75,7 @@ def _forwarder(ronin: str, member: Any) -> Callable[..., Any]:
     def forward(self: object, *values: object) -> Any:
         return getattr(self, ronin)(*values)
 
-    vars(forward).update(__forwards__=True, __signature__=inspect.signature(forward))
+    vars(forward).update(__forwards__=True, __signature__=signature(forward))
     return functools.update_wrapper(forward, member, updated=())  # so that errors give the user's line
 
 

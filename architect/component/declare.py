@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Literal, TypeVar, dataclass_transform, overload
 
 from ..base.errors import DeclarationError, RelationError
-from ..base.hints import remember_origin
+from ..base.hints import annotations_of, refuse_untyped_fields, remember_origin
 from ..base.service import require_class
 from ..base.source import describe
 from ..base.spelling import checked_options, near_miss
@@ -58,7 +58,8 @@ def Component(
     def declare(cls: Any) -> Any:
         require_class(cls, 'Component')
         remember_origin(cls)
-        _check_members(cls)
+        refuse_untyped_fields(cls)
+        _check_hooks(cls)
         listed = isinstance(requires, Iterable) and not isinstance(requires, type | str)
         if not listed or not all(map(is_component, needed := tuple(requires))):
             raise DeclarationError(f'{describe(cls)}: requires= takes a list of component classes.')
@@ -93,25 +94,17 @@ def Component(
     return declare if cls is None else declare(cls)
 
 
-def _check_members(cls: type) -> None:
-    annotated = inspect.get_annotations(cls)
+def _check_hooks(cls: type) -> None:
     for name, member in vars(cls).items():
-        if name.startswith('_') or name in annotated:
-            continue
-        if callable(member):
-            if (hook := near_miss(name, HOOKS)) and hook not in vars(cls):
-                raise DeclarationError(f'{describe(cls)} has a method {name!r}.\n  Did you mean {hook!r}?')
-        elif not name.isupper() and not hasattr(member, '__get__'):
-            raise DeclarationError(
-                f'{describe(cls)} sets {name!r} without a type, so it is no field.\n'
-                f'  Write "{name}: {type(member).__name__} = ...", or name a constant in capitals.'
-            )
+        is_method = callable(member) and not name.startswith('_')
+        if is_method and (hook := near_miss(name, HOOKS)) and hook not in vars(cls):
+            raise DeclarationError(f'{describe(cls)} has a method {name!r}.\n  Did you mean {hook!r}?')
 
 
 def _slotted_dataclass(cls: Any) -> Any:
     if '__dataclass_fields__' in vars(cls):
         raise DeclarationError(f'{describe(cls)} is a dataclass already.\n  Use @Component alone, once.')
-    for name, annotation in inspect.get_annotations(cls).items():
+    for name, annotation in annotations_of(cls).items():
         if name in vars(cls) and 'ClassVar' not in str(annotation):
             setattr(cls, name, unshare_default(vars(cls)[name]))
     try:

@@ -24,8 +24,8 @@ class Supplier(Provider, Protocol):
 def constructor_arguments(cls: Any, scope: Scope, supplier: Supplier) -> inspect.BoundArguments:
     """What to pass to `__init__`, `self` first. A type that nothing offers leaves a parameter its default."""
     if not inspect.isfunction(cls.__init__):
-        return inspect.signature(lambda self: None).bind(scope.owner)
-    signature = inspect.signature(cls.__init__)
+        return hints.signature(lambda self: None).bind(scope.owner)
+    signature = hints.signature(cls.__init__)
     arguments = signature.bind_partial(scope.owner)
     author = next(base for base in cls.__mro__ if '__init__' in vars(base))
     names = ChainMap(*map(hints.namespace, (author, cls.__init__, cls)), supplier.known_types())

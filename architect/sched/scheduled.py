@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from ..base.errors import DeclarationError
+from ..base.hints import signature
 from ..base.mark import Mark
 from ..base.method import Method
 from ..base.scope import Scope
@@ -62,7 +62,7 @@ def _condition(when: Any, method: Method) -> Callable[[], object] | None:
     if when is None:
         return None
     if callable(when):
-        return (lambda: when(owner)) if inspect.signature(when).parameters else when
+        return (lambda: when(owner)) if signature(when).parameters else when
     if not isinstance(when, str) or when not in dir(owner):
         raise DeclarationError(
             f'{method} has when={when!r}, which is no function, nor an attribute of {type(owner).__name__}.'

@@ -26,6 +26,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...base.errors import QueryError
+from ...base.hints import signature
 from ...base.mark import members_of
 from ...base.source import place
 from ...base.spelling import did_you_mean
@@ -257,7 +258,7 @@ class _Translator(ast.NodeTransformer):
     def _helper(self, call: ast.Call, callee: Any, name: str) -> str:
         program, is_method = self._program, inspect.ismethod(callee)
         function = callee.__func__ if is_method else callee
-        parameters = inspect.signature(callee)
+        parameters = signature(callee)
         try:  # every argument goes by position, defaults too
             bound = parameters.bind(*call.args, **{str(keyword.arg): keyword.value for keyword in call.keywords})
         except TypeError as error:
