@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar, overload
+from typing import Any, Self, TypeVar, overload
 
 from .errors import DeclarationError
 from .hints import remember_origin
@@ -14,7 +14,8 @@ C = TypeVar('C', bound=type)
 
 @dataclass(frozen=True)
 class ConfKey:
-    """A conf key. As a class attribute of a service, subsystem or plugin, it makes the key known.
+    """A conf key. As a class attribute of a service, subsystem or plugin, it makes the key known, and on
+    an instance that attribute is the key's present value.
 
     `accepts` tells a good value from a bad one, and `expects` ends the sentence "KEY must be ...".
     """
@@ -23,6 +24,15 @@ class ConfKey:
     default: Any = None
     accepts: Callable[[Any], bool] = lambda value: True
     expects: str = 'valid'
+
+    @overload
+    def __get__(self, instance: None, owner: type, /) -> Self: ...
+    @overload
+    def __get__(self, instance: object, owner: type, /) -> Any: ...
+    def __get__(self, instance: object, owner: type, /) -> Any:
+        if instance is None:
+            return self
+        return getattr(instance, '__conf__', {}).get(self.name, self.default)  # a unit test may build it by hand
 
 
 @dataclass(frozen=True)

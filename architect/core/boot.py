@@ -33,7 +33,7 @@ class Contents:
     """Those, and the unmarked classes beside them."""
 
 
-def gather(sources: Sequence[Source], conf: Conf, side: Side, loader: PluginLoader) -> Contents:
+def collect(sources: Sequence[Source], conf: Conf, side: Side, loader: PluginLoader) -> Contents:
     """Imports and scans. Nothing is built yet."""
     own: list[type] = []
     for source in [*_listed_modules(conf, side), *sources]:

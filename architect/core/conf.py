@@ -14,6 +14,7 @@ from ..base.service import ConfKey
 from ..base.source import place
 from ..base.spelling import did_you_mean, near_miss
 from ..event.signal import EventSignal
+from ..query.mark import Queries
 from .conf_file import read_conf
 from .project import Project
 
@@ -47,7 +48,7 @@ CORE_KEYS = (
         'SEED', 0, lambda seed: seed is None or (type(seed) is int and seed >= 0), 'a whole number from 0, or None'
     ),
     ConfKey('ON_ERROR', 'raise', lambda value: value in ('raise', 'log'), "'raise' or 'log'"),
-    ConfKey('COMPILE_QUERIES', True, lambda value: type(value) is bool, 'True or False'),
+    Queries.may_compile,
     names_key('HOT_RELOADABLE'),
 )
 

@@ -123,8 +123,11 @@ class Container:
                 f'These need each other to be built: {" -> ".join(map(label, ring))}.\n'
                 f'  In {describe(ring[-2])}, take the manager instead, and call its get() where the other is used.'
             )
-        self.declare_conf_keys(cls)
         instance: Any = cls.__new__(cls)  # type: ignore[call-overload]
+        if self.declare_conf_keys(cls):
+            if not hasattr(instance, '__dict__'):
+                raise DeclarationError(f"{describe(cls)} has __slots__, so it can't have a ConfKey. Remove them.")
+            vars(instance)['__conf__'] = self._conf
         scope = self.scope_for(instance)
         self._building.append(cls)
         try:
@@ -153,10 +156,12 @@ class Container:
             scope.defer(lambda: (scopes.pop(id(owner)), self.injected.pop(scope, None)))
         return scopes[id(owner)]
 
-    def declare_conf_keys(self, cls: type) -> None:
-        for member in members_of(cls).values():
-            if isinstance(member, ConfKey):
-                self._conf.declare(member)
+    def declare_conf_keys(self, cls: type) -> bool:
+        """Whether it has any."""
+        keys = [member for member in members_of(cls).values() if isinstance(member, ConfKey)]
+        for key in keys:
+            self._conf.declare(key)
+        return bool(keys)
 
     def close(self, failures: Failures) -> None:
         """Destroys the services, newest first, and closes every scope that is left."""

@@ -18,11 +18,10 @@ from ..component.info import is_component
 from ..component.world import World
 from ..event.events import Events
 from ..event.signal import EventSignal
-from ..query.mark import Queries
 from ..sched.future import Future
 from ..sched.interlude import Interlude
 from ..sched.tick import RenderScheduler, TickScheduler
-from .boot import Source, check_conf, gather, services_asked_for
+from .boot import Source, check_conf, collect, services_asked_for
 from .bus import CommandBus
 from .catalog import Catalog
 from .conf import Conf, ConfSource
@@ -145,19 +144,18 @@ class SubsystemManager:
                     with failures:
                         self.world.despawn(entity)
             raise
-        self._catch_up()
+        self._run_interlude()
         return self
 
     def _boot(self) -> None:
         loader = PluginLoader(self.conf)
-        contents = gather(self._sources, self.conf, self.side, loader)
+        contents = collect(self._sources, self.conf, self.side, loader)
         self.world.components.admit = loader.refuse_if_off
         self._catalog.add(contents.scanned)
         for cls in contents.classes:
             self._container.classes[cls.__name__] = cls
             self._container.declare_conf_keys(cls)
         check_conf(self.conf)
-        self._container.get(Queries).compiles = self.conf['COMPILE_QUERIES']
         self.INITIALIZED.emit(self)
         self._plugins.attach([plugin.info for plugin in contents.plugins], self.conf)
         for cls in filter(is_component, contents.classes):
@@ -185,7 +183,7 @@ class SubsystemManager:
                 with failures, self._runner.entered():
                     self.STOPPING.emit(self)
                 with failures:
-                    self._catch_up()
+                    self._run_interlude()
             self._tear_down(failures)
             failures.surface()
 
@@ -228,7 +226,7 @@ class SubsystemManager:
             self._interlude.run()
         return future
 
-    def _catch_up(self) -> None:
+    def _run_interlude(self) -> None:
         if self._interlude.jobs and self.intact and not self.busy:
             self._interlude.run()
 
@@ -247,7 +245,7 @@ class SubsystemManager:
                 self._runner.probe('(tick)', self.tick_sched.execute_sequence)
             self.intact = not self.tick_sched.running
             if self._interlude.jobs:
-                self._catch_up()
+                self._run_interlude()
             if self._requested:
                 self._grant_request()
             if self._state != 'running':
@@ -293,7 +291,7 @@ class SubsystemManager:
         self._require_running('render')
         with self.profiler.record('(frame)'):
             self.render_sched.execute_sequence(dt)
-        self._catch_up()
+        self._run_interlude()
 
     def _grant_request(self) -> None:
         if self.busy:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable, Iterable, Sized
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,7 @@ from ..base.errors import QueryError
 from ..base.mark import Mark
 from ..base.method import Call, Method, Stage
 from ..base.scope import Scope
-from ..base.service import Service
+from ..base.service import ConfKey, Service
 from ..base.source import caller
 from ..base.spelling import checked_options
 from ..component.world import World
@@ -43,10 +43,17 @@ class BoundQuery:
 class Queries:
     """A manager's `@Query` methods, for tools such as `architect check`."""
 
+    may_compile = ConfKey('COMPILE_QUERIES', True, lambda value: type(value) is bool, 'True or False')
+
     def __init__(self) -> None:
         self.bound: list[BoundQuery] = []
-        self.compiles = True
-        """The conf's COMPILE_QUERIES."""
+
+    @cached_property
+    def compiles(self) -> bool:
+        if self.may_compile and find_spec('numba') is None:
+            log.warning("Numba isn't installed, so compiled queries run as plain Python.\n  Install the extra 'jit'.")
+            return False
+        return bool(self.may_compile)
 
 
 class Query(Mark):
@@ -124,11 +131,7 @@ class Query(Mark):
 
     def _compile(self, plan: Plan, world: World) -> MakePass | None:
         """None where the method must run as plain Python."""
-        queries = plan.method.scope.get(Queries)
-        if queries.compiles and find_spec('numba') is None:
-            queries.compiles = False
-            log.warning("Numba isn't installed, so compiled queries run as plain Python.\n  Install the extra 'jit'.")
-        if not queries.compiles:
+        if not plan.method.scope.get(Queries).compiles:
             return None
         from .compiled.binding import compiled_pass  # Numba loads only where it is used
 

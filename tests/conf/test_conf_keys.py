@@ -201,3 +201,22 @@ def test_hot_reloadable_lists_only_keys_that_can_change(name, message):
 def test_a_conf_of_the_wrong_kind_is_refused(conf, message):
     with pytest.raises(ConfError, match=message):
         SubsystemManager(conf=conf)
+
+
+def test_a_key_reads_as_the_present_value_of_its_own_manager(start_manager):
+    small = start_manager(Maps, conf={'MAP_SIZE': 8, 'HOT_RELOADABLE': ['MAP_SIZE']})
+    usual = start_manager(Maps)
+    assert (small.get(Maps).size, usual.get(Maps).size, Maps().size) == (8, 64, 64)
+    small.conf.set('MAP_SIZE', 9)
+    assert (small.get(Maps).size, Maps.size.name) == (9, 'MAP_SIZE')
+
+
+def test_a_key_can_be_read_in_the_constructor(start_manager):
+    @Subsystem
+    class Waves:
+        size = ConfKey('WAVE_SIZE', 3)
+
+        def __init__(self):
+            self.left = self.size
+
+    assert start_manager(Waves, conf={'WAVE_SIZE': 5}).get(Waves).left == 5
