@@ -34,14 +34,14 @@ class FixedScheduler(Scheduler):
 class TickScheduler(Scheduler):
     """`manager.tick_sched`."""
 
-    def __init__(self, runner: Runner, time: Time, settle: Callable[[], None]) -> None:
+    def __init__(self, runner: Runner, time: Time, flush: Callable[[], None]) -> None:
         super().__init__(runner, time)
         self.game_timers = Timers(runner, lambda: (time.elapsed, time.tick))
         self.real_timers = Timers(runner, lambda: (time.uptime, time.all_ticks))
         self.fixed_schedulers: dict[float, FixedScheduler] = {}
         self.event_queues: dict[Callback, deque[object]] = {}
         """The events that wait for each `@Sched.Event` reader."""
-        self._settle = settle
+        self._flush = flush
 
     def execute_sequence(self) -> tuple[float, int]:
         """Runs one tick, and returns its `dt` and `skipped`. From inside a tick it only counts."""
@@ -68,7 +68,7 @@ class TickScheduler(Scheduler):
         for phase in _PHASES:
             self._run(plan[phase], dt, step)
         self._run(plan[Slot.Settle], dt, step)
-        self._settle()
+        self._flush()
         self._run(plan[Slot.Send], dt, step)
 
     def all_tasks(self) -> list[Task]:

@@ -5,11 +5,13 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable
 from itertools import count
+from types import FunctionType, MethodType
 
 from ..base.errors import UsageError
 from ..base.method import require_callback
 from ..base.runner import Runner
 from ..base.scope import Callback
+from ..base.source import describe
 from ..base.time import EPSILON, checked_amount
 
 Clock = Callable[[], tuple[float, int]]
@@ -49,6 +51,10 @@ class Timers:
         self, function: Callable[[], object], seconds: float | None, ticks: int | None, *, repeats: bool
     ) -> Callback:
         require_callback(function, "A timer's first argument")
+        if _needs_arguments(function):
+            raise UsageError(
+                f'A timer calls {describe(function)} with no arguments.\n  For dt, use add_task or @Sched.'
+            )
         if (seconds is None) == (ticks is None):
             raise UsageError('A timer takes either seconds= or ticks=.')
         if seconds is not None:
@@ -107,3 +113,9 @@ class Timers:
             if len(heap) > 2 * len(self._live) + 16:  # cancelled timers mustn't pile up until they are due
                 heap[:] = [entry for entry in heap if entry[2].active]
                 heapq.heapify(heap)
+
+
+def _needs_arguments(function: object) -> bool:
+    """Read from the code, since making a signature would cost more than all the rest of a timer."""
+    plain, given = (function.__func__, 1) if isinstance(function, MethodType) else (function, 0)
+    return isinstance(plain, FunctionType) and plain.__code__.co_argcount > given + len(plain.__defaults__ or ())

@@ -112,6 +112,29 @@ def _as_futures(name: str, awaitables: Sequence[Awaitable[T]]) -> list[Future[T]
     ]
 
 
+class _Wait(Future[Any]):
+    """A wait does nothing of itself, so one that is dropped unheeded lacks its `await`."""
+
+    heeded = False
+
+    def done(self) -> bool:
+        self.heeded = True
+        return super().done()
+
+    def exception(self) -> BaseException | None:
+        self.heeded = True
+        return super().exception()
+
+    def add_done_callback(self, callback: Callable[[Future[Any]], object]) -> None:
+        self.heeded = True
+        super().add_done_callback(callback)
+
+    def __del__(self) -> None:
+        super().__del__()
+        if self._done and not (self.heeded or self._cancelled) and self._runner:
+            self._runner.report(UsageError(f'{self.name} was never awaited.\n  Write "await" before it.'), self.name)
+
+
 def _tied_to(source: Handle, name: str, scope: Scope) -> Future[Any]:
     """A future that ends its timer or listener when it settles, and is cancelled with its scope."""
 
@@ -119,7 +142,7 @@ def _tied_to(source: Handle, name: str, scope: Scope) -> Future[Any]:
         source.cancel()
         ownership.cancel()
 
-    future: Future[Any] = Future(name, stop=stop)
+    future = _Wait(f'{name}() in {type(scope.owner).__name__}' if scope.owner else f'{name}()', stop=stop)
     ownership = Handle(future.cancel)
     scope.own(ownership)
     return future

@@ -262,3 +262,26 @@ def test_under_a_host_ticks_go_on_during_an_offload_and_the_coroutine_resumes_on
         run_realtime(manager, 10, until=lambda: futures and futures[0].done())
     worker, resumed = futures[0].result()
     assert worker is not resumed is threading.current_thread()
+
+
+def test_a_wait_that_lacks_its_await_is_logged_and_one_that_is_awaited_late_is_not(start_manager, caplog):
+    @Subsystem
+    class Door:
+        @Async
+        async def slam(self):
+            wait(0.1)
+
+        @Async
+        async def close(self):
+            short = wait(0.1)
+            await wait(0.5)
+            await short
+
+    manager = start_manager(Door)
+    manager.get(Door).close()
+    manager.run(seconds=1)
+    gc.collect()
+    assert caplog.text == ''
+    manager.get(Door).slam()
+    manager.run(seconds=1)
+    assert 'wait() in Door was never awaited' in caplog.text

@@ -150,3 +150,15 @@ def test_a_pause_set_mid_tick_acts_from_the_next(manager):
     manager.tick_sched.add_task(log.append)
     manager.tick(3)
     assert log == [0.05]
+
+
+def test_a_timer_function_that_needs_an_argument_is_refused_when_it_is_set(manager):
+    class Bomb:
+        def burn(self, dt): ...
+
+        def explode(self, loudly=True): ...
+
+    for function in (Bomb().burn, lambda dt: None):
+        with pytest.raises(UsageError, match=r'test_timers_and_time.py:\d+\) with no arguments'):
+            manager.tick_sched.run_timeout(function, 1)
+    assert manager.tick_sched.run_timeout(Bomb().explode, 1).active
