@@ -203,21 +203,19 @@ def packed_column(info: ComponentInfo, name: str, column: Any) -> Array:
 
 
 def _instances(component: object, columns: Mapping[str, Any], count: int) -> list[Any]:
-    cls = component.__class__
-    fields = component_info(cls).fields
-    if not fields:
+    info = component_info(component.__class__)
+    if not info.fields:
         return [component] * count  # a tag has nothing to copy
-    instances = list(map(object.__new__, [cls] * count))
-    for name in fields:
-        if name in columns:
-            column = _as_list(columns[name])
-        else:
-            value = getattr(component, name)
-            shareable = copy.deepcopy(value) is value
-            column = [value] * count if shareable else [copy.deepcopy(value) for _ in instances]
-        for instance, value in zip(instances, column, strict=True):
-            setattr(instance, name, value)
-    return instances
+    values = {
+        name: _as_list(columns[name]) if name in columns else _copies(getattr(component, name), count)
+        for name in info.fields
+    }
+    return info.assemble(values, count)
+
+
+def _copies(value: object, count: int) -> list[object]:
+    shareable = copy.deepcopy(value) is value
+    return [value] * count if shareable else [copy.deepcopy(value) for _ in range(count)]
 
 
 def _is_column(column: Any) -> bool:
