@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from .appearance import Shape, Sprite
 from .audio import Audio
+from .colors import Color
 from .debug import DebugShapes
 from .display import Camera, Display
 from .events import (
@@ -40,6 +41,7 @@ __all__ = [
     'KEY_NAMES',
     'Audio',
     'Camera',
+    'Color',
     'DebugShapes',
     'Display',
     'FocusGained',

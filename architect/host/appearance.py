@@ -3,15 +3,14 @@
 from typing import Literal
 
 from ..component.declare import Component
-
-Color = str | tuple[int, int, int]
-"""A name such as 'gold', '#ffd700', or red, green and blue from 0 to 255."""
+from ..component.fields import field
+from .colors import Color, check_color
 
 
 @Component(replicate=True)
 class Shape:
     kind: Literal['circle', 'rect'] = 'circle'
-    color: Color = 'white'
+    color: Color = field(default='white', validator=check_color)
     size: tuple[float, float] = (16.0, 16.0)
     """Width and height, in units of the world. A circle with two that differ is an ellipse."""
     outline: int = 0
@@ -32,7 +31,7 @@ class Sprite:
     """Mirrors left and right."""
     angle: float = 0.0
     """Radians, from +x towards +y."""
-    tint: Color = 'white'
+    tint: Color = field(default='white', validator=check_color)
     """Multiplies the image's colours."""
     alpha: float = 1.0
     """From 0, unseen, to 1."""

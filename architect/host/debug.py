@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from ..base.service import Service
 from ..base.time import Time, checked_amount
 from ..sched.tick import RenderScheduler
-from .appearance import Color
+from .colors import Color
 from .display import Display, Point
 
 _MOST = 10_000  # game time may stand still while they keep coming
@@ -41,18 +41,18 @@ class DebugShapes:
     def line(self, start: Point, end: Point, color: Color = 'green', *, seconds: float = 0.0) -> None:
         self._add('line', start, end, color, seconds)
 
-    def circle(self, centre: Point, radius: float, color: Color = 'green', *, seconds: float = 0.0) -> None:
-        x, y = centre[0], centre[1]
+    def circle(self, center: Point, radius: float, color: Color = 'green', *, seconds: float = 0.0) -> None:
+        x, y = center[0], center[1]
         self._add('circle', (x - radius, y - radius), (x + radius, y + radius), color, seconds)
 
     def rect(self, corner: Point, opposite: Point, color: Color = 'green', *, seconds: float = 0.0) -> None:
         self._add('rect', corner, opposite, color, seconds)
 
-    def text(self, centre: Point, text: object, color: Color = 'green', *, seconds: float = 0.0) -> None:
-        self._add('text', centre, centre, color, seconds, str(text))
+    def text(self, center: Point, text: object, color: Color = 'green', *, seconds: float = 0.0) -> None:
+        self._add('text', center, center, color, seconds, str(text))
 
-    def take(self) -> list[Figure]:
-        """What a host should draw in this frame. Those that have had their time are forgotten."""
+    def _take(self) -> list[Figure]:
+        """What to draw in this frame. Those that have had their time are forgotten."""
         now, tick = self._time.elapsed, self._time.tick
         shown = [each for each in self._figures if each.tick in (None, tick) or now < each.until]
         self._figures.clear()

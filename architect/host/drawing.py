@@ -43,7 +43,7 @@ class Drawing:
                         paint_shape(target, look, (x, y), camera.zoom)
                 elif look.image and look.scale > 0:
                     image = images.get(look.image, look.frame)
-                    scale = look.scale * camera.zoom / images.pixels_per_unit(look.image)
+                    scale = look.scale * camera.zoom / images._pixels_per_unit(look.image)
                     reach = math.hypot(*image.size) * scale / 2
                     if -reach < x < width + reach and -reach < y < height + reach:
                         self._sprites.paint(target, look, image, (x, y), scale)
@@ -54,7 +54,7 @@ class Drawing:
     def debug_shapes(self, dt: float) -> None:
         if shapes := self._manager.built(DebugShapes):
             target, to_screen = self._target(), self._manager.get(Camera).to_screen
-            for figure in shapes.take():
+            for figure in shapes._take():
                 self._figures.paint(target, figure, to_screen(figure.start), to_screen(figure.end))
 
     def _placed(self, camera: Camera) -> list[tuple[int, float, Entity, Shape | Sprite, tuple[float, float]]]:

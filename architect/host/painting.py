@@ -8,7 +8,8 @@ import pygame
 from pygame import Rect, Surface
 
 from ..base.errors import UsageError
-from .appearance import Color, Shape, Sprite
+from .appearance import Shape, Sprite
+from .colors import Color, not_a_color
 from .debug import Figure
 from .events import Pixel
 
@@ -24,7 +25,7 @@ def color_of(color: Color) -> pygame.Color:
     try:
         return pygame.Color(color)
     except (ValueError, TypeError):
-        raise UsageError(f"{color!r} is no colour.\n  Write one as 'gold', '#ffd700' or (255, 215, 0).") from None
+        raise not_a_color(color) from None
 
 
 class SpritePainter:
@@ -34,15 +35,15 @@ class SpritePainter:
         self._pictures: OrderedDict[_Look, Surface] = OrderedDict()
         self._pixels = 0
 
-    def paint(self, target: Surface, sprite: Sprite, image: Surface, centre: Pixel, scale: float) -> None:
+    def paint(self, target: Surface, sprite: Sprite, image: Surface, center: Pixel, scale: float) -> None:
         degrees, tint = round(math.degrees(sprite.angle)) % 360, int(color_of(sprite.tint))
         if image.width * image.height * scale * scale > CACHE_PIXELS / 4:
-            image, centre = _visible_part(target, image, centre, scale, sprite.flip, degrees)
+            image, center = _visible_part(target, image, center, scale, sprite.flip, degrees)
             picture = _transformed(image, _scaled_size(image, scale), sprite.flip, degrees, tint)
         else:
             picture = self._cached((image, _scaled_size(image, scale), sprite.flip, degrees, tint))
         picture.set_alpha(round(min(sprite.alpha, 1) * 255))
-        target.blit(picture, _box(centre, picture.size))
+        target.blit(picture, _box(center, picture.size))
 
     def _cached(self, look: _Look) -> Surface:
         picture = self._pictures.get(look)
@@ -75,24 +76,24 @@ def _transformed(image: Surface, size: tuple[int, int], flip: bool, degrees: int
 
 
 def _visible_part(
-    target: Surface, image: Surface, centre: Pixel, scale: float, flip: bool, degrees: int
+    target: Surface, image: Surface, center: Pixel, scale: float, flip: bool, degrees: int
 ) -> tuple[Surface, Pixel]:
     """The part of a vast picture that can show, and where its own centre falls."""
     mirror, middle = pygame.Vector2(-1 if flip else 1, 1), pygame.Vector2(image.size) / 2
-    seen = (pygame.Vector2(target.size) / 2 - centre).rotate(-degrees).elementwise() * mirror / scale + middle
+    seen = (pygame.Vector2(target.size) / 2 - center).rotate(-degrees).elementwise() * mirror / scale + middle
     across, down = (math.hypot(*target.size),) * 2 if degrees else target.size
     part = _box((seen.x, seen.y), (across / scale + 3, down / scale + 3)).clip(image.get_rect())
     if not part:
-        return Surface((0, 0)), centre
+        return Surface((0, 0)), center
     shift = ((pygame.Vector2(part.size) / 2 + part.topleft - middle).elementwise() * mirror * scale).rotate(degrees)
-    return image.subsurface(part), (centre[0] + shift.x, centre[1] + shift.y)
+    return image.subsurface(part), (center[0] + shift.x, center[1] + shift.y)
 
 
-def paint_shape(target: Surface, shape: Shape, centre: Pixel, zoom: float) -> None:
+def paint_shape(target: Surface, shape: Shape, center: Pixel, zoom: float) -> None:
     if shape.kind not in ('circle', 'rect'):
         raise UsageError(f"A Shape's kind is 'circle' or 'rect', not {shape.kind!r}.")
     draw = pygame.draw.ellipse if shape.kind == 'circle' else pygame.draw.rect
-    box, color = _box(centre, (shape.size[0] * zoom, shape.size[1] * zoom)), color_of(shape.color)
+    box, color = _box(center, (shape.size[0] * zoom, shape.size[1] * zoom)), color_of(shape.color)
     if shape.alpha >= 1:
         draw(target, color, box, shape.outline)
     elif seen := box.clip(target.get_rect()):  # pygame.draw doesn't blend
@@ -117,13 +118,13 @@ class FigurePainter:
             words = self._font.render(figure.text, True, color)
             target.blit(words, _box(start, words.size))
         else:
-            centre = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
-            box = _box(centre, (abs(end[0] - start[0]), abs(end[1] - start[1])))
+            center = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
+            box = _box(center, (abs(end[0] - start[0]), abs(end[1] - start[1])))
             if box.colliderect(target.get_rect()):
                 (pygame.draw.ellipse if figure.kind == 'circle' else pygame.draw.rect)(target, color, box, 1)
 
 
-def _box(centre: Pixel, size: tuple[float, float]) -> Rect:
+def _box(center: Pixel, size: tuple[float, float]) -> Rect:
     # Not round(), which takes halves to the even side, so that neighbours would part by a pixel.
-    left, top = math.floor(centre[0] - size[0] / 2 + 0.5), math.floor(centre[1] - size[1] / 2 + 0.5)
+    left, top = math.floor(center[0] - size[0] / 2 + 0.5), math.floor(center[1] - size[1] / 2 + 0.5)
     return Rect(left, top, math.ceil(round(size[0], 6)), math.ceil(round(size[1], 6)))

@@ -7,13 +7,13 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..base.errors import DeclarationError
+from ..base.errors import DeclarationError, UsageError
 from ..host import KEY_NAMES
 from ..level import Document, Node
 from . import bindings
 from .bindings import Binding, Wording
 from .lists import ListView
-from .style import ANCHORS, FONTS, MOST_PIXELS, colour_of
+from .style import ANCHORS, FONTS, MOST_PIXELS, themed
 
 GESTURES = ('on_click', 'on_down', 'on_move', 'on_drag', 'on_drop', 'on_long_press')
 
@@ -213,10 +213,10 @@ def _offset(node: Node) -> tuple[int, ...] | None:
     return pair and tuple(_pixels(part, -MOST_PIXELS) or 0 for part in node.sequence())
 
 
-def _colour(node: Node) -> object:
+def _color(node: Node) -> object:
     try:
-        return colour_of(node.decode(list[int], 'white') if isinstance(node.data, list) else node.data)
-    except ValueError as error:
+        return themed(node.decode(tuple[int, int, int], 'white') if isinstance(node.data, list) else node.data)
+    except UsageError as error:
         node.complain(str(error))
         return None
 
@@ -228,7 +228,7 @@ _BINDABLE: dict[str, Callable[[Node], Any]] = {
     'max': lambda node: node.decode(float),
     'image': lambda node: node.decode(str),
     'frame': _pixels,
-    'color': _colour,
+    'color': _color,
 }
 _FIXED: dict[str, Callable[[Node], Any]] = {
     'type': lambda node: None,

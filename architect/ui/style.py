@@ -1,11 +1,8 @@
-"""The names that a layout has for places, fonts, colours and keys."""
+"""The names that a layout has for places, fonts and colours."""
 
-import re
+from typing import Any
 
-from ..base.spelling import did_you_mean
-
-Colour = tuple[int, ...]
-"""Red, green, blue and alpha."""
+from ..host.colors import Color, check_color
 
 MOST_PIXELS = 8192
 
@@ -34,12 +31,10 @@ PALETTE = {
 }
 
 
-def colour_of(value: object) -> Colour:
-    """Raises ValueError for what is no colour."""
-    if isinstance(value, str) and re.fullmatch(r'#([0-9a-fA-F]{2}){3,4}', code := PALETTE.get(value, value)):
-        value = tuple(bytes.fromhex(code[1:]))
-    if isinstance(value, tuple | list) and len(value) in (3, 4) and all(part in range(256) for part in value):
-        return (*map(int, value), 255)[:4]
-    advice = f"\n  Use '#rrggbb' in quotes, [r, g, b], or one of {', '.join(PALETTE)}."
-    shown = str(value) if isinstance(value, str) else value
-    raise ValueError(f'{shown!r} is no colour.{did_you_mean(value, PALETTE) or advice}')
+def themed(value: Any) -> Color:
+    """The theme's shade of a colour, where it has one. Raises UsageError for what is no colour."""
+    check_color(value)
+    if isinstance(value, str):
+        return PALETTE.get(value.lower(), str(value))
+    red, green, blue = map(int, value)
+    return red, green, blue

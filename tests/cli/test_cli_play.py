@@ -25,7 +25,7 @@ GAME = """
         def roll(self, at, dt):
             at.x = min(at.x + 40 * dt, 45)
 """
-CONF = "WINDOW_SIZE = 100, 20\nFRAME_RATE = 40\nMOD_MODULES += ['architect.host.appearance']"
+CONF = "WINDOW_SIZE = 100, 20\nFRAME_RATE = 40\nPLUGINS = ['$vendor.appearance']"
 
 
 @pytest.fixture(autouse=True)

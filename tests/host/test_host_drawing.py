@@ -5,7 +5,7 @@ import pytest
 from pyglm.glm import vec2
 
 from architect import Component, Phase, Sched, Subsystem, SubsystemManager, UsageError
-from architect.host import Camera, DebugShapes, Images, Shape, Sprite, Window, appearance, painting
+from architect.host import Camera, DebugShapes, Images, Shape, Sprite, Window, painting
 from architect.testing import connect
 
 BLACK, RED, GREEN, BLUE, WHITE = (0, 0, 0), (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
@@ -166,8 +166,8 @@ def test_a_game_may_have_its_own_component_named_sprite(play):
 
 def test_a_look_from_a_servers_template_is_drawn_by_its_client(play, tmp_path):
     (tmp_path / 'slime.yaml').write_text('slime:\n  components: [Position, Shape]\n  color: [0, 255, 0]\n')
-    client, window = play(Position, appearance, side='client')
-    conf = {'TEMPLATES': [str(tmp_path)], 'MOD_MODULES': ['architect.host.appearance']}
+    client, window = play(Position, side='client', PLUGINS=['$vendor.appearance'])
+    conf = {'TEMPLATES': [str(tmp_path)], 'PLUGINS': ['$vendor.appearance']}
     with SubsystemManager(Position, conf=conf, side='server') as server:
         server.get('Templates').spawn('slime')
         connect(server, client)
@@ -256,7 +256,6 @@ def test_of_a_vast_picture_only_the_part_in_view_is_scaled(play, scalings, field
     [
         (Sprite('flug'), "Did you mean 'flag'"),
         (Sprite('flag', frame=1), 'has no frame 1'),
-        (Sprite('flag', tint='redd'), "'redd' is no colour"),
         (Sprite('odd'), "frames of 7 by 7 don't fill"),
         (Sprite(__file__), "can't be read"),
         (Shape('star'), "not 'star'"),
@@ -270,6 +269,14 @@ def test_a_bad_look_is_an_error_that_names_its_entity(play, look, words):
     with pytest.raises(UsageError, match=words) as caught:
         window.frame(0)
     assert caught.value.__notes__ == [f'in Drawing.entities, on entity {entity}']
+
+
+def test_a_bad_colour_that_is_assigned_later_is_an_error_when_drawn(play):
+    manager, window = play()
+    manager.world.spawn(Position(), shape := Shape())
+    shape.color = 'redd'
+    with pytest.raises(UsageError, match=r"'redd' is no colour.\s+Did you mean 'red'"):
+        window.frame(0)
 
 
 def test_where_errors_are_logged_the_other_entities_are_still_drawn(play, caplog):

@@ -6,7 +6,7 @@ from architect import Component, UsageError
 from architect.host import Shape, Sprite
 from architect.level import DataError, DataFiles, Templates
 from architect.math import vec2
-from architect.persistent import restore, snapshot
+from architect.persistent import SaveError, restore, snapshot
 from architect.plugins.animation import (
     AnimationFinished,
     AnimationInterrupted,
@@ -271,6 +271,34 @@ def test_clips_come_from_files_start_from_templates_and_reload(stage_with, proje
     project({'clips.yaml': 'walk: {frames: [7], mode: loop}'})
     stage.manager.get(DataFiles).reload()
     assert (stage.frames(1), stage.door.angle) == ([7], 0)
+
+
+def test_a_template_that_autoplays_an_unknown_clip_stops_the_boot(start_manager, project):
+    folder = project(
+        {'clips.yaml': 'walk: {frames: [1]}', 'things.yaml': 'gate: {components: Animator, autoplay: wlk}'}
+    )
+    conf = {
+        'PLUGINS': ['$vendor.animation'],
+        'PLUGIN_SETTINGS': {'animation': {'files': [folder / 'clips.yaml']}},
+        'TEMPLATES': [str(folder / 'things.yaml')],
+    }
+    with pytest.raises(DataError, match=r"things.yaml:1: autoplay: There is no clip 'wlk'.\s+Did you mean 'walk'"):
+        start_manager(conf=conf)
+
+
+def test_an_easing_that_overshoots_leaves_a_colour_in_range(stage_with):
+    stage = stage_with(Clip('flash', curves={'Sprite.tint': [(0, (0, 255, 0), 'back_out'), (1, (255, 0, 0))]}))
+    stage.play('flash')
+    stage.manager.tick(6)
+    assert stage.sprite.tint == (255, 0, 0)
+
+
+def test_a_time_scale_that_no_load_would_take_is_not_saved(stage_with):
+    stage = stage_with()
+    stage.world.add(stage.entity, animator := Animator(time_scale=0))
+    animator.time_scale = -1
+    with pytest.raises(SaveError, match='time_scale'):
+        snapshot(stage.manager)
 
 
 def test_each_mistake_in_a_file_is_reported_with_its_line(stage_with, project):

@@ -30,6 +30,7 @@ def hud(path):
         ('{type: label, colour: red}', "Did you mean 'color'?"),
         ('{type: label, color: gren}', "Did you mean 'green'?"),
         ('{type: label, color: [1, 2, 300]}', 'is no colour'),
+        ('{type: label, color: [1, 2]}', 'expected'),
         ('{type: label, anchor: centre}', "Did you mean 'center'?"),
         ('{type: label, width: wide}', "or 'fill'"),
         ('{type: label, width: 99999}', 'to 8192'),

@@ -136,6 +136,11 @@ def test_a_players_text_is_neither_markup_nor_a_translation_nor_a_binding(show, 
         assert picture(raw) != picture(interpreted)
 
 
+def test_a_layout_takes_the_colours_that_a_shape_does(show):
+    player, _ = show('widgets: [{type: panel, width: 50, height: 50, color: tomato}]')
+    assert player.pixel((25, 25)) == (255, 99, 71)
+
+
 def test_any_text_in_any_room_stays_inside_its_widget(show):
     text = """
         widgets:

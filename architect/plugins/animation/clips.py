@@ -5,13 +5,13 @@ from __future__ import annotations
 import logging
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
 from ... import Plugin, PluginBase, Subsystem, UsageError, checked_amount, did_you_mean
-from ...level import DataFiles, Document, Node
+from ...level import DataFiles, Document, Node, fields_of
 from ...math import Curve
 from .fields import FRAME, Fields
 
@@ -21,7 +21,7 @@ SLACK = 1e-9
 log = logging.getLogger('architect')
 
 
-@Plugin('animation', version='1.0.0')
+@Plugin('animation', version='1.0.0', deps=['appearance'])
 class AnimationPlugin(PluginBase):
     """Clips of sprite frames and curves, on layers, with cross-fades and notifies."""
 
@@ -43,6 +43,7 @@ class Clip:
     name: str
     frames: Sequence[int] = ()
     """Of the entity's sprite sheet. They share the duration evenly."""
+    _: KW_ONLY
     fps: float = 10.0
     curves: Mapping[str, Curve[Any]] = field(default_factory=dict)
     """By 'Component.field'. A list of keys will do for a curve."""
@@ -67,7 +68,7 @@ class Clip:
         self.notifies = sorted(map(self._checked_notify, self.notifies), key=lambda notify: notify[0])
         self._set_duration()
 
-    def sample(self, time: float) -> dict[str, Any]:
+    def _sample(self, time: float) -> dict[str, Any]:
         """Each field's value, so many seconds after the start."""
         if self.mode is PlayMode.LOOP:
             time -= math.floor((time + SLACK) / self.duration) * self.duration
@@ -77,7 +78,7 @@ class Clip:
             values[FRAME] = self.frames[min(int((time + SLACK) / self.duration * count), count - 1)]
         return values
 
-    def notifies_between(self, start: float, end: float) -> Iterator[tuple[float, str]]:
+    def _notifies_between(self, start: float, end: float) -> Iterator[tuple[float, str]]:
         """Those after `start` and up to `end`, in order, with their times counted on through the loops."""
         laps = range(1)
         if self.mode is PlayMode.LOOP and self.notifies:
@@ -150,7 +151,7 @@ class Clips:
             raise UsageError(f'There is no clip {name!r}.{did_you_mean(name, list(self))}')
         return self._added.get(name) or self._read.value[name]
 
-    def find(self, name: str | None) -> Clip | None:
+    def _find(self, name: str | None) -> Clip | None:
         """For a name from a save or a server. One that is unknown here is logged once, and shows nothing."""
         if name is None:
             return None
@@ -172,14 +173,9 @@ class Clips:
         return clips
 
     def _read_clip(self, name: str, node: Node) -> Clip | None:
-        noted, options = len(node.document.problems), {}
-        parts = node.mapping(f'a mapping with the keys {", ".join(_KEYS)}')
-        for key, part in parts.items():
-            if key in _KEYS:
-                options[key] = part.decode(_KEYS[key])
-            else:
-                advice = part.suggest(key, _KEYS) or f'\n  The keys are {", ".join(_KEYS)}.'
-                part.complain(f'there is no key {key!r}.{advice}')
+        noted = len(node.document.problems)
+        parts = fields_of(node, list(_KEYS))
+        options = {key: part.decode(_KEYS[key]) for key, part in parts.items() if key in _KEYS}
         for key, curve in (options.get('curves') or {}).items():
             if problem := self._fields.problem_with(key, curve):
                 parts['curves'].mapping()[key].complain(problem)

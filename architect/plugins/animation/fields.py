@@ -9,8 +9,8 @@ from types import UnionType
 from typing import Any
 
 from ... import Service, SubsystemManager, UsageError, component_info, did_you_mean
-from ...host import Shape, Sprite
-from ...math import Curve
+from ...host import Color, Shape, Sprite
+from ...math import Curve, clamp, vec3
 
 FRAME = 'Sprite.frame'
 
@@ -28,6 +28,8 @@ class Field:
 
     def fit(self, value: Any) -> Any:
         """A curve's value, as the field's annotation has it."""
+        if self.hint == Color and isinstance(value, vec3):
+            value = clamp(value, 0, 255)  # an easing may overshoot
         is_union = typing.get_origin(self.hint) in (typing.Union, UnionType)
         for hint in typing.get_args(self.hint) if is_union else [self.hint]:
             if (fitted := _cast(value, hint)) is not None:
@@ -44,8 +46,6 @@ class Fields:
         self._components = manager.world.components
         self._knows_all = manager.side == 'both'  # otherwise a component may be the other side's own
         self._found: dict[str, Field] = {}
-        for cls in (Sprite, Shape):
-            self._components.register(cls)
 
     def find(self, key: str) -> Field | None:
         if key not in self._found:

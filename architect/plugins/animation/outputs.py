@@ -55,18 +55,18 @@ class AnimationOutputs:
                     values[key] = below if blended is below else field.fit(blended)
         for key in list(animator.rest):
             if key in values:
-                animator.written[key] = self._set(entity, key, copy.copy(values[key]))
+                animator._written[key] = self._set(entity, key, copy.copy(values[key]))
             elif not on_frame:
                 self._release(entity, animator, key)
 
     def _note_edits(self, entity: Entity, animator: Animator) -> None:
         """A value that something else has given an animated field is the one to go back to."""
-        for key, written in animator.written.items():
+        for key, written in animator._written.items():
             if (place := self._place(entity, key)) and (now := getattr(*place)) != written:
-                animator.rest[key] = animator.written[key] = copy.copy(now)
+                animator.rest[key] = animator._written[key] = copy.copy(now)
 
     def _release(self, entity: Entity, animator: Animator, key: str) -> None:
-        animator.written.pop(key, None)
+        animator._written.pop(key, None)
         self._set(entity, key, animator.rest.pop(key))
 
     def _layers(
@@ -81,8 +81,8 @@ class AnimationOutputs:
                 yield own, alpha * self.time.step * self.time.scale * animator.time_scale, True
 
     def _sample(self, name: str | None, time: float) -> dict[str, Any]:
-        clip = self.clips.find(name)
-        return clip.sample(time) if clip else {}
+        clip = self.clips._find(name)
+        return clip._sample(time) if clip else {}
 
     def _may_write(self, field: Field, is_own: bool, on_frame: bool) -> bool:
         if field.is_appearance:
@@ -113,7 +113,7 @@ def _blend(key: str, below: Any, layer: Layer, samples: list[dict[str, Any]], ah
         base = None
     value = base
     for track, sample in zip(layer, samples, strict=True):
-        wanted, weight = sample.get(key, base), track.weight(ahead)
+        wanted, weight = sample.get(key, base), track._weight(ahead)
         is_fading = weight != 1 and wanted is not None and value is not None
         value = lerp(value, wanted, weight) if is_fading else wanted
     return below if value is base else value

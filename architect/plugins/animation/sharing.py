@@ -90,7 +90,7 @@ class PlaybackSender:
         self, playback: Playback, number: int, layer: Layer, step: float, began: int, left_at: float | None
     ) -> None:
         active = playback.sent[number] = layer[-1] if layer else None
-        fire_from = active.reached_before if active else None
+        fire_from = active._reached_before if active else None
         playback.cues[number] = Cue(_copy(layer), self.time.all_ticks, step, began, fire_from, left_at)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ... import Entity, OnAdd, Query, Sched, Subsystem, UsageError, World, checked_amount
+from ...level import Templates
 from ...math import Ease
 from .clips import SLACK, Clips, PlayMode
 from .sharing import Playback
@@ -13,14 +14,16 @@ from .tracks import Animator, Layer, Playhead, Track
 class AnimationSystem:
     """What a server plays, its clients play too. What a client plays is its own."""
 
-    def __init__(self, world: World, clips: Clips, playhead: Playhead) -> None:
-        self.world, self.clips, self._playhead = world, clips, playhead
+    def __init__(self, world: World, clips: Clips, playhead: Playhead, templates: Templates) -> None:
+        self._world, self._clips, self._playhead = world, clips, playhead
+        self._templates = templates
         self._is_ready = False
 
     def on_ready(self) -> None:
         self._is_ready = True  # only now has each on_init added its clips
-        for entity, animator in self.world.query(Animator):
-            self.autoplay(entity, animator)
+        self._templates.check_field(Animator, 'autoplay', lambda name: name is None or self._clips[name])
+        for entity, animator in self._world.query(Animator):
+            self._autoplay(entity, animator)
 
     def play(
         self,
@@ -35,7 +38,7 @@ class AnimationSystem:
         restart: bool = False,
     ) -> None:
         """Makes a clip the active one of its layer. If it is already, only its rate changes, unless `restart`."""
-        found, offset = self.clips[clip], checked_amount(offset, 'offset')
+        found, offset = self._clips[clip], checked_amount(offset, 'offset')
         track = Track(clip, offset, checked_amount(rate, 'rate'), checked_amount(fade, 'fade'), Ease(ease))
         track.reached = offset - SLACK
         number = found.layer if layer is None else layer
@@ -43,9 +46,9 @@ class AnimationSystem:
             raise UsageError(f'A layer is a whole number, not {layer!r}.')
         if offset > found.duration and found.mode is not PlayMode.LOOP:
             raise UsageError(f"The clip {clip!r} ends at {found.duration:g} s, so it can't start at {offset:g} s.")
-        if not self.world.has(entity, Animator):
-            self.world.add(entity, Animator())
-        tracks = self.world.get(entity, Animator).layers.setdefault(number, [])
+        if not self._world.has(entity, Animator):
+            self._world.add(entity, Animator())
+        tracks = self._world.get(entity, Animator).layers.setdefault(number, [])
         if not restart and (active := self._active(tracks)) and active.clip == clip:
             active.rate = track.rate
         else:
@@ -56,27 +59,27 @@ class AnimationSystem:
     ) -> None:
         """Stops one layer, or all. A client can't stop its server's clips."""
         fade, ease = checked_amount(fade, 'fade'), Ease(ease)
-        animator = self.world.try_get(entity, Animator)
+        animator = self._world.try_get(entity, Animator)
         for number, tracks in sorted(animator.layers.items()) if animator else ():
             if layer in (None, number) and tracks and (tracks[-1].clip is not None or not fade):
                 self._put(entity, number, tracks, Track(None, fade=fade, ease=ease))
 
     def playing(self, entity: Entity, layer: int = 0) -> Track | None:
         """The active clip of a layer: the manager's own, or else its server's. Only read it."""
-        animator, playback = self.world.try_get(entity, Animator), self.world.try_get(entity, Playback)
+        animator, playback = self._world.try_get(entity, Animator), self._world.try_get(entity, Playback)
         own = self._active(animator.layers.get(layer, [])) if animator else None
         followed = playback.followed.get(layer) if playback else None
         return own or (self._active(followed.tracks) if followed else None)
 
     @OnAdd(Animator)
-    def autoplay(self, entity: Entity, animator: Animator) -> None:
+    def _autoplay(self, entity: Entity, animator: Animator) -> None:
         if self._is_ready and animator.autoplay is not None:
             clip, animator.autoplay = animator.autoplay, None
             self.play(entity, clip)
 
     @Sched.Tick('BeforeUpdate')
     @Query('<Animator>')
-    def move(self, animator: Animator, dt: float) -> None:
+    def _move(self, animator: Animator, dt: float) -> None:
         seconds = dt * checked_amount(animator.time_scale, 'Animator.time_scale')
         for number, tracks in list(animator.layers.items()):
             if self._playhead.is_over(tracks):  # kept until now, so that the next clip could fade from its last pose
@@ -86,10 +89,10 @@ class AnimationSystem:
 
     @Sched.Tick('BeforeUpdate')
     @Query('<Animator>')
-    def fire(self, entity: Entity, animator: Animator) -> None:
+    def _fire(self, entity: Entity, animator: Animator) -> None:
         """After all have moved, so a clip that a listener starts is at its beginning, whichever entity it is on."""
         for number, tracks in sorted(animator.layers.items()):
-            if tracks[-1].age and self.world.try_get(entity, Animator) is animator:
+            if tracks[-1].age and self._world.try_get(entity, Animator) is animator:
                 self._playhead.fire(entity, number, tracks)
 
     def _active(self, tracks: Layer) -> Track | None:

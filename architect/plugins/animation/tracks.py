@@ -28,17 +28,21 @@ class Track:
     finished: bool = False
     reached: float = -SLACK
     """The notifies up to this time have fired."""
-    owed: int = field(default=0, transient=True, repr=False, compare=False)
+    _owed: int = field(default=0, transient=True, init=False, repr=False, compare=False)
     """How many more lie at exactly that time, where a listener's error came between them."""
-    reached_before: float | None = field(default=None, transient=True, repr=False, compare=False)
+    _reached_before: float | None = field(default=None, transient=True, init=False, repr=False, compare=False)
     """`reached`, before the latest step."""
 
-    def weight(self, ahead: float = 0.0) -> float:
+    def _weight(self, ahead: float = 0.0) -> float:
         return self.ease((self.age + ahead) / self.fade) if self.age + ahead + SLACK < self.fade else 1.0
 
 
 Layer = list[Track]
 """The last is the active one. Those before it are fading out, and fire nothing."""
+
+
+def _check_time_scale(scale: float) -> None:
+    checked_amount(scale, 'A time scale')
 
 
 @Component
@@ -47,15 +51,12 @@ class Animator:
 
     autoplay: str | None = None
     """A clip to start when the component is added. It is then cleared."""
-    time_scale: float = 1.0
+    time_scale: float = field(default=1.0, validator=_check_time_scale)
     layers: dict[int, list[Track]] = field(default_factory=dict)
     rest: dict[str, Any] = field(default_factory=dict)
     """What each animated field held before, to fade from and to go back to."""
-    written: dict[str, Any] = field(default_factory=dict, transient=True, repr=False, compare=False)
+    _written: dict[str, Any] = field(default_factory=dict, transient=True, init=False, repr=False, compare=False)
     """What each was last set to. One that differs has been set by the game, or by the server."""
-
-    def __post_init__(self) -> None:
-        checked_amount(self.time_scale, 'Animator.time_scale')
 
 
 class AnimationNotify(Event):
@@ -92,7 +93,7 @@ class Playhead:
         """Whether it has nothing more to show."""
         if not layer or layer[-1].clip is None:
             return len(layer) <= 1
-        clip = self.clips.find(layer[-1].clip) if layer[-1].finished else None
+        clip = self.clips._find(layer[-1].clip) if layer[-1].finished else None
         return clip is not None and clip.mode is PlayMode.ONCE
 
     def move(self, layer: Layer, seconds: float) -> None:
@@ -114,16 +115,16 @@ class Playhead:
 
     def crossings(self, entity: Entity, number: int, track: Track) -> Iterator[Event]:
         """Each is marked as fired before it is given, so a listener that raises repeats none."""
-        track.reached_before = track.reached
-        if track.finished or (clip := self.clips.find(track.clip)) is None:
+        track._reached_before = track.reached
+        if track.finished or (clip := self.clips._find(track.clip)) is None:
             return
         end = track.time + SLACK
-        start, owed = track.reached, track.owed
-        crossed = clip.notifies_between(math.nextafter(start, -math.inf) if owed else start, end)
+        start, owed = track.reached, track._owed
+        crossed = clip._notifies_between(math.nextafter(start, -math.inf) if owed else start, end)
         for time, together in groupby(crossed, key=lambda notify: notify[0]):
             names = [name for _, name in together][-owed if time == start else 0 :]
             for index, name in enumerate(names, 1):
-                track.reached, track.owed = time, len(names) - index
+                track.reached, track._owed = time, len(names) - index
                 yield AnimationNotify(entity, clip.name, name, number)
         track.reached = max(track.reached, end)
         if clip.mode is not PlayMode.LOOP and end >= clip.duration:

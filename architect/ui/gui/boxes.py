@@ -9,9 +9,10 @@ import pygame
 from pygame_gui.elements import UIPanel
 
 from ...base.scope import Handle
+from ...host import Color
 from ..layout import FILL, not_a_list
 from ..lists import ListChange, ListView
-from ..style import ANCHORS, Colour
+from ..style import ANCHORS
 from .theme import THUMB
 from .widget import Widget
 
@@ -96,12 +97,12 @@ class Box(Widget):
 class Panel(Box):
     padding = 12
     is_solid = True
-    _painted: Colour | None = None
+    _painted: Color | None = None
 
     def make_element(self, rect: pygame.Rect) -> UIPanel:
         panel = UIPanel(rect, manager=self.theme.gui)
         if self.color:
-            panel.background_colour = pygame.Color(*self.color)
+            panel.background_colour = pygame.Color(self.color)
             panel.rebuild()  # type: ignore[no-untyped-call]
         return panel
 

@@ -8,9 +8,10 @@ from typing import Any
 import pygame
 from pygame_gui.elements import UIButton, UIStatusBar, UITextEntryLine
 
+from ...host import Color
 from ..bindings import Binding, Wording
 from ..reactive import Signal
-from ..style import Colour, colour_of
+from ..style import themed
 from .theme import GRAY, WHITE, printable
 from .widget import Widget
 
@@ -40,7 +41,7 @@ class Label(Widget):
     def measure_height(self, width: int) -> int:
         return self.theme.fonts[self.font].get_linesize() + 2 * self.margin[1]
 
-    def ink(self) -> Colour:
+    def ink(self) -> Color:
         return (self.color or WHITE) if self.enabled else GRAY
 
     def render(self, width: int) -> pygame.Surface:
@@ -109,17 +110,17 @@ class Bar(Label):
     def measure_width(self) -> int:
         return max(160, super().measure_width())
 
-    def ink(self) -> Colour:
+    def ink(self) -> Color:
         return WHITE
 
     def make_element(self, rect: pygame.Rect) -> UIStatusBar:
         return UIStatusBar(rect, self.theme.gui)
 
     def draw(self, surface: pygame.Surface, dt: float) -> None:
-        bar, colour = self.element(), pygame.Color(*(self.color or colour_of('green')))
+        bar, color = self.element(), pygame.Color(self.color or themed('green'))
         fraction = round(self.fraction * bar.rect.width) / bar.rect.width  # it is painted anew for each change
-        if (bar.percent_full, bar.bar_filled_colour) != (fraction, colour):
-            bar.percent_full, bar.bar_filled_colour, bar.status_changed = fraction, colour, False
+        if (bar.percent_full, bar.bar_filled_colour) != (fraction, color):
+            bar.percent_full, bar.bar_filled_colour, bar.status_changed = fraction, color, False
             bar.redraw()
         self.draw_element(surface, dt)
         super().draw(surface, dt)

@@ -12,9 +12,10 @@ import pygame_gui
 from pygame_gui.core.utility import get_default_manager, set_default_manager
 
 from ...base.errors import ConfError
-from ..style import FONTS, MOST_PIXELS, PALETTE, Colour, colour_of
+from ...host import Color
+from ..style import FONTS, MOST_PIXELS, PALETTE, themed
 
-WHITE, GRAY = colour_of('white'), colour_of('gray')
+WHITE, GRAY = themed('white'), themed('gray')
 VEIL = 5, 6, 10, 150
 THUMB = 92, 101, 124
 
@@ -57,22 +58,22 @@ class Theme:
         """pygame_gui's entry fails on a letter of no width."""
         return ''.join(letter for letter in printable(text) if self.fonts['normal'].size(letter)[0])
 
-    def line(self, text: str, font: str, colour: Colour, width: int) -> pygame.Surface:
+    def line(self, text: str, font: str, color: Color, width: int) -> pygame.Surface:
         """One line, cut short with an ellipsis where it is too wide."""
         measure = self.fonts[font].size
         if measure(text)[0] > width:
             fitting = bisect_right(range(1, len(text)), width, key=lambda end: measure(text[:end] + '…')[0])
             text = text[:fitting].rstrip() + '…'
-        return self._render(text, font, colour, 0)
+        return self._render(text, font, color, 0)
 
-    def paragraph(self, text: str, font: str, colour: Colour, width: int, align: str) -> pygame.Surface:
+    def paragraph(self, text: str, font: str, color: Color, width: int, align: str) -> pygame.Surface:
         self.fonts[font].align = _ALIGNMENTS[align]
-        return self._render(text, font, colour, max(width, 2 * FONTS[font]))
+        return self._render(text, font, color, max(width, 2 * FONTS[font]))
 
-    def _render(self, text: str, font: str, colour: Colour, wrap: int) -> pygame.Surface:
+    def _render(self, text: str, font: str, color: Color, wrap: int) -> pygame.Surface:
         if not self.fonts[font].size(text)[0]:  # SDL refuses text of no width, such as a lone joiner
             text = ' '
-        return self.fonts[font].render(text, True, colour, wraplength=wrap)
+        return self.fonts[font].render(text, True, color, wraplength=wrap)
 
 
 def _theme(font: Path) -> dict[str, Any]:

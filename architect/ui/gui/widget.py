@@ -10,9 +10,10 @@ from pygame_gui.core import UIElement
 
 from ...base.errors import UsageError
 from ...base.spelling import did_you_mean
+from ...host import Color
 from ..bindings import Binding, Wording
 from ..layout import GESTURES, Length, Spec
-from ..style import Colour, colour_of
+from ..style import themed
 
 if TYPE_CHECKING:
     from .view import View
@@ -36,7 +37,7 @@ class Widget:
         self.rect = pygame.Rect()
         self.text = ''
         self.visible = self.enabled = True
-        self.color: Colour | None = None
+        self.color: Color | None = None
         self._element: Any = None
         self._is_placed = False
         self._width: int | None = None
@@ -93,7 +94,7 @@ class Widget:
             self.unsettle()
         if visible:
             self.enabled = bool(self.get('enabled', True)) and (self.parent is None or self.parent.enabled)
-            self.color = self._colour()
+            self.color = self._color()
             self.read()
 
     def read(self) -> None:
@@ -181,12 +182,12 @@ class Widget:
         for child in self.children:
             child._shift(x, y)
 
-    def _colour(self) -> Colour | None:
+    def _color(self) -> Color | None:
         binding = self.spec.values.get('color')
         if not isinstance(binding, Binding):
             return binding
         value = self.get('color')
         try:
-            return None if value is None else colour_of(value)
-        except ValueError as error:
+            return None if value is None else themed(value)
+        except UsageError as error:
             raise binding.error(str(error)) from None

@@ -1,5 +1,6 @@
 """The pygame side of an open window."""
 
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -9,15 +10,15 @@ import pygame
 from ..base.errors import UsageError
 from ..core.manager import SubsystemManager
 from ..sched.task import Slot
-from .appearance import Color
 from .audio import Audio
+from .colors import Color
 from .devices import Devices
 from .display import Display
 from .drawing import Drawing
 from .painting import color_of
 
 
-class Screen:
+class PygameWindow:
     def __init__(self, display: Display) -> None:
         self.devices = Devices(display)
 
@@ -33,7 +34,7 @@ class Screen:
     def flip(self) -> None:
         pygame.display.flip()
 
-    def save(self, path: str) -> None:
+    def save(self, path: str | os.PathLike[str]) -> None:
         try:
             with open(path, 'wb') as file:  # SDL's own errors don't give the cause
                 pygame.image.save(self.surface, file, Path(path).name)
@@ -42,7 +43,7 @@ class Screen:
 
 
 @contextmanager
-def open_screen(manager: SubsystemManager) -> Iterator[Screen]:
+def open_pygame_window(manager: SubsystemManager) -> Iterator[PygameWindow]:
     if pygame.display.get_init() and pygame.display.get_surface():
         raise UsageError('A window is open already, and a process has only one.\n  Close that first.')
     display, conf = manager.get(Display), manager.conf
@@ -62,12 +63,12 @@ def open_screen(manager: SubsystemManager) -> Iterator[Screen]:
         display.is_open, display.has_audio = True, pygame.mixer.get_init() is not None
         display.driver, display.desktop_size = pygame.display.get_driver(), pygame.display.get_desktop_sizes()[0]
         undo.callback(_forget_window, manager, display)
-        screen = Screen(display)
-        undo.callback(screen.devices.close)
-        drawing = Drawing(manager, lambda: screen.surface)
+        window = PygameWindow(display)
+        undo.callback(window.devices.close)
+        drawing = Drawing(manager, lambda: window.surface)
         undo.callback(manager.render_sched.add_task(drawing.entities).cancel)
         undo.callback(manager.render_sched.add_task(drawing.debug_shapes, Slot.Settle).cancel)
-        yield screen
+        yield window
 
 
 def _forget_window(manager: SubsystemManager, display: Display) -> None:
