@@ -8,9 +8,10 @@ Values are read by the type of their field. Nothing is evaluated, and no file ca
 """
 
 from .components import FromTemplate, InScene
-from .document import Document, Node, fields_of, read_yaml
+from .document import Document, Node, read_yaml
 from .files import DataFiles, DataSet
 from .problems import DataError, Problem, TemplateError
+from .reading import count_of, definitions_of, fields_of, text_of
 from .scenes import Scenes
 from .template import Template
 from .templates import Templates
@@ -28,6 +29,9 @@ __all__ = [
     'Template',
     'TemplateError',
     'Templates',
+    'count_of',
+    'definitions_of',
     'fields_of',
     'read_yaml',
+    'text_of',
 ]

@@ -11,7 +11,7 @@ import dataclasses
 import os
 import typing
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -27,31 +27,31 @@ _MOST_COMPARISONS = 50_000
 _KINDS: dict[type, str] = {dict: 'a mapping', list: 'a list'}
 
 
-def read_yaml(path: str | os.PathLike[str], codec: Codec | None = None) -> Document:
+def read_yaml(path: str | os.PathLike[str]) -> Document:
     """Reads a file. One that can't be read gives an empty document, whose `problems` say why."""
-    from .parsing import parse  # PyYAML loads only where it is used
-
-    document = Document(Path(path), codec or Codec())
-    try:
-        document.data, document.lines = parse(read_text(document.path), document.complain)
-    except Unreadable as error:
-        document.complain(error.line, error.message)
-        document.readable = False
-    return document
+    return Document(Path(path), Codec())
 
 
-@dataclasses.dataclass(eq=False, repr=False)
 class Document:
-    path: Path
-    codec: Codec
-    data: Any = dataclasses.field(default_factory=Text)
-    lines: dict[int, dict[Any, int]] = dataclasses.field(default_factory=dict)
-    readable: bool = True
-    problems: set[Problem] = dataclasses.field(default_factory=set)
+    """One file as it was read. `read_yaml` and `DataFiles` make them."""
+
+    def __init__(self, path: Path, codec: Codec) -> None:
+        from .parsing import parse  # PyYAML loads only where it is used
+
+        self.path = path
+        self.problems: set[Problem] = set()
+        self.readable = True
+        """False where the file is missing or is no YAML. Its root is then empty."""
+        self._codec = codec
+        try:
+            self._data, self._lines = parse(read_text(path), self.complain)
+        except Unreadable as error:
+            self.complain(error.line, error.message)
+            self._data, self._lines, self.readable = Text(), {}, False
 
     @property
     def root(self) -> Node:
-        return Node(self, self.data, 1, ())
+        return Node(self, self._data, 1, ())
 
     def complain(self, line: int, message: str) -> None:
         self.problems.add(Problem(self.path, line, message))
@@ -88,9 +88,9 @@ class Node:
     def decode(self, hint: Any, default: Any = None) -> Any:
         """A new value of that type, or `default` where the data doesn't fit."""
         try:
-            return self.document.codec.decode(self.data, hint)
+            return self.document._codec.decode(self.data, hint)
         except CodecError as error:
-            self.blame(error)
+            self._blame(error)
         for part, part_hint in self._typed_parts(hint):  # the codec stopped at the first mistake
             part.decode(part_hint)
         return default
@@ -99,24 +99,24 @@ class Node:
         """Notes a mistake here."""
         self.document.complain(self.line, str(CodecError(message, *self.path)))
 
-    def blame(self, error: CodecError) -> None:
+    def suggest(self, name: str, known: Collection[str]) -> str:
+        """`did_you_mean`, given up where so many mistakes among so many names would take minutes."""
+        affordable = len(self.document.problems) * len(known) < _MOST_COMPARISONS
+        return did_you_mean(unicodedata.normalize('NFKC', name[:60]), known) if affordable else ''
+
+    def _blame(self, error: CodecError) -> None:
         """Notes a codec's error, at the part that its path leads to."""
         node = self
         for step in error.path:
-            if step not in self.document.lines.get(id(node.data), ()) or isinstance(node.data, str):
+            if step not in self.document._lines.get(id(node.data), ()) or isinstance(node.data, str):
                 break
             node = node._part(step)
         is_quoted = type(node.data) is str and not isinstance(Text(node.data).guess(), str | None)
         advice = '\n  Remove the quotes.' if is_quoted and error.problem.startswith('expected') else ''
         node.complain(error.problem + advice)
 
-    def suggest(self, name: str, known: Collection[str]) -> str:
-        """`did_you_mean`, given up where so many mistakes among so many names would take minutes."""
-        affordable = len(self.document.problems) * len(known) < _MOST_COMPARISONS
-        return did_you_mean(unicodedata.normalize('NFKC', name[:60]), known) if affordable else ''
-
     def _part(self, step: Any) -> Node:
-        line = self.document.lines[id(self.data)][step]
+        line = self.document._lines[id(self.data)][step]
         return Node(self.document, self.data[step], line, (*self.path, step))
 
     def _is(self, kind: type, expects: str) -> bool:
@@ -136,25 +136,11 @@ class Node:
         elif is_written_as_fields(self.data, hint):
             for key, part in self.mapping().items():
                 try:
-                    self.document.codec.record(hint).decode_fields({key: part.data})
+                    self.document._codec.record(hint).decode_fields({key: part.data})
                 except CodecError as error:
-                    self.blame(error)
+                    self._blame(error)
                     if len(error.path) > 1:
                         yield part, hints.field_type(hint, key)
-
-
-def fields_of(node: Node, known: Sequence[str], *, needs: str | None = None) -> dict[str, Node]:
-    """A mapping's parts. A key that isn't `known` is a mistake, and so is the lack of `needs`."""
-    listing = ', '.join(known)
-    noted = len(node.document.problems)
-    parts = node.mapping(f'a mapping with the keys {listing}')
-    for key, part in parts.items():
-        if key not in known:
-            advice = part.suggest(key, known) or f'\n  The keys are {listing}. Put text that has a comma in quotes.'
-            part.complain(f'there is no key {key!r}.{advice}')
-    if needs and needs not in parts and len(node.document.problems) == noted:  # else it is likely just misspelt
-        node.complain(f'it needs the key {needs!r}.')
-    return parts
 
 
 def is_written_as_fields(data: Any, hint: Any) -> bool:

@@ -15,7 +15,7 @@ from ..base.service import Service
 from ..core.catalog import Catalog
 from ..core.conf import Conf
 from ..event.signal import EventSignal
-from .document import Document, read_yaml
+from .document import Document
 from .problems import DataError, Problem
 
 T = TypeVar('T')
@@ -47,7 +47,7 @@ class DataFiles:
     """What is registered here is reloaded by `architect run --watch`, and reported on by `architect check`."""
 
     def __init__(self, conf: Conf, catalog: Catalog, runner: Runner) -> None:
-        self.codec = Codec(catalog)
+        self._codec = Codec(catalog)
         self.reloaded = EventSignal('Emitted after a reload, once every set has its new value.', runner)
         self._conf, self._runner = conf, runner
         self._sets: list[DataSet[Any]] = []
@@ -109,11 +109,12 @@ class DataFiles:
     def _read(self, paths: Iterable[Path]) -> dict[Path, Document]:
         stamps = {path: _stamp(path) for path in _files_in(paths)}  # first, so that an edit meanwhile is noticed
         self._stamps |= stamps
-        return {path: read_yaml(path, self.codec) for path in stamps}
+        return {path: Document(path, self._codec) for path in stamps}
 
     def _load(self, sets: Mapping[DataSet[Any], dict[Path, Document]]) -> None:
         old = {data: getattr(data, 'value', None) for data in sets}
-        documents = [document for by_path in sets.values() for document in by_path.values()]
+        # A loader may note a mistake in the file of an earlier set, as a check of templates does.
+        documents = [document for data in self._sets for document in sets.get(data, data._documents).values()]
         try:
             for data, by_path in sets.items():
                 data.value = data._loader(list(by_path.values()))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ..base.codec import Codec
 from .document import Document, Node
+from .reading import definitions_of
 from .spec import Spec, SpecReader
 from .template import Template
 
@@ -14,15 +15,12 @@ _RESERVED = ('components', 'extends', 'type')
 
 class Library:
     def __init__(self, codec: Codec, documents: list[Document]) -> None:
+        self.codec = codec
         self._reader = SpecReader(codec)
         self.templates: dict[str, Template] = {}
         self.specs: dict[str, Spec] = {}
         self._whole = all(document.readable for document in documents)
-        self._nodes: dict[str, Node] = {}
-        for document in documents:
-            for name, node in document.root.mapping('a mapping of names to templates').items():
-                if (first := self._nodes.setdefault(name, node)) is not node:
-                    node.complain(f'there is a template of this name at {first.where} already.\n  Rename one.')
+        self._nodes = definitions_of(documents, 'template')
         for name in self._nodes:
             if name not in self.specs:
                 self._resolve(name)

@@ -32,7 +32,7 @@ class Entry:
 
 
 def read_scene(root: Node, library: Library, position_name: str | None) -> list[Entry]:
-    reader = SpecReader(root.document.codec)
+    reader = SpecReader(library.codec)
     nodes = root.sequence("a scene: a list of entries such as '- template: slime'")
     entries = [entry for node in nodes if (entry := _read_entry(node, library, reader, position_name))]
     if sum(entry.count for entry in entries) > MAX_ENTITIES:

@@ -8,15 +8,12 @@ from ..base.entity import Entity
 from ..base.errors import UsageError
 from ..base.scope import Failures
 from ..base.service import ConfKey, Service
-from ..base.source import place
 from ..base.spelling import did_you_mean
 from ..component.world import World
 from ..core.conf import Conf, names_key
 from .components import InScene, LoadedScenes
-from .document import Document
-from .files import SUFFIXES, DataFiles, PathLike
+from .files import SUFFIXES, PathLike
 from .problems import TemplateError
-from .scene import Entry, read_scene
 from .templates import Templates
 
 
@@ -27,14 +24,12 @@ class Scenes:
     `load` and `switch` take the name of one that the conf's SCENES lists, or the path of any.
     """
 
-    paths = names_key('SCENES')
-    position = ConfKey('SCENE_POSITION', None, lambda name: isinstance(name, str | None), "a component's name")
+    _paths = names_key('SCENES')
+    _position = ConfKey('SCENE_POSITION', None, lambda name: isinstance(name, str | None), "a component's name")
 
-    def __init__(
-        self, world: World, conf: Conf, files: DataFiles, templates: Templates, generator: random.Random
-    ) -> None:
-        self._world, self._conf, self._templates, self._random = world, conf, templates, generator
-        self._scenes = files.register(self._read, *conf['SCENES'])
+    def __init__(self, world: World, conf: Conf, templates: Templates, generator: random.Random) -> None:
+        self._world, self._random, self._scenes = world, generator, templates._shelf.scenes
+        self._scenes.add(*conf['SCENES'])
 
     @property
     def names(self) -> list[str]:
@@ -105,15 +100,6 @@ class Scenes:
         for entity in self.entities(name):
             with failures:
                 self._world.despawn(entity)
-
-    def _read(self, documents: list[Document]) -> dict[str, list[Entry]]:
-        scenes, paths = {}, dict[str, Path]()
-        for document in documents:
-            name = document.path.stem
-            if (first := paths.setdefault(name, document.path)) != document.path:
-                document.complain(0, f'{place(first)} is the scene {name!r} already.\n  Rename one.')
-            scenes[name] = read_scene(document.root, self._templates.library.value, self._conf['SCENE_POSITION'])
-        return scenes
 
 
 def _name_of(scene: PathLike) -> str:

@@ -39,7 +39,7 @@ class Template:
     def __init__(self, name: str, label: str, node: Node, parts: list[Part]) -> None:
         self.name = name
         self.type = label
-        self.parts = parts
+        self._parts = parts
         self._node = node
 
     def __repr__(self) -> str:
@@ -48,11 +48,11 @@ class Template:
     @property
     def components(self) -> list[Any]:
         """The classes that it lists, then those that they require."""
-        return [part.info.cls for part in self.parts]
+        return [part.info.cls for part in self._parts]
 
     def build(self, /, *extra: object, **overrides: Any) -> list[Any]:
         """New components for `world.spawn`, which share nothing mutable with any others. See `Templates.spawn`."""
-        parts = self.parts
+        parts = self._parts
         if not parts:
             raise self._error('it lists no components, so it can only be extended.')
         if extra:
@@ -71,7 +71,7 @@ class Template:
     def _takers(self) -> dict[str, list[Part]]:
         """For each field, the parts that have it."""
         takers: dict[str, list[Part]] = {}
-        for part in self.parts:
+        for part in self._parts:
             for name in part.record.fields:
                 takers.setdefault(name, []).append(part)
         return takers
@@ -80,11 +80,11 @@ class Template:
         changes: dict[Part, dict[str, Any]] = {}
         for key, value in overrides.items():
             is_field = key in self._takers
-            takers = self._takers[key] if is_field else [part for part in self.parts if part.info.name == key]
+            takers = self._takers[key] if is_field else [part for part in self._parts if part.info.name == key]
             if not takers:
-                advice = did_you_mean(key, [*self._takers, *(part.info.name for part in self.parts)])
+                advice = did_you_mean(key, [*self._takers, *(part.info.name for part in self._parts)])
                 raise self._error(f'none of its components has a field {key!r}.{advice}')
-            if parts is not self.parts and not (takers := [part for part in takers if part in parts]):
+            if parts is not self._parts and not (takers := [part for part in takers if part in parts]):
                 raise self._error(f'{key}= is for a component that was given whole.\n  Set the value on that one.')
             for part in takers:
                 try:

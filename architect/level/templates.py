@@ -1,20 +1,23 @@
 """`Templates`: entities that designers write in YAML."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
+from ..base.codec import CodecError
 from ..base.entity import Entity
-from ..base.errors import ArchitectError
-from ..base.hints import field_type
+from ..base.errors import UsageError
+from ..base.scope import Handle
 from ..base.service import Service
 from ..base.spelling import did_you_mean
+from ..component.info import component_info
 from ..component.world import World
 from ..core.conf import Conf, names_key
 from .components import FromTemplate, InScene, LoadedScenes
 from .document import Document
 from .files import DataFiles, PathLike
-from .library import Library
-from .problems import DataError, Problem, TemplateError
+from .problems import TemplateError
+from .shelf import Shelf
 from .template import Template
 
 
@@ -22,33 +25,33 @@ from .template import Template
 class Templates:
     """The templates by name, in the order written. It starts with the files that the conf's TEMPLATES lists."""
 
-    paths = names_key('TEMPLATES')
+    _paths = names_key('TEMPLATES')
 
-    def __init__(self, world: World, conf: Conf, files: DataFiles) -> None:
-        self._world, self._codec = world, files.codec
-        for cls in (FromTemplate, InScene, LoadedScenes):  # a save may be loaded before any of them is used
+    def __init__(self, world: World, conf: Conf, files: DataFiles, shelf: Shelf) -> None:
+        self._world, self._files, self._shelf, self._library = world, files, shelf, shelf.library
+        for cls in (FromTemplate, InScene, LoadedScenes):  # so that a query's text can name them
             world.components.register(cls)
-        self.library = files.register(self._read, *conf['TEMPLATES'])
+        self._library.add(*conf['TEMPLATES'])
 
     def __contains__(self, name: object) -> bool:
-        return name in self.library.value.templates
+        return name in self._library.value.templates
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.library.value.templates)
+        return iter(self._library.value.templates)
 
     def __len__(self) -> int:
-        return len(self.library.value.templates)
+        return len(self._library.value.templates)
 
     def __getitem__(self, name: str) -> Template:
         try:
-            return self.library.value.templates[name]
+            return self._library.value.templates[name]
         except (KeyError, TypeError):
             advice = did_you_mean(name, self) if self else "\n  None is loaded: list files in the conf's TEMPLATES."
             raise TemplateError(f'There is no template {name!r}.{advice}') from None
 
     def load(self, *paths: PathLike) -> None:
         """Adds files or folders, relative to the project. Raises DataError, and then nothing has changed."""
-        self.library.add(*paths)
+        self._library.add(*paths)
 
     def spawn(self, name: str, /, *extra: object, **overrides: Any) -> Entity:
         """Makes an entity. Each `extra` component is added, in the place of the template's own of that family.
@@ -61,21 +64,28 @@ class Templates:
         """The components that `spawn` would give its entity."""
         return self[name].build(*extra, **overrides)
 
-    def check_field(self, cls: type, name: str, check: Callable[[Any], object]) -> None:
-        """Gives `check` each value that a template has for that field. What it refuses raises DataError, with lines.
+    def check_field(self, cls: type, name: str, check: Callable[[Any], object]) -> Handle:
+        """Gives `check` each value that a template or a scene has for that field, now and at every later load.
 
-        It is for what only a plugin can know, such as whether an item exists. Call it as a subsystem starts.
+        It is for what only a plugin can know, such as whether an item exists. A ValueError or a LookupError from it is
+        a mistake at the value's line, and so a DataError. The check ends with its handle, or the caller's scope.
         """
-        templates = self.library.value.templates.values()
-        parts = {id(part): part for each in templates for part in each.parts if issubclass(part.info.cls, cls)}
-        problems = set()
-        for node in (part.values[name] for part in parts.values() if name in part.values):
-            try:
-                check(self._codec.decode(node.data, field_type(cls, name)))
-            except ArchitectError as error:
-                problems.add(Problem(node.document.path, node.line, f'{name}: {error}'))
-        if problems:
-            raise DataError(problems)
+        if name not in (fields := component_info(cls).fields):
+            raise UsageError(f'{cls.__name__} has no field {name!r}.{did_you_mean(name, fields)}')
+        # As a set with no files of its own, it runs after the sets that `check` may look into.
+        return self._files.register(partial(_check_values, self._shelf, cls, name, check))
 
-    def _read(self, documents: list[Document]) -> Library:
-        return Library(self._codec, documents)
+
+def _check_values(shelf: Shelf, cls: type, name: str, check: Callable[[Any], object], _: list[Document]) -> None:
+    parts = {
+        part.values[name]: part for part in shelf.parts() if name in part.values and issubclass(part.info.cls, cls)
+    }
+    for node, part in parts.items():
+        try:
+            value = part.record.fields[name].decode(node.data)
+        except CodecError:
+            continue  # noted when it was read
+        try:
+            check(value)
+        except (ValueError, LookupError) as error:
+            node.complain(f'there is no {error}.' if isinstance(error, KeyError) else str(error))

@@ -124,4 +124,4 @@ class AttrPlugin(PluginBase):
     """Named values on entities, which can be watched, and sent to clients or saved."""
 
     def __init__(self, attrs: Attrs) -> None:
-        self.attrs = attrs  # built now, so that it hears the first state from a server
+        self._attrs = attrs  # built now, so that it hears the first state from a server

@@ -19,7 +19,7 @@ from .. import (
 from .health import HealEvent, Health, HealthSystem
 from .stats import Stat
 
-__all__ = ['AttributeSystem', 'Attributes', 'AttributesPlugin']
+__all__ = ['Attributes', 'AttributesPlugin', 'AttributesSystem']
 
 
 @Plugin('attributes', version='1.0.0', deps={'stats': '>=1.0', 'health': '>=1.0'})
@@ -47,31 +47,31 @@ class Attributes:
 
 
 @SubsystemServer
-class AttributeSystem:
+class AttributesSystem:
     def __init__(self, world: World) -> None:
-        self.world = world
+        self._world = world
 
     def on_init(self) -> None:
-        for entity, _, _ in self.world.query(Attributes, Health):
-            self.fit_health(entity)
+        for entity, _, _ in self._world.query(Attributes, Health):
+            self._fit_health(entity)
 
     @OnAdd(Attributes)
     @OnAdd(Health)
-    def fit_health(self, entity: Entity) -> None:
-        attributes, health = self.world.try_get(entity, Attributes), self.world.try_get(entity, Health)
+    def _fit_health(self, entity: Entity) -> None:
+        attributes, health = self._world.try_get(entity, Attributes), self._world.try_get(entity, Health)
         if attributes and health:
             health.start_at(max(attributes.max_hp.value, 0))
 
     @EventListener()
-    def fit_before_healing(self, event: HealEvent) -> None:
+    def _fit_before_healing(self, event: HealEvent) -> None:
         """So that a buff and a heal in one tick reach the new maximum."""
-        self.fit_health(event.target)
+        self._fit_health(event.target)
 
     @Sched.Tick(Slot.Settle, before=HealthSystem, always=True)
-    def follow_maximums(self) -> None:
-        for entity, attributes, health in self.world.query(Attributes, Health):
+    def _follow_maximums(self) -> None:
+        for entity, attributes, health in self._world.query(Attributes, Health):
             max_hp = attributes.max_hp
             if max_hp.modifiers or max_hp.base_value != health.max:
-                self.fit_health(entity)
+                self._fit_health(entity)
             if attributes.mp:
-                attributes.mp = min(attributes.mp, max(attributes.max_mp.value, 0))
+                attributes.mp = max(min(attributes.mp, attributes.max_mp.value), 0.0)

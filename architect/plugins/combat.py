@@ -83,25 +83,25 @@ class Attacked(Event):
 @SubsystemServer
 class CombatSystem:
     def __init__(self, world: World, events: Events) -> None:
-        self.world, self.events = world, events
+        self._world, self._events = world, events
 
     def attack(self, attacker: Entity, target: Entity) -> AttackResult:
         """Hits for max(1, attack - defense), or says why not. Any ids will do, such as a client sends."""
         if refusal := self.refusal(attacker, target):
             return AttackResult(refusal=refusal)
-        world = self.world
+        world = self._world
         health = world.get(target, Health)
         amount = world.get(attacker, Attributes).attack.value - world.get(target, Attributes).defense.value
         if seconds := world.get(attacker, Combat).attack_cooldown:
             world.add(attacker, Recovering(Cooldown(seconds, seconds)))  # first, as a listener may strike back
-        blow = self.events.emit(DamageEvent(target, max(1.0, amount), attacker))
+        blow = self._events.emit(DamageEvent(target, max(1.0, amount), attacker))
         result = AttackResult(blow.amount, health.is_dead) if blow.applied else AttackResult()
-        self.events.emit(Attacked(attacker, target, result.damage, result.killed))
+        self._events.emit(Attacked(attacker, target, result.damage, result.killed))
         return result
 
     def refusal(self, attacker: Entity, target: Entity) -> AttackRefusal | None:
         """Why `attack` would fail now, or None."""
-        world = self.world
+        world = self._world
         if attacker == target:
             return AttackRefusal.SELF
         if self._is_dead(attacker):
@@ -117,17 +117,17 @@ class CombatSystem:
         return None if self.is_in_range(attacker, target) else AttackRefusal.OUT_OF_RANGE
 
     def is_in_range(self, attacker: Entity, target: Entity) -> bool:
-        get = self.world.try_get
+        get = self._world.try_get
         combat, here, there = get(attacker, Combat), get(attacker, Transform), get(target, Transform)
         return bool(combat and here and there and here.distance_to(there) <= combat.attack_range)
 
     @Sched.Tick('BeforeUpdate')
     @Query('<Recovering>')
-    def recover(self, entity: Entity, recovering: Recovering, dt: float) -> None:
+    def _recover(self, entity: Entity, recovering: Recovering, dt: float) -> None:
         recovering.cooldown.tick(dt)
         if recovering.cooldown.is_ready:
-            self.world.remove(entity, Recovering)
+            self._world.remove(entity, Recovering)
 
     def _is_dead(self, entity: Entity) -> bool:
-        health = self.world.try_get(entity, Health)
-        return health.is_dead if health else entity not in self.world
+        health = self._world.try_get(entity, Health)
+        return health.is_dead if health else entity not in self._world

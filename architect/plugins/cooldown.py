@@ -90,13 +90,13 @@ class Cooldowns:
 class CooldownSystem:
     @Sched.Tick('BeforeUpdate')
     @Query('<Cooldown>')
-    def tick_single(self, cooldown: Cooldown, dt: float) -> None:
+    def _tick_single(self, cooldown: Cooldown, dt: float) -> None:
         if cooldown.remaining:
             cooldown.tick(dt)
 
     @Sched.Tick('BeforeUpdate')
     @Query('<Cooldowns>')
-    def tick_named(self, named: Cooldowns, dt: float) -> None:
+    def _tick_named(self, named: Cooldowns, dt: float) -> None:
         for cooldown in named.cooldowns.values():
             if cooldown.remaining:
                 cooldown.tick(dt)

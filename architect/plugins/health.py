@@ -55,14 +55,14 @@ class Health:
     """Starts at `max` unless it is given."""
     death_reported: bool = False
     """Saved, so that a load doesn't report the same death again."""
-    starts_full: bool = field(default=False, transient=True, init=False, repr=False, compare=False)
+    _starts_full: bool = field(default=False, transient=True, init=False, repr=False, compare=False)
     """True until its first tick ends, where no `current` was given. See `start_at`."""
     _told_current: float = field(default=0.0, transient=True, init=False, repr=False, compare=False)
     _told_max: float = field(default=0.0, transient=True, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.current is None:
-            self.current, self.starts_full = self.max, True
+            self.current, self._starts_full = self.max, True
         checked_amount(self.max, 'Health.max')
         checked_amount(self.regen_rate, 'Health.regen_rate')
         checked_amount(self.current, 'Health.current')
@@ -105,11 +105,11 @@ class Health:
     def set_max(self, value: float) -> None:
         """Cuts `current` down to it, and never raises it."""
         self.max = checked_amount(value, 'Health.max')
-        self.current, self.starts_full = min(self.current, self.max), False
+        self.current, self._starts_full = min(self.current, self.max), False
 
     def start_at(self, value: float) -> None:
         """`set_max`, for whatever decides a new entity's maximum: one that was to start full is filled to it."""
-        is_untouched = self.starts_full and self.current == self.max
+        is_untouched = self._starts_full and self.current == self.max
         self.set_max(value)
         if is_untouched:
             self.current = self._told_current = self._told_max = self.max
@@ -164,35 +164,35 @@ class DeathEvent(Event):
 @SubsystemServer
 class HealthSystem:
     def __init__(self, world: World, events: Events, settings: HealthPlugin.Settings) -> None:
-        self.world, self.events, self.settings = world, events, settings
+        self._world, self._events, self._settings = world, events, settings
 
     @EventListener(priority=_LAST)
-    def apply_damage(self, event: DamageEvent) -> None:
-        health = self.world.try_get(event.target, Health)
+    def _apply_damage(self, event: DamageEvent) -> None:
+        health = self._world.try_get(event.target, Health)
         if health and not event.prevented:
             event.applied = health.damage(event.amount)
             self._report(event.target, health, event.source if event.applied else None)
 
     @EventListener(priority=_LAST)
-    def apply_healing(self, event: HealEvent) -> None:
-        health = self.world.try_get(event.target, Health)
-        if health and not event.prevented and not self.world.has(event.target, Unhealable):
+    def _apply_healing(self, event: HealEvent) -> None:
+        health = self._world.try_get(event.target, Health)
+        if health and not event.prevented and not self._world.has(event.target, Unhealable):
             event.applied = health.heal(event.amount)
             self._report(event.target, health, None)
 
     @Sched.Tick('BeforeUpdate')
-    def regenerate(self, dt: float) -> None:
-        for entity, health in self.world.query(Health):  # the same query as `settle`, as each one costs memory
-            if health.regen_rate and not self.world.has(entity, Unhealable):
+    def _regenerate(self, dt: float) -> None:
+        for entity, health in self._world.query(Health):  # the same query as `_settle`, as each one costs memory
+            if health.regen_rate and not self._world.has(entity, Unhealable):
                 health.heal(health.regen_rate * dt)
 
     @Sched.Tick(Slot.Settle, always=True)
-    def settle(self) -> None:
+    def _settle(self) -> None:
         """Reports direct changes, and clears the dead away."""
-        everyone = self.world.query(Health)
+        everyone = self._world.query(Health)
         look_for_dead = False
         for entity, health in everyone:
-            health.starts_full = False
+            health._starts_full = False
             if health.current <= 0 or health.current != health._told_current or health.max != health._told_max:
                 self._report(entity, health, None)
                 look_for_dead = True
@@ -205,9 +205,9 @@ class HealthSystem:
                     if not health.death_reported:
                         self._report(entity, health, None)
                         look_for_dead = True
-        for entity in () if self.settings.keep_corpses else dead:
-            if not self.world.has(entity, KeepCorpse):
-                self.world.despawn_later(entity)
+        for entity in () if self._settings.keep_corpses else dead:
+            if not self._world.has(entity, KeepCorpse):
+                self._world.despawn_later(entity)
 
     def _report(self, entity: Entity, health: Health, killer: Entity | None) -> None:
         health.current = min(max(health.current, 0.0), health.max)
@@ -215,6 +215,6 @@ class HealthSystem:
         health.death_reported = health.is_dead  # first, as a listener may strike again
         if (health.current, health.max) != (health._told_current, health._told_max):
             health._told_current, health._told_max = health.current, health.max
-            self.events.emit(HealthChanged(entity, health.current, health.max))
+            self._events.emit(HealthChanged(entity, health.current, health.max))
         if dies:
-            self.events.emit(DeathEvent(entity, killer))
+            self._events.emit(DeathEvent(entity, killer))

@@ -69,7 +69,7 @@ class LootEntry:
         if checked_amount(self.chance, 'chance') > 1:
             raise UsageError(f'chance must be from 0 to 1, not {self.chance:g}.')
 
-    def roll(self, random: Random) -> int:
+    def _roll(self, random: Random) -> int:
         """How many drop, which may be 0."""
         return random.randint(self.min, self.max) if random.random() < self.chance else 0
 
@@ -108,10 +108,12 @@ class DropTimer:
 
 
 class LootDropped(Event):
-    source: Entity
+    victim: Entity
     drop: Entity
     item_id: str
     quantity: int
+    killer: Entity | None
+    """As in the `DeathEvent`."""
 
 
 class ExpGained(Event):
@@ -138,53 +140,56 @@ class LootSystem:
         settings: LootPlugin.Settings,
         templates: Templates,
     ) -> None:
-        self.world, self.events, self.random = world, events, random
-        self.items, self.bags, self.settings = items, bags, settings
+        self._world, self._events, self._random = world, events, random
+        self._items, self._bags, self._settings = items, bags, settings
         templates.check_field(Loot, 'loot_table', lambda table: [items[entry.item] for entry in table])
+        templates.check_field(Drop, 'item_id', lambda item_id: items[item_id])
 
     def drop(self, stack: ItemStack, at: Transform) -> Entity:
         """Lays items on the ground, for `drop_seconds`."""
-        return self.world.spawn(Drop(stack.item_id, stack.quantity), replace(at), DropTimer(self.settings.drop_seconds))
+        return self._world.spawn(
+            Drop(stack.item_id, stack.quantity), replace(at), DropTimer(self._settings.drop_seconds)
+        )
 
     def pick_up(self, taker: Entity, drop: Entity) -> ItemStack:
         """Returns what went into the bag. What doesn't fit stays on the ground. Raises `Gone` or `NoRoom`."""
-        bag, lying = self.bags.bag_of(taker), self.world.try_get(drop, Drop)
-        if (health := self.world.try_get(taker, Health)) and health.is_dead:
+        bag, lying = self._bags.bag_of(taker), self._world.try_get(drop, Drop)
+        if (health := self._world.try_get(taker, Health)) and health.is_dead:
             raise Gone('You are dead.')
         if lying is None:
             raise Gone('It is gone.')
-        rest = bag.add_item(self.items.stack(lying.item_id, lying.quantity))
-        taken = self.items.stack(lying.item_id, lying.quantity - (rest.quantity if rest else 0))
+        rest = bag.add_item(self._items.stack(lying.item_id, lying.quantity))
+        taken = self._items.stack(lying.item_id, lying.quantity - (rest.quantity if rest else 0))
         if not taken.quantity:
             raise NoRoom('There is no room in your bag.')
         lying.quantity -= taken.quantity
         if not lying.quantity:
-            self.world.despawn(drop)  # at once, so that a second taker in this tick finds nothing
-        self.events.emit(PickedUp(taker, taken.item_id, taken.quantity))
+            self._world.despawn(drop)  # at once, so that a second taker in this tick finds nothing
+        self._events.emit(PickedUp(taker, taken.item_id, taken.quantity))
         return taken
 
     @OnAdd(Loot)
-    def check_items(self, loot: Loot) -> None:
+    def _check_items(self, loot: Loot) -> None:
         """A misspelt item fails at the spawn, not at the rare death that drops it."""
-        for entry in () if self.world.is_loading else loot.loot_table:
-            self.items.stack(entry.item)
+        for entry in () if self._world.is_loading else loot.loot_table:
+            self._items.stack(entry.item)
 
     @EventListener()
-    def reward(self, event: DeathEvent) -> None:
+    def _reward(self, event: DeathEvent) -> None:
         victim, killer = event.entity, event.killer
-        loot, at = self.world.try_get(victim, Loot), self.world.try_get(victim, Transform)
+        loot, at = self._world.try_get(victim, Loot), self._world.try_get(victim, Transform)
         if loot is None or at is None:
             return
         for entry in loot.loot_table:
-            if quantity := entry.roll(self.random):
-                drop = self.drop(self.items.stack(entry.item, quantity), at)
-                self.events.emit(LootDropped(victim, drop, entry.item, quantity))
-        if loot.exp and killer is not None and killer != victim and killer in self.world:
-            self.events.emit(ExpGained(killer, loot.exp, victim))
+            if quantity := entry._roll(self._random):
+                drop = self.drop(self._items.stack(entry.item, quantity), at)
+                self._events.emit(LootDropped(victim, drop, entry.item, quantity, killer))
+        if loot.exp and killer is not None and killer != victim and killer in self._world:
+            self._events.emit(ExpGained(killer, loot.exp, victim))
 
     @Sched.Tick('BeforeUpdate')
     @Query('<DropTimer>')
-    def expire(self, entity: Entity, timer: DropTimer, dt: float) -> None:
+    def _expire(self, entity: Entity, timer: DropTimer, dt: float) -> None:
         timer.seconds_left = count_down(timer.seconds_left, dt)
         if not timer.seconds_left:
-            self.world.despawn(entity)
+            self._world.despawn(entity)

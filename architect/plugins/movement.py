@@ -101,19 +101,19 @@ class Arrived(Event):
 @SubsystemServer
 class MovementSystem:
     def __init__(self, world: World, events: Events) -> None:
-        self.world, self.events = world, events
+        self._world, self._events = world, events
 
     @Sched.Tick()
     @Query('<Transform,Velocity>')
-    def drift(self, at: Transform, velocity: Velocity, dt: float) -> None:
+    def _drift(self, at: Transform, velocity: Velocity, dt: float) -> None:
         at.x += velocity.x * dt
         at.y += velocity.y * dt
         at.z += velocity.z * dt
 
     @Sched.Tick()
-    def walk(self, dt: float) -> None:
-        get = self.world.try_get
-        for entity, movement in self.world.query(Movement):  # most stand still, so the rest is fetched when needed
+    def _walk(self, dt: float) -> None:
+        get = self._world.try_get
+        for entity, movement in self._world.query(Movement):  # most stand still, so the rest is fetched when needed
             if movement.path and not get(entity, Stunned):
                 at, attributes, health = get(entity, Transform), get(entity, Attributes), get(entity, Health)
                 if at and attributes and health and health.current > 0:
@@ -133,7 +133,7 @@ class MovementSystem:
             at.x, at.y, movement.path = x, y, movement.path[1:]
             reach -= distance
             if not movement.path:
-                self.events.emit(Arrived(entity, (x, y)))
+                self._events.emit(Arrived(entity, (x, y)))
                 return  # a path that a listener sets begins with the next tick
 
 

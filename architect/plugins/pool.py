@@ -1,4 +1,4 @@
-"""A fixed number of entities of one kind, such as bullets, whose components are used again and again."""
+"""A limit on how many entities of one kind exist, such as bullets. It is no faster than spawning them."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from .. import (
 )
 from ..level import Templates
 
-__all__ = ['EntityPool', 'PoolPlugin', 'Pooled', 'Pools']
+__all__ = ['EntityPool', 'PoolPlugin', 'PoolSystem', 'Pooled']
 
 _Kit = dict[type, Any]
 """The components of one entity, by class."""
@@ -64,7 +64,7 @@ class _Original:
 
 
 class EntityPool:
-    """`Pools.create` makes one. An entity's place is free again however it ends: released, despawned or killed."""
+    """`PoolSystem.create` makes one. An entity's place is free again however it ends: released, despawned or killed."""
 
     def __init__(self, world: World, name: str, capacity: int, components: Iterable[object]) -> None:
         if type(capacity) is not int or capacity < 0:
@@ -117,11 +117,11 @@ class EntityPool:
 
 
 @SubsystemServer
-class Pools:
+class PoolSystem:
     """The pools by name: `pools['bullet'].acquire()`."""
 
     def __init__(self, world: World, templates: Templates, settings: PoolPlugin.Settings) -> None:
-        self.world, self.templates = world, templates
+        self._world, self._templates = world, templates
         self._pools: dict[str, EntityPool] = {}
         for name, capacity in settings.capacities.items():
             self.create(name, capacity)
@@ -138,16 +138,16 @@ class Pools:
         """A pool of copies of the components that `factory` returns, or else of the template `name`."""
         if name in self._pools:
             raise UsageError(f'There is a pool {name!r} already.\n  Get it with pools[{name!r}].')
-        components = factory() if factory else self.templates.build(name)
-        pool = self._pools[name] = EntityPool(self.world, name, capacity, components)
+        components = factory() if factory else self._templates.build(name)
+        pool = self._pools[name] = EntityPool(self._world, name, capacity, components)
         return pool
 
     @OnAdd(Pooled)
-    def admit(self, entity: Entity, pooled: Pooled) -> None:
+    def _admit(self, entity: Entity, pooled: Pooled) -> None:
         if pool := self._pools.get(pooled.pool):
             pool._admit(entity)
 
     @OnRemove(Pooled)
-    def take_back(self, entity: Entity, pooled: Pooled) -> None:
+    def _take_back(self, entity: Entity, pooled: Pooled) -> None:
         if pool := self._pools.get(pooled.pool):
             pool._take_back(entity)

@@ -20,9 +20,8 @@ from .. import (
     did_you_mean,
     field,
 )
-from ..level import DataFiles, Document, Node, fields_of
+from ..level import DataFiles, Document, Node, Templates, count_of, definitions_of, fields_of
 from .inventory import GOLD, BadCount, Gone, InventorySystem, Items, NotEnough, NotOffered, checked_count
-from .inventory.reading import definitions, read_count
 
 __all__ = ['Bought', 'Offer', 'Shop', 'ShopPlugin', 'ShopStock', 'ShopSystem', 'Sold']
 
@@ -92,20 +91,23 @@ class ShopSystem:
         items: Items,
         bags: InventorySystem,
         files: DataFiles,
+        templates: Templates,
         settings: ShopPlugin.Settings,
     ) -> None:
-        self.world, self.events, self.items, self.bags, self.settings = world, events, items, bags, settings
+        self._world, self._events, self._items, self._bags, self._settings = world, events, items, bags, settings
         self._shops = files.register(self._read_shops, *settings.files)
+        if settings.files:
+            templates.check_field(Shop, 'shop_id', self._wares_of)
 
     def offers(self, merchant: Entity) -> list[Offer]:
         """In the order written, with the stock as it is now."""
-        shop, stock = self.world.try_get(merchant, Shop), self.world.try_get(merchant, ShopStock)
+        shop, stock = self._world.try_get(merchant, Shop), self._world.try_get(merchant, ShopStock)
         if shop is None:
             raise Gone('There is no shop there.')
         left = stock.left if stock else {}
         return [
             offer if offer.stock is None else replace(offer, stock=left.get(offer.item_id, offer.stock))
-            for offer in self._wares_of(shop)
+            for offer in self._wares_of(shop.shop_id)
         ]
 
     def buy(self, player: Entity, merchant: Entity, item_id: str, count: int = 1) -> int:
@@ -114,9 +116,9 @@ class ShopSystem:
         if offer.stock is not None and count > offer.stock:
             raise NotEnough(f'The shop has only {offer.stock} left.' if offer.stock else 'It is sold out.')
         gold = offer.price * count
-        self.bags.bag_of(player).exchange({GOLD: gold}, [self.items.stack(item_id, count)])
+        self._bags.bag_of(player).exchange({GOLD: gold}, [self._items.stack(item_id, count)])
         self._change_stock(merchant, offer, -count)
-        self.events.emit(Bought(player, merchant, item_id, count, gold))
+        self._events.emit(Bought(player, merchant, item_id, count, gold))
         return gold
 
     def sell(self, player: Entity, merchant: Entity, item_id: str, count: int = 1) -> int:
@@ -125,20 +127,24 @@ class ShopSystem:
         if not offer.sell_price:
             raise NotOffered("The shop doesn't buy that.")
         gold = offer.sell_price * count
-        self.bags.bag_of(player).exchange({item_id: count}, [self.items.stack(GOLD, gold)])
+        self._bags.bag_of(player).exchange({item_id: count}, [self._items.stack(GOLD, gold)])
         self._change_stock(merchant, offer, count)
-        self.events.emit(Sold(player, merchant, item_id, count, gold))
+        self._events.emit(Sold(player, merchant, item_id, count, gold))
         return gold
 
     @OnAdd(Shop)
-    def check_id(self, shop: Shop) -> None:
+    def _check_id(self, shop: Shop) -> None:
         """A misspelt id fails at the spawn, not at the first customer."""
-        if self.settings.files and not self.world.is_loading:
-            self._wares_of(shop)
+        if self._settings.files and not self._world.is_loading:
+            self._wares_of(shop.shop_id)
 
     def _checked(self, count: object) -> int:
-        if not isinstance(count, Integral) or isinstance(count, bool) or not 1 <= int(count) <= self.settings.max_count:
-            raise BadCount(f'The count must be a whole number from 1 to {self.settings.max_count:,}.')
+        if (
+            not isinstance(count, Integral)
+            or isinstance(count, bool)
+            or not 1 <= int(count) <= self._settings.max_count
+        ):
+            raise BadCount(f'The count must be a whole number from 1 to {self._settings.max_count:,}.')
         return int(count)
 
     def _offer(self, merchant: Entity, item_id: str) -> Offer:
@@ -147,36 +153,38 @@ class ShopSystem:
                 return offer
         raise NotOffered("The shop doesn't trade in that.")
 
-    def _wares_of(self, shop: Shop) -> list[Offer]:
+    def _wares_of(self, shop_id: str | None) -> list[Offer]:
         shops = self._shops.value
-        if shop.shop_id is None:
+        if shop_id is None:
             return shops.get('default', [])
-        if shop.shop_id not in shops:
-            fix = did_you_mean(shop.shop_id, shops) or "\n  Define it in one of the shop plugin's files."
-            raise UsageError(f'There is no shop {shop.shop_id!r}.{fix}')
-        return shops[shop.shop_id]
+        if shop_id not in shops:
+            fix = did_you_mean(shop_id, shops) or "\n  Define it in one of the shop plugin's files."
+            raise UsageError(f'There is no shop {shop_id!r}.{fix}')
+        return shops[shop_id]
 
     def _change_stock(self, merchant: Entity, offer: Offer, change: int) -> None:
         if offer.stock is not None:
-            if not self.world.has(merchant, ShopStock):
-                self.world.add(merchant, ShopStock())
-            self.world.get(merchant, ShopStock).left[offer.item_id] = offer.stock + change
+            if not self._world.has(merchant, ShopStock):
+                self._world.add(merchant, ShopStock())
+            self._world.get(merchant, ShopStock).left[offer.item_id] = offer.stock + change
 
     def _read_shops(self, documents: list[Document]) -> dict[str, list[Offer]]:
         return {
             shop_id: [self._read_offer(*ware) for ware in node.mapping('a mapping of wares by item id').items()]
-            for shop_id, node in definitions(documents, 'shop').items()
+            for shop_id, node in definitions_of(documents, 'shop').items()
         }
 
     def _read_offer(self, item_id: str, node: Node) -> Offer:
-        self.items.check_id(item_id, node)
+        self._items.check_id(item_id, node)
         if item_id == GOLD:
             node.complain("gold is what wares are paid with, so it can't be one.")
         is_price_alone = isinstance(node.data, str)
         keys = {'price': node} if is_price_alone else fields_of(node, ('price', 'sell_price', 'stock'), needs='price')
-        price = read_count(keys.get('price'), 0)
-        sell_price = read_count(keys.get('sell_price'), price // 2)
+        price = count_of(keys.get('price'), 0)
+        sell_price = count_of(keys.get('sell_price'), price // 2)
         if sell_price > price and 'price' in keys:
             keys['sell_price'].complain('it is above the price, so a player could make gold by selling a ware back.')
-        stock = read_count(keys['stock'], 0) if 'stock' in keys else None
-        return Offer(item_id, self.items[item_id].name if item_id in self.items else item_id, price, sell_price, stock)
+        stock = count_of(keys['stock'], 0) if 'stock' in keys else None
+        return Offer(
+            item_id, self._items[item_id].name if item_id in self._items else item_id, price, sell_price, stock
+        )

@@ -26,7 +26,7 @@ from .. import (
     did_you_mean,
     field,
 )
-from .ai import AIBrain, AIManager, AISystem, Awake, Behavior, DefineBehavior, Player, Targeting, Walking
+from .ai import AIBrain, AIManager, AISystem, Awake, Behavior, DefineBehavior, Player, TargetingSystem, Walking
 from .health import DeathEvent, Health
 from .movement import Movement, MovementSystem, Point, Transform
 
@@ -43,7 +43,7 @@ class Formation(StrEnum):
     COLUMN = 'column'
     LINE = 'line'
 
-    def offset(self, rank: int) -> Point:
+    def _offset(self, rank: int) -> Point:
         """How far ahead of the leader and to its left a follower stands, in spacings."""
         if self is Formation.COLUMN:
             return -rank, 0
@@ -98,26 +98,26 @@ class SquadDisbanded(Event):
 
 @SubsystemServer
 class SquadSystem:
-    def __init__(self, world: World, events: Events, ai: AISystem, targeting: Targeting, squads: Squads) -> None:
-        self.world, self.events, self.ai, self.targeting, self.squads = world, events, ai, targeting, squads
+    def __init__(self, world: World, events: Events, ai: AISystem, targeting: TargetingSystem, squads: Squads) -> None:
+        self._world, self._events, self._ai, self._targeting, self._squads = world, events, ai, targeting, squads
 
     def __contains__(self, name: str) -> bool:
-        return name in self.squads.by_name
+        return name in self._squads.by_name
 
     def __getitem__(self, name: str) -> Squad:
         if name not in self:
-            raise UsageError(f'There is no squad {name!r}.{did_you_mean(name, self.squads.by_name)}')
-        return self.squads.by_name[name]
+            raise UsageError(f'There is no squad {name!r}.{did_you_mean(name, self._squads.by_name)}')
+        return self._squads.by_name[name]
 
     def join(self, entity: Entity, name: str) -> None:
         """It leaves any other squad. The first to join leads."""
-        member = self.world.try_get(entity, SquadMember)
+        member = self._world.try_get(entity, SquadMember)
         if member is None or member.squad != name:
-            self.world.add(entity, SquadMember(name))
+            self._world.add(entity, SquadMember(name))
 
     def leave(self, entity: Entity) -> bool:
         """False where it is in no squad."""
-        return self.world.has(entity, SquadMember) and bool(self.world.remove(entity, SquadMember))
+        return self._world.has(entity, SquadMember) and bool(self._world.remove(entity, SquadMember))
 
     def disband(self, name: str) -> None:
         for entity in self[name].members[::-1]:  # the leader last, so that nobody succeeds it
@@ -125,7 +125,7 @@ class SquadSystem:
 
     def promote(self, entity: Entity) -> None:
         """Makes a member its squad's leader."""
-        name = self.world.get(entity, SquadMember).squad
+        name = self._world.get(entity, SquadMember).squad
         self._reorder(name, sorted(self[name].members, key=lambda other: other != entity))
 
     def set_target(self, name: str, target: Entity | None) -> None:
@@ -137,66 +137,68 @@ class SquadSystem:
         for entity, brain in self._brains(squad):
             brain.target = brain.threat = None
             if target:
-                self.targeting.provoke(entity, target)
+                self._targeting.provoke(entity, target)
 
     def place_of(self, entity: Entity) -> Point:
         """Where a member belongs in the formation."""
-        member = self.world.get(entity, SquadMember)
+        member = self._world.get(entity, SquadMember)
         leader = self[member.squad].leader
-        orders, at = self.world.get(leader, SquadMember), self.world.get(leader, Transform)
-        ahead, left = orders.formation.offset(member.rank)
+        orders, at = self._world.get(leader, SquadMember), self._world.get(leader, Transform)
+        ahead, left = orders.formation._offset(member.rank)
         cos, sin = orders.spacing * math.cos(at.heading), orders.spacing * math.sin(at.heading)
         return at.x + ahead * cos - left * sin, at.y + ahead * sin + left * cos
 
-    def fall_in(self, entity: Entity) -> None:
+    def _fall_in(self, entity: Entity) -> None:
         place = self.place_of(entity)
-        if place != self.world.get(entity, Transform).point:
-            self.world.get(entity, Movement).move_to(place)
+        if place != self._world.get(entity, Transform).point:
+            self._world.get(entity, Movement).move_to(place)
 
     @DefineBehavior('follow')
-    def follow(self) -> Behavior:
+    def _follow(self) -> Behavior:
         return _Follow(self)
 
     @OnAdd(SquadMember)
-    def enlist(self, entity: Entity, member: SquadMember) -> None:
-        squad = self.squads.by_name.setdefault(member.squad, Squad([entity]))
+    def _enlist(self, entity: Entity, member: SquadMember) -> None:
+        squad = self._squads.by_name.setdefault(member.squad, Squad([entity]))
         self._reorder(member.squad, squad.members if entity in squad.members else [*squad.members, entity])
-        self.teach_to_follow(entity)
+        self._teach_to_follow(entity)
 
     @OnAdd(AIManager)
-    def teach_to_follow(self, entity: Entity) -> None:
-        if self.world.has(entity, AIManager, SquadMember) and not self.world.is_loading:
-            self.ai.add(entity, 'follow')
+    def _teach_to_follow(self, entity: Entity) -> None:
+        if self._world.has(entity, AIManager, SquadMember) and not self._world.is_loading:
+            self._ai.add(entity, 'follow')
 
     @OnRemove(SquadMember)
-    def discharge(self, entity: Entity, member: SquadMember) -> None:
+    def _discharge(self, entity: Entity, member: SquadMember) -> None:
         if others := [other for other in self[member.squad].members if other != entity]:
             self._reorder(member.squad, others)
         else:
-            del self.squads.by_name[member.squad]
+            del self._squads.by_name[member.squad]
             self._announce(SquadDisbanded(member.squad))
 
     @EventListener()
-    def mourn(self, event: DeathEvent) -> None:
-        for squad in self.squads.by_name.values():
+    def _mourn(self, event: DeathEvent) -> None:
+        for squad in self._squads.by_name.values():
             if squad.target == event.entity:
                 squad.target = None
-        if member := self.world.try_get(event.entity, SquadMember):
+        if member := self._world.try_get(event.entity, SquadMember):
             self._reorder(member.squad, self[member.squad].members)
 
-    @Sched.Tick(after=Targeting, before=AISystem)
-    def share_targets(self) -> None:
-        for squad in self.squads.by_name.values():
-            if squad.target not in self.world:
+    @Sched.Tick(after=TargetingSystem, before=AISystem)
+    def _share_targets(self) -> None:
+        for squad in self._squads.by_name.values():
+            if squad.target not in self._world:
                 squad.target = None
-        for name in dict.fromkeys(member.squad for _, member in self.world.query(SquadMember, having=[AIBrain, Awake])):
+        for name in dict.fromkeys(
+            member.squad for _, member in self._world.query(SquadMember, having=[AIBrain, Awake])
+        ):
             self._share_target(self[name])
 
     @Sched.Tick(before=MovementSystem)
     @Query(SquadMember, having=[Movement], without=[AIManager, Player])
-    def lead_the_mindless(self, entity: Entity, member: SquadMember) -> None:
+    def _lead_the_mindless(self, entity: Entity, member: SquadMember) -> None:
         if member.rank:
-            self.fall_in(entity)
+            self._fall_in(entity)
 
     def _share_target(self, squad: Squad) -> None:
         brains = self._brains(squad)
@@ -207,27 +209,27 @@ class SquadSystem:
             if entity != squad.leader:
                 brain.home = self.place_of(entity)  # so that the leash ties it to its squad
             if squad.target and not brain.target:
-                self.targeting.provoke(entity, squad.target)
+                self._targeting.provoke(entity, squad.target)
 
     def _reorder(self, name: str, members: list[Entity]) -> None:
         """The dead go to the back, so a corpse that is kept doesn't lead."""
         squad = self[name]
         leader = squad.leader
-        squad.members = members if self.world.is_loading else sorted(members, key=self._is_dead)
+        squad.members = members if self._world.is_loading else sorted(members, key=self._is_dead)
         for rank, entity in enumerate(squad.members):
-            self.world.get(entity, SquadMember).rank = rank
+            self._world.get(entity, SquadMember).rank = rank
         if squad.leader != leader:
             self._announce(LeaderChanged(squad.leader, name))
 
     def _announce(self, event: Event) -> None:
-        if not self.world.is_loading:
-            self.events.emit(event)
+        if not self._world.is_loading:
+            self._events.emit(event)
 
     def _brains(self, squad: Squad) -> list[tuple[Entity, AIBrain]]:
-        return [(entity, brain) for entity in squad.members if (brain := self.world.try_get(entity, AIBrain))]
+        return [(entity, brain) for entity in squad.members if (brain := self._world.try_get(entity, AIBrain))]
 
     def _is_dead(self, entity: Entity) -> bool:
-        health = self.world.try_get(entity, Health)
+        health = self._world.try_get(entity, Health)
         return health is not None and health.is_dead
 
 
@@ -235,10 +237,10 @@ class _Follow(Walking):
     priority, needs = 20, SquadMember  # above a patrol, below a chase
 
     def __init__(self, squads: SquadSystem) -> None:
-        self.world, self.squads = squads.world, squads
+        self.world, self.squads = squads._world, squads
 
     def can_run(self, entity: Entity) -> bool:
         return self.world.get(entity, SquadMember).rank > 0 and self.world.has(entity, Movement)
 
     def on_logic(self, entity: Entity, dt: float) -> None:
-        self.squads.fall_in(entity)
+        self.squads._fall_in(entity)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from .. import (
     Component,
@@ -27,6 +28,7 @@ from .. import (
     did_you_mean,
     field,
 )
+from ..level import Templates
 from .attributes import Attributes
 from .health import DamageEvent, HealEvent
 from .movement import Stunned
@@ -36,6 +38,7 @@ __all__ = ['StackPolicy', 'StatusEffect', 'StatusEffectList', 'StatusExpired', '
 
 _SOURCE = 'status:'
 """Begins the source of each modifier that an effect puts on a stat."""
+_NO_STATS = (float, int, bool, str, 'float', 'int', 'bool', 'str')
 
 
 @Plugin('status', version='1.0.0', deps={'stats': '>=1.0', 'health': '>=1.0', 'movement': '>=1.0'})
@@ -159,49 +162,50 @@ class StatusExpired(Event):
 
 @SubsystemServer
 class StatusSystem:
-    def __init__(self, world: World, events: Events) -> None:
-        self.world, self.events = world, events
+    def __init__(self, world: World, events: Events, templates: Templates) -> None:
+        self._world, self._events = world, events
+        templates.check_field(StatusEffectList, 'effects', lambda effects: self._check_stat_names(*effects))
 
     def on_init(self) -> None:
-        for entity, status in self.world.query(StatusEffectList):
-            self.attach(entity, status)
+        for entity, status in self._world.query(StatusEffectList):
+            self._attach(entity, status)
 
     def apply(self, entity: Entity, effect: StatusEffect, source: Entity | None = None) -> StatusEffect | None:
         """Puts an effect on an entity, and returns the one now held. None where the entity is gone."""
         self._check_stat_names(effect)
         effect = dataclasses.replace(effect, source=source or effect.source)
-        if entity in self.world and not self.world.has(entity, StatusEffectList):
-            self.world.add(entity, StatusEffectList())
-        status = self.world.try_get(entity, StatusEffectList)
+        if entity in self._world and not self._world.has(entity, StatusEffectList):
+            self._world.add(entity, StatusEffectList())
+        status = self._world.try_get(entity, StatusEffectList)
         return status.add(effect) if status else None
 
     @OnAdd(StatusEffectList)
-    def attach(self, entity: Entity, status: StatusEffectList) -> None:
+    def _attach(self, entity: Entity, status: StatusEffectList) -> None:
         def on_change(expired: Sequence[StatusEffect]) -> None:
-            if self.world.try_get(entity, StatusEffectList) is status:  # a copy of the list has this function too
+            if self._world.try_get(entity, StatusEffectList) is status:  # a copy of the list has this function too
                 self.refresh(entity)
                 for effect in expired:
-                    self.events.emit(StatusExpired(entity, effect.name))
+                    self._events.emit(StatusExpired(entity, effect.name))
 
         status._on_change = on_change
         self.refresh(entity)
-        for effect in () if self.world.is_loading else status.effects:
-            self._check_stat_names(effect)
+        if not self._world.is_loading:
+            self._check_stat_names(*status.effects)
 
     @OnRemove(StatusEffectList)
-    def detach(self, entity: Entity, status: StatusEffectList) -> None:
+    def _detach(self, entity: Entity, status: StatusEffectList) -> None:
         status._on_change = None
         self._impose(entity, status, ())
 
     @OnAdd(Attributes)
     def refresh(self, entity: Entity) -> None:
         """Makes the stats and the tag agree with the effects. Call it after giving an entity stats of your own."""
-        if status := self.world.try_get(entity, StatusEffectList):
+        if status := self._world.try_get(entity, StatusEffectList):
             self._impose(entity, status, status.effects)
 
     @Sched.Tick('AfterUpdate')
-    def run_effects(self, dt: float) -> None:
-        for entity, status in self.world.query(StatusEffectList):
+    def _run_effects(self, dt: float) -> None:
+        for entity, status in self._world.query(StatusEffectList):
             if status.effects:
                 for effect in status.effects:
                     self._hurt_and_heal(entity, status, effect, dt)
@@ -211,9 +215,9 @@ class StatusSystem:
         seconds = min(dt, effect.remaining) * effect.stacks
         # A listener to an earlier event may have ended the effect.
         if (damage := effect.damage_per_second * seconds) and status.get(effect.name) is effect:
-            self.events.emit(DamageEvent(entity, damage, effect.source))
+            self._events.emit(DamageEvent(entity, damage, effect.source))
         if (healing := effect.heal_per_second * seconds) and status.get(effect.name) is effect:
-            self.events.emit(HealEvent(entity, healing))
+            self._events.emit(HealEvent(entity, healing))
 
     def _impose(self, entity: Entity, status: StatusEffectList, effects: Sequence[StatusEffect]) -> None:
         """Works from the whole list each time, so no refresh, stack or load can count a modifier twice."""
@@ -226,16 +230,16 @@ class StatusSystem:
             ]
             _set_modifiers(stat, wanted)
         stuns = any(effect.stuns for effect in effects)
-        if stuns and not self.world.has(entity, Stunned):
+        if stuns and not self._world.has(entity, Stunned):
             status.holds_stun = True
-            self.world.add(entity, Stunned())
+            self._world.add(entity, Stunned())
         elif status.holds_stun and not stuns:
             status.holds_stun = False
-            if self.world.has(entity, Stunned):
-                self.world.remove(entity, Stunned)
+            if self._world.has(entity, Stunned):
+                self._world.remove(entity, Stunned)
 
     def _stats_of(self, entity: Entity) -> Iterator[tuple[str, Stat]]:
-        for component in self.world.components_of(entity):
+        for component in self._world.components_of(entity):
             info = component_info(component.__class__)
             if isinstance(component, Stat):
                 yield info.name, component
@@ -243,14 +247,24 @@ class StatusSystem:
                 if isinstance(value := getattr(component, name, None), Stat):
                     yield name, value
 
-    def _check_stat_names(self, effect: StatusEffect) -> None:
+    def _check_stat_names(self, *effects: StatusEffect) -> None:
         """An entity may lack a stat, but one that no component has is a slip."""
-        classes = self.world.components
-        for name in effect.modifiers:
-            if not any(name in component_info(cls).fields for cls in classes.values()) and name not in classes:
-                known = [*classes, *(each for cls in classes.values() for each in component_info(cls).fields)]
-                advice = did_you_mean(name, known)
-                raise UsageError(f'The effect {effect.name!r} modifies {name!r}, which is no stat.{advice}')
+        for effect in effects:
+            for name in effect.modifiers:
+                if name not in self._stat_names():
+                    known = dict.fromkeys(self._stat_names())
+                    advice = did_you_mean(name, known) or '\n  Only a Stat can be modified, as a field or a component.'
+                    raise UsageError(f'The effect {effect.name!r} modifies {name!r}, which is no stat.{advice}')
+
+    def _stat_names(self) -> Iterator[str]:
+        """Those of `Stat` components, and of the fields that aren't plainly something else."""
+        classes: Mapping[str, Any] = self._world.components
+        for name, cls in classes.items():
+            if issubclass(cls, Stat):
+                yield name
+            for spec in dataclasses.fields(cls):
+                if spec.type not in _NO_STATS:
+                    yield spec.name
 
 
 def _set_modifiers(stat: Stat, wanted: list[Modifier]) -> None:

@@ -193,7 +193,7 @@ def test_all_mistakes_are_reported_at_once_and_none_twice(load, mistakes):
 def test_a_failed_load_changes_nothing(load, write, mistakes):
     templates = load('a: {components: [Trap]}')
     write('more.yaml', 'b: {extends: a}\na: {components: [Bow]}')
-    assert 'at t.yaml:1 already' in mistakes(templates.load, 'more.yaml')[0]
+    assert 'at t.yaml:1 too' in mistakes(templates.load, 'more.yaml')[0]
     assert list(templates) == ['a']
     templates.load(write('other.yaml', 'c: {extends: a}'))
     templates.load('other.yaml')

@@ -21,7 +21,7 @@ def private_imports(source, package, plugin):
             module = importlib.util.resolve_name('.' * node.level + (node.module or ''), package)
             parts = module.split('.')
             if parts[0] == 'architect' and parts[1:3] != ['plugins', plugin]:
-                is_front = parts[1:2] == ['plugins'] or (len(parts) <= 2 and parts[1:2] != ['base'])
+                is_front = len(parts) <= (3 if parts[1:2] == ['plugins'] else 2) and parts[1:2] != ['base']
                 public = getattr(importlib.import_module(module), '__all__', ()) if is_front else ()
                 yield from (f'{module}.{each.name}' for each in node.names if each.name not in public)
 
@@ -40,6 +40,7 @@ def test_a_bundled_plugin_imports_only_public_names(name):
         'from ..component.world import World',
         'from .. import core',
         'from .health import _LAST',
+        'from .ai.manager import AISystem',
         'import architect.core.loader',
     ],
 )
@@ -53,3 +54,10 @@ def test_a_bundled_plugin_runs_with_just_its_dependencies(start_manager, name, s
     manager = start_manager(conf={'PLUGINS': [f'$vendor.{name}']}, side=side)
     manager.tick()
     assert list(manager.plugins)[-1] == name
+
+
+@pytest.mark.parametrize('name', NAMES)
+def test_a_bundled_plugin_has_one_list_of_public_names_with_its_plugin_class_in_it(name):
+    inner = [path.name for path in ROOT.glob(f'{name}/**/*.py') if '\n__all__ =' in path.read_text('utf-8')]
+    assert inner in ([], ['__init__.py'])
+    assert f'{name}plugin' in map(str.lower, importlib.import_module(f'architect.plugins.{name}').__all__)

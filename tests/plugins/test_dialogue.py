@@ -172,7 +172,7 @@ def test_a_rule_with_a_taken_name_or_a_strange_parameter_stops_the_boot(start):
         @DialogueEffect('heal')
         def heal(self, hero): ...
 
-    with pytest.raises(DeclarationError, match=r'so does DialogueSystem\.has_flag'):
+    with pytest.raises(DeclarationError, match=r'so does DialogueSystem\._has_flag'):
         start(Twin)
     with pytest.raises(DeclarationError, match='It may take: player, npc, value'):
         start(Strange)

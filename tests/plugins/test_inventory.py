@@ -221,7 +221,7 @@ def test_a_template_fills_a_bag_once_even_across_a_load(start):
 
 
 def test_a_misspelt_starting_item_is_a_boot_error_with_its_line(start):
-    with pytest.raises(DataError, match=r"(?s)\.yaml:3: starting_items: .*'potoin'.*Did you mean 'potion'"):
+    with pytest.raises(DataError, match=r"(?s)\.yaml:3: hero.starting_items: .*'potoin'.*Did you mean 'potion'"):
         start(templates='hero:\n  components: [SlotInventory]\n  starting_items: {potoin: 1}')
 
 

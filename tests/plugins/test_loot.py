@@ -40,7 +40,7 @@ def test_several_lethal_blows_in_a_tick_give_one_drop_and_one_reward(game):
     game.tick(3)
     [(drop, lying, at)] = game.world.query(Drop, Transform)
     assert (lying, at) == (Drop(GOLD, 5), Transform(3, 4))
-    assert heard == [LootDropped(victim, drop, GOLD, 5), ExpGained(first, 7, victim)]
+    assert heard == [LootDropped(victim, drop, GOLD, 5, first), ExpGained(first, 7, victim)]
 
 
 def test_a_corpse_drops_nothing_more_after_a_load_but_a_second_death_does(game):

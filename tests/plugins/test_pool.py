@@ -3,7 +3,7 @@ import pytest
 from architect import ChildOf, Component, UsageError, field
 from architect.level import FromTemplate
 from architect.persistent import restore, snapshot
-from architect.plugins.pool import Pooled, Pools
+from architect.plugins.pool import Pooled, PoolSystem
 
 CONF = {'PLUGINS': ['$vendor.pool']}
 
@@ -22,7 +22,7 @@ def game(start_manager):
 
 @pytest.fixture
 def pool(game):
-    return game.get(Pools).create('bullet', 1, lambda: [Bullet(x=5)])
+    return game.get(PoolSystem).create('bullet', 1, lambda: [Bullet(x=5)])
 
 
 def test_a_released_entity_comes_back_reset_under_a_fresh_id(game, pool):
@@ -83,7 +83,7 @@ def test_packed_components_and_relations_can_be_pooled(game):
         heat: float = 1.0
 
     torch = game.world.spawn()
-    pool = game.get(Pools).create('spark', 1, lambda: [Spark(), ChildOf(torch)])
+    pool = game.get(PoolSystem).create('spark', 1, lambda: [Spark(), ChildOf(torch)])
     for _ in range(2):
         spark = pool.acquire()
         assert (game.world.get(spark, Spark).heat, game.world.dependents(torch)) == (1, [spark])
@@ -95,7 +95,7 @@ def test_a_pool_from_the_settings_and_a_template_survives_a_save(start_manager, 
     (tmp_path / 'shots.yaml').write_text('bullet: {components: [Bullet], x: 5}')
     conf = CONF | {'TEMPLATES': [str(tmp_path)], 'PLUGIN_SETTINGS': {'pool': {'capacities': {'bullet': 3}}}}
     first, second = start_manager(Bullet, conf=conf), start_manager(Bullet, conf=conf)
-    ours, theirs = first.get(Pools)['bullet'], second.get(Pools)['bullet']
+    ours, theirs = first.get(PoolSystem)['bullet'], second.get(PoolSystem)['bullet']
     flying = [ours.acquire(), ours.acquire()]
     theirs.acquire()
     restore(second, snapshot(first))
@@ -109,10 +109,10 @@ def test_a_pool_from_the_settings_and_a_template_survives_a_save(start_manager, 
 
 
 def test_a_smaller_pool_made_after_the_load_waits_until_enough_are_back(game, start_manager):
-    large = game.get(Pools).create('bullet', 2, lambda: [Bullet()])
+    large = game.get(PoolSystem).create('bullet', 2, lambda: [Bullet()])
     flying, later = [large.acquire(), large.acquire()], start_manager(Bullet, conf=CONF)
     restore(later, snapshot(game))
-    small = later.get(Pools).create('bullet', 1, lambda: [Bullet()])
+    small = later.get(PoolSystem).create('bullet', 1, lambda: [Bullet()])
     for entity in flying:
         assert (small.available_count, small.acquire()) == (0, None)
         small.release(entity)
@@ -120,7 +120,7 @@ def test_a_smaller_pool_made_after_the_load_waits_until_enough_are_back(game, st
 
 
 def test_a_bad_capacity_or_name_is_refused(game, pool):
-    pools = game.get(Pools)
+    pools = game.get(PoolSystem)
     for bad in (-1, 1.5, float('inf')):
         with pytest.raises(ValueError, match='whole number'):
             pools.create('shell', bad, list)

@@ -236,3 +236,9 @@ def test_stats_return_exactly_to_base_after_any_effects_removals_and_loads(steps
         game.run(seconds=4.1)
         assert game.world.get(hero, Attributes) == Attributes(attack=Stat(10, [ring]))
         assert not game.world.has(hero, Stunned)
+
+
+@pytest.mark.parametrize('name', ['regen_rate', 'Health'])
+def test_an_effect_on_what_is_no_stat_is_refused(game, apply, name):
+    with pytest.raises(UsageError, match='which is no stat'):
+        apply(game.world.spawn(), StatusEffect('mend', 1, modifiers={name: 4}))

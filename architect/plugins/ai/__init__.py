@@ -13,7 +13,7 @@ from .factions import MONSTERS, NEUTRAL, PLAYERS, Faction, Player, are_enemies, 
 from .manager import AIManager, AISystem, Awake
 from .plugin import AIPlugin
 from .tactics import Walking
-from .targeting import Targeting
+from .targeting import TargetingSystem
 from .waking import Watched
 
 __all__ = [
@@ -31,7 +31,7 @@ __all__ = [
     'DefineBehavior',
     'Faction',
     'Player',
-    'Targeting',
+    'TargetingSystem',
     'Walking',
     'Watched',
     'are_enemies',

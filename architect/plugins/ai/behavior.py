@@ -6,8 +6,6 @@ from collections.abc import Callable
 
 from ... import DeclarationError, Entity, Mark, Method, Scope, Service, UsageError, did_you_mean
 
-__all__ = ['HIGH_PRIORITY', 'Behavior', 'Behaviors', 'DefineBehavior']
-
 HIGH_PRIORITY = 100
 """A behaviour of this priority or more runs even while its entity sleeps."""
 
@@ -76,6 +74,12 @@ class Behaviors:
         self._builders[name] = method, method.caller()
         scope.defer(lambda: self._forget(name))
 
+    def require(self, *names: str) -> None:
+        for name in names:
+            if name not in self._builders:
+                fix = did_you_mean(name, self._builders) or f'\n  Mark a method with @DefineBehavior({name!r}).'
+                raise UsageError(f'There is no behaviour {name!r}.{fix}')
+
     def ranked(self, names: tuple[str, ...]) -> Ranking:
         """Highest priority first. Equals keep their order."""
         ranking = self._rankings.get(names)
@@ -85,9 +89,7 @@ class Behaviors:
         return ranking
 
     def _build(self, name: str) -> Behavior:
-        if name not in self._builders:
-            fix = did_you_mean(name, self._builders) or f'\n  Mark a method with @DefineBehavior({name!r}).'
-            raise UsageError(f'There is no behaviour {name!r}.{fix}')
+        self.require(name)
         method, build = self._builders[name]
         behavior = build()
         if not isinstance(behavior, Behavior):
@@ -106,7 +108,7 @@ class DefineBehavior(Mark):
     def __init__(self, name: str, /) -> None:
         if not isinstance(name, str) or not name:
             raise DeclarationError(f"@DefineBehavior needs a name, not {name!r}.\n  Write @DefineBehavior('flee').")
-        self.name = name
+        self._name = name
 
     def bind(self, method: Method, scope: Scope) -> None:
-        scope.get(Behaviors).define(self.name, method, scope)
+        scope.get(Behaviors).define(self._name, method, scope)

@@ -9,8 +9,6 @@ from ..combat import Combat
 from ..movement import Movement, Point
 from .manager import AIManager
 
-__all__ = ['AIBrain', 'AIType']
-
 _USUAL = ('stunned', 'return_home', 'attack', 'chase', 'patrol')
 
 

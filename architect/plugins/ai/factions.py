@@ -6,8 +6,6 @@ from ... import Component, Entity, World
 from ..movement import Transform
 from .brain import AIBrain
 
-__all__ = ['MONSTERS', 'NEUTRAL', 'PLAYERS', 'Faction', 'Player', 'are_enemies', 'faction_of']
-
 PLAYERS, MONSTERS, NEUTRAL = 'players', 'monsters', 'neutral'
 
 

@@ -16,12 +16,11 @@ from ... import (
     World,
     field,
 )
+from ...level import Templates
 from ..combat import Attacked
 from ..health import Health
 from ..movement import Arrived, MovementSystem, Transform
 from .behavior import HIGH_PRIORITY, Behavior, Behaviors, DefineBehavior
-
-__all__ = ['AIManager', 'AISystem', 'Awake', 'Restless']
 
 
 @Component(requires=[Transform])
@@ -54,26 +53,31 @@ class Restless:
 
 @SubsystemServer
 class AISystem:
-    def __init__(self, world: World, behaviors: Behaviors) -> None:
-        self.world, self.behaviors = world, behaviors
+    def __init__(self, world: World, behaviors: Behaviors, templates: Templates) -> None:
+        self._world, self._behaviors, self._templates = world, behaviors, templates
         self._always_asked: set[Entity] = set()
         self._alarms: dict[type, None] = {}
 
     def on_init(self) -> None:
         # Only now is every behaviour defined.
-        self.world.on_add(AIManager, self._attach_all)
-        self.world.on_remove(AIManager, self._detach_all)
-        for entity in self.world:
-            if ai := self.world.try_get(entity, AIManager):
+        self._world.on_add(AIManager, self._attach_all)
+        self._world.on_remove(AIManager, self._detach_all)
+        for entity in self._world:
+            if ai := self._world.try_get(entity, AIManager):
                 self._attach_all(entity, ai)
 
+    def on_ready(self) -> None:
+        # By now, so are those of subsystems that others added as they started.
+        self._templates.check_field(AIManager, 'behaviors', lambda names: self._behaviors.require(*names))
+        self._templates.check_field(AIManager, 'base_behavior', self._behaviors.require)
+
     @DefineBehavior('idle')
-    def idle(self) -> Behavior:
+    def _idle(self) -> Behavior:
         return Behavior()
 
     def add(self, entity: Entity, name: str) -> None:
         """Does nothing where the entity has it already."""
-        ai, behavior = self.world.get(entity, AIManager), self.behaviors[name]
+        ai, behavior = self._world.get(entity, AIManager), self._behaviors[name]
         if name != ai.base_behavior and name not in ai.behaviors:
             ai.behaviors += (name,)
             self._note_high_priorities(entity, ai)
@@ -81,7 +85,7 @@ class AISystem:
 
     def remove(self, entity: Entity, name: str) -> bool:
         """The active one leaves first. False where the entity doesn't have it."""
-        ai = self.world.get(entity, AIManager)
+        ai = self._world.get(entity, AIManager)
         if name == ai.base_behavior:
             raise UsageError(f"{name!r} is the base behaviour of entity {entity}, so it can't go.\n  Replace it.")
         if name not in ai.behaviors:
@@ -93,7 +97,7 @@ class AISystem:
 
     def replace(self, entity: Entity, old: str, new: str) -> None:
         """Swaps one behaviour for another. `old` may be the base."""
-        ai, behavior = self.world.get(entity, AIManager), self.behaviors[new]
+        ai, behavior = self._world.get(entity, AIManager), self._behaviors[new]
         if old != ai.base_behavior:
             if not self.remove(entity, old):
                 raise UsageError(f'Entity {entity} has no behaviour {old!r} to replace.')
@@ -105,35 +109,35 @@ class AISystem:
             self._detach(entity, ai, old)
             behavior.on_attach(entity)
 
-    def light_sleepers(self) -> set[Entity]:
+    def _light_sleepers(self) -> set[Entity]:
         """Those that may be able to run a high-priority behaviour now."""
-        alarmed = (self.world.query(AIManager, having=[needed]) for needed in self._alarms)
+        alarmed = (self._world.query(AIManager, having=[needed]) for needed in self._alarms)
         return self._always_asked | {entity for matches in alarmed for entity, _ in matches}
 
     @Sched.Tick(before=MovementSystem)
     @Query('<AIManager,?Health,+Awake>')
-    def think(self, entity: Entity, ai: AIManager, health: Health | None, dt: float) -> None:
+    def _think(self, entity: Entity, ai: AIManager, health: Health | None, dt: float) -> None:
         self._run(entity, ai, health, dt, -math.inf)
 
     @Sched.Tick(before=MovementSystem)
     @Query('<AIManager,?Health,+Restless>')
-    def stir(self, entity: Entity, ai: AIManager, health: Health | None, dt: float) -> None:
+    def _stir(self, entity: Entity, ai: AIManager, health: Health | None, dt: float) -> None:
         self._run(entity, ai, health, dt, HIGH_PRIORITY)
 
     @Sched.Render()
-    def show(self, dt: float) -> None:
+    def _show(self, dt: float) -> None:
         for tag in (Awake, Restless):
-            for entity, _ in self.world.query(AIManager, having=[tag]):
+            for entity, _ in self._world.query(AIManager, having=[tag]):
                 if behavior := self._running(entity):
                     behavior.on_update(entity, dt)
 
     @EventListener()
-    def report_stop(self, event: Arrived) -> None:
+    def _report_stop(self, event: Arrived) -> None:
         if behavior := self._running(event.entity):
             behavior.on_stop_action(event.entity)
 
     @EventListener()
-    def report_attack(self, event: Attacked) -> None:
+    def _report_attack(self, event: Attacked) -> None:
         if behavior := self._running(event.attacker):
             behavior.on_attack_action(event.attacker, event.target)
 
@@ -144,58 +148,58 @@ class AISystem:
         if winner != ai.active:
             self._leave(entity, ai)
             # Any hook may despawn the entity, or take a behaviour from it.
-            if self.world.try_get(entity, AIManager) is ai and winner in (*ai.behaviors, ai.base_behavior):
+            if self._world.try_get(entity, AIManager) is ai and winner in (*ai.behaviors, ai.base_behavior):
                 ai.active = winner
-                self.behaviors[winner].on_enter(entity)
+                self._behaviors[winner].on_enter(entity)
         if ai.active:
             ai.active_for += dt
-            if self.behaviors[ai.active].on_logic(entity, dt) is False:
+            if self._behaviors[ai.active].on_logic(entity, dt) is False:
                 self._leave(entity, ai)
 
     def _choose(self, entity: Entity, ai: AIManager, least: float) -> str | None:
-        for name, behavior in self.behaviors.ranked(ai.behaviors):
+        for name, behavior in self._behaviors.ranked(ai.behaviors):
             if behavior.priority < least:
                 break
             needs = behavior.needs  # most often the AIBrain in hand, which spares a look-up
-            if (needs is None or needs is type(ai) or self.world.try_get(entity, needs)) and behavior.can_run(entity):
+            if (needs is None or needs is type(ai) or self._world.try_get(entity, needs)) and behavior.can_run(entity):
                 return name
         return ai.base_behavior if least < HIGH_PRIORITY else None
 
     def _leave(self, entity: Entity, ai: AIManager) -> None:
         name, ai.active, ai.active_for = ai.active, None, 0.0
         if name:
-            self.behaviors[name].on_leave(entity)
+            self._behaviors[name].on_leave(entity)
 
     def _running(self, entity: Entity) -> Behavior | None:
-        ai = self.world.try_get(entity, AIManager)
-        return self.behaviors[ai.active] if ai and ai.active and not ai.paused else None
+        ai = self._world.try_get(entity, AIManager)
+        return self._behaviors[ai.active] if ai and ai.active and not ai.paused else None
 
     def _attach_all(self, entity: Entity, ai: AIManager) -> None:
         try:
-            held = [self.behaviors[name] for name in (ai.base_behavior, *ai.behaviors)]
+            held = [self._behaviors[name] for name in (ai.base_behavior, *ai.behaviors)]
         except UsageError:
-            self.world.remove(entity, AIManager)  # or the one mistake would be raised again on every tick
+            self._world.remove(entity, AIManager)  # or the one mistake would be raised again on every tick
             raise
         self._note_high_priorities(entity, ai)
-        for behavior in () if self.world.is_loading else held:
+        for behavior in () if self._world.is_loading else held:
             behavior.on_attach(entity)
 
     def _detach_all(self, entity: Entity, ai: AIManager) -> None:
         self._always_asked.discard(entity)
         names = (*ai.behaviors, ai.base_behavior)
-        if not self.world.is_loading and all(name in self.behaviors for name in names):
+        if not self._world.is_loading and all(name in self._behaviors for name in names):
             self._leave(entity, ai)
             for name in names:
-                self.behaviors[name].on_detach(entity)
+                self._behaviors[name].on_detach(entity)
 
     def _detach(self, entity: Entity, ai: AIManager, name: str) -> None:
         if ai.active == name:
             self._leave(entity, ai)
-        self.behaviors[name].on_detach(entity)
+        self._behaviors[name].on_detach(entity)
 
     def _note_high_priorities(self, entity: Entity, ai: AIManager) -> None:
         self._always_asked.discard(entity)
-        for _, behavior in self.behaviors.ranked(ai.behaviors):
+        for _, behavior in self._behaviors.ranked(ai.behaviors):
             if behavior.priority < HIGH_PRIORITY:
                 break
             if behavior.needs:

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from ... import Plugin, PluginBase, checked_amount
 
-__all__ = ['AIPlugin']
-
 
 @Plugin('ai', version='1.0.0', deps={'combat': '>=1.0', 'movement': '>=1.0'})
 class AIPlugin(PluginBase):

@@ -11,8 +11,6 @@ from ..movement import Movement, Stunned, Transform
 from .behavior import HIGH_PRIORITY, Behavior, DefineBehavior
 from .brain import AIBrain
 
-__all__ = ['Attack', 'Chase', 'Patrol', 'ReturnHome', 'StandStunned', 'Tactics', 'Walking']
-
 _IDLE_BEFORE_PATROL = 3 - 1e-9  # seconds, less what rounding may have lost
 
 
@@ -103,7 +101,7 @@ class StandStunned(Behavior):
 
 
 @SubsystemServer
-class Tactics:
+class TacticsSystem:
     def __init__(self, world: World, combat: CombatSystem, random: Random) -> None:
         self.world, self.combat, self.random = world, combat, random
 

@@ -12,21 +12,19 @@ from .brain import AIBrain, AIType
 from .factions import MONSTERS, NEUTRAL, Faction, Player, are_enemies, faction_of
 from .manager import AISystem, Awake
 
-__all__ = ['Targeting']
-
 _LOOKS_A_SECOND = 4
 """Searching is the dearest thing that a monster does, so they take turns."""
 
 
 @SubsystemServer
-class Targeting:
+class TargetingSystem:
     def __init__(self, world: World, time: Time) -> None:
-        self.world, self.time, self.space = world, time, world.space(Transform)
+        self._world, self._time, self._space = world, time, world.space(Transform)
         self._ticks_between_looks = max(1, round(time.rate / _LOOKS_A_SECOND))
 
     def provoke(self, entity: Entity, enemy: Entity, threat: float = 0.0) -> None:
         """Gives a monster a target if it has none, and adds to a boss's table. One on its way home pays no heed."""
-        brain = self.world.get(entity, AIBrain)
+        brain = self._world.get(entity, AIBrain)
         checked_amount(threat, 'Threat')
         if brain.is_returning or enemy == entity or not self._can_pursue(brain, self._at(entity), enemy):
             return
@@ -37,7 +35,7 @@ class Targeting:
 
     def nearest_enemy(self, entity: Entity, radius: float) -> Entity | None:
         """The closest living one. Of equals, the lowest id."""
-        world, ours, at = self.world, faction_of(self.world, entity), self._at(entity)
+        world, ours, at = self._world, faction_of(self._world, entity), self._at(entity)
         if ours == NEUTRAL:
             return None
         # Asking for each kind that can be an enemy spares a monster from looking over its own crowd.
@@ -45,14 +43,14 @@ class Targeting:
         enemies = [
             other
             for kind in kinds
-            for other in self.space.within(entity, radius, having=[kind])
+            for other in self._space.within(entity, radius, having=[kind])
             if are_enemies(world, entity, other) and self._can_be_hit(other)
         ]
         return min(enemies, key=lambda other: (at.distance_to(self._at(other)), other), default=None)
 
     @Sched.Tick(before=AISystem)
     @Query(AIBrain, Transform, having=[Awake])
-    def perceive(self, entity: Entity, brain: AIBrain, at: Transform) -> None:
+    def _perceive(self, entity: Entity, brain: AIBrain, at: Transform) -> None:
         if brain.paused or brain.is_returning:
             return
         if brain.home is None:
@@ -66,29 +64,29 @@ class Targeting:
             brain.target = max(table, key=lambda enemy: (table[enemy], enemy == brain.target, -enemy), default=None)
         elif brain.target and not self._can_pursue(brain, at, brain.target):
             brain.target = None
-        if brain.target or (self.time.tick + entity) % self._ticks_between_looks or brain.ai_type == AIType.PASSIVE:
+        if brain.target or (self._time.tick + entity) % self._ticks_between_looks or brain.ai_type == AIType.PASSIVE:
             return
         if enemy := self.nearest_enemy(entity, brain.aggro_radius):
             self.provoke(entity, enemy)
 
     @EventListener(priority=-math.inf)  # after the damage has applied
-    def hit_back(self, event: DamageEvent) -> None:
-        world, victim, source = self.world, event.target, event.source
+    def _hit_back(self, event: DamageEvent) -> None:
+        world, victim, source = self._world, event.target, event.source
         if source and event.applied and world.has(victim, AIBrain):
             ours = faction_of(world, victim)
             if ours == NEUTRAL or ours != faction_of(world, source):
                 self.provoke(victim, source, event.applied)
 
     def _can_pursue(self, brain: AIBrain, at: Transform, enemy: Entity) -> bool:
-        there = self.world.try_get(enemy, Transform)
+        there = self._world.try_get(enemy, Transform)
         if there is None or not self._can_be_hit(enemy):
             return False
         distance = at.distance_to(there)
         return distance <= brain.leash_radius or distance <= brain.aggro_radius
 
     def _can_be_hit(self, entity: Entity) -> bool:
-        health = self.world.try_get(entity, Health)
-        return health is not None and health.current > 0 and self.world.try_get(entity, Attributes) is not None
+        health = self._world.try_get(entity, Health)
+        return health is not None and health.current > 0 and self._world.try_get(entity, Attributes) is not None
 
     def _at(self, entity: Entity) -> Transform:
-        return self.world.get(entity, Transform)
+        return self._world.get(entity, Transform)

@@ -8,8 +8,6 @@ from .factions import Player
 from .manager import AIManager, AISystem, Awake, Restless
 from .plugin import AIPlugin
 
-__all__ = ['Waking', 'Watched']
-
 
 @Component
 class Watched:
@@ -17,7 +15,7 @@ class Watched:
 
 
 @SubsystemServer
-class Waking:
+class WakingSystem:
     def __init__(self, world: World, ai: AISystem, settings: AIPlugin.Settings) -> None:
         self.world, self.ai, self.settings = world, ai, settings
 
@@ -29,7 +27,7 @@ class Waking:
             awake.update(space.within(at.point, self.settings.wake_radius, having=[AIManager]))
         dozing = self._keep_on(awake, Awake) | self._holders(Restless)
         busy = {entity for entity in dozing if (ai := world.try_get(entity, AIManager)) and ai.active}
-        self._keep_on((busy | self.ai.light_sleepers()) - awake, Restless)
+        self._keep_on((busy | self.ai._light_sleepers()) - awake, Restless)
 
     def _keep_on(self, entities: set[Entity], tag: type) -> set[Entity]:
         """Leaves the tag on exactly these, and returns those that lost it."""

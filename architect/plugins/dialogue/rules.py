@@ -37,24 +37,26 @@ class Rulebook:
 
 
 class _RuleMark(Mark):
-    kind: ClassVar[str]
+    _kind: ClassVar[str]
 
     def __init__(self, name: str, /) -> None:
         if not isinstance(name, str) or not name:
             mark = type(self).__name__
             raise DeclarationError(f"@{mark} needs a name, not {name!r}.\n  Write @{mark}('name').")
-        self.name = name
+        self._name = name
 
     def bind(self, method: Method, scope: Scope) -> None:
-        methods = scope.get(Rulebook).methods[self.kind]
-        if self.name in methods:
-            raise DeclarationError(f'{method} defines the {self.kind} {self.name!r}, and so does {methods[self.name]}.')
+        methods = scope.get(Rulebook).methods[self._kind]
+        if self._name in methods:
+            raise DeclarationError(
+                f'{method} defines the {self._kind} {self._name!r}, and so does {methods[self._name]}.'
+            )
         for parameter in method.parameters:
             if parameter.name not in _OFFERED and parameter.default is parameter.empty:
                 raise DeclarationError(f'{method} takes {parameter.name!r}.\n  It may take: {", ".join(_OFFERED)}.')
         method.require_plain()
-        methods[self.name] = method
-        scope.defer(lambda: methods.pop(self.name))
+        methods[self._name] = method
+        scope.defer(lambda: methods.pop(self._name))
 
 
 class DialogueCondition(_RuleMark):
@@ -63,10 +65,10 @@ class DialogueCondition(_RuleMark):
     `value` is what follows the name in the file, read by its annotation.
     """
 
-    kind = 'condition'
+    _kind = 'condition'
 
 
 class DialogueEffect(_RuleMark):
     """Names a method that a choice sets off. It takes what a condition does, and may raise `Refused`."""
 
-    kind = 'effect'
+    _kind = 'effect'

@@ -6,9 +6,8 @@ import itertools
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from ...level import Document, Node, fields_of
+from ...level import Document, Node, count_of, definitions_of, fields_of, text_of
 from ..inventory import Items
-from ..inventory.reading import definitions, read_count, read_words
 from .rules import ItemCounts, Rule, Rulebook
 
 
@@ -37,7 +36,7 @@ class ScriptReader:
         self._rulebook, self._items = rulebook, items
 
     def read(self, documents: list[Document]) -> dict[str, Script]:
-        return {name: self._script(node) for name, node in definitions(documents, 'dialogue').items()}
+        return {name: self._script(node) for name, node in definitions_of(documents, 'dialogue').items()}
 
     def _script(self, node: Node) -> Script:
         lines, numbers, script = node.mapping('a mapping of lines by id'), itertools.count(), {}
@@ -92,7 +91,7 @@ class ScriptReader:
         parts = node.mapping('an item, or counts by item')
         for item_id, part in parts.items():
             self._items.check_id(item_id, part)
-        return {item_id: read_count(part, 1, least=1) for item_id, part in parts.items()}
+        return {item_id: count_of(part, 1, least=1) for item_id, part in parts.items()}
 
 
 def _keys_of(node: Node, *others: str) -> dict[str, Node]:
@@ -101,4 +100,4 @@ def _keys_of(node: Node, *others: str) -> dict[str, Node]:
 
 
 def _text(keys: dict[str, Node]) -> str:
-    return read_words(keys.get('text'), '')
+    return text_of(keys.get('text'), '')

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ... import Component, Entity, Plugin, PluginBase, SubsystemServer, UsageError, World, did_you_mean, field
-from ...level import DataFiles
+from ...level import DataFiles, Templates
 from ..inventory import Gone, Inventory, InventorySystem, Items, NotOffered
 from .rules import DialogueCondition, DialogueEffect, ItemCounts, Rule, Rulebook
 from .script import Script, ScriptReader, WrittenChoice
@@ -60,16 +60,19 @@ class DialogueSystem:
         items: Items,
         bags: InventorySystem,
         files: DataFiles,
+        templates: Templates,
         settings: DialoguePlugin.Settings,
     ) -> None:
-        self.world, self.items, self.bags, self.settings = world, items, bags, settings
-        self._rulebook, self._files = rulebook, files
+        self._world, self._items, self._bags, self._settings = world, items, bags, settings
+        self._rulebook, self._files, self._templates = rulebook, files, templates
 
     def on_init(self) -> None:
         # Only now is every condition and effect defined.
-        reader = ScriptReader(self._rulebook, self.items)
-        self._scripts = self._files.register(reader.read, *self.settings.files)
-        self.world.on_add(Dialogue, self._check_id)
+        reader = ScriptReader(self._rulebook, self._items)
+        self._scripts = self._files.register(reader.read, *self._settings.files)
+        if self._settings.files:
+            self._templates.check_field(Dialogue, 'dialogue_id', self._script_named)
+            self._world.on_add(Dialogue, self._check_id)
 
     def talk(self, player: Entity, npc: Entity) -> Line:
         """The line where the player left off, or else the first. Raises `Gone`."""
@@ -87,8 +90,8 @@ class DialogueSystem:
         self._set_off(choice.effects, player, npc)
         progress.places.pop(name, None)
         # An effect may have despawned either of them, or given the character another dialogue.
-        dialogue = self.world.try_get(npc, Dialogue)
-        goes_on = player in self.world and dialogue is not None and dialogue.dialogue_id == name
+        dialogue = self._world.try_get(npc, Dialogue)
+        goes_on = player in self._world and dialogue is not None and dialogue.dialogue_id == name
         return self._go_to(choice.next, player, npc) if choice.next is not None and goes_on else None
 
     def leave(self, player: Entity, npc: Entity) -> None:
@@ -96,29 +99,29 @@ class DialogueSystem:
         self._progress_of(player).places.pop(self._script_of(npc)[0], None)
 
     @DialogueCondition('flag')
-    def has_flag(self, player: Entity, value: str) -> bool:
+    def _has_flag(self, player: Entity, value: str) -> bool:
         return value in self._progress_of(player).flags
 
     @DialogueCondition('has_item')
-    def has_item(self, player: Entity, value: ItemCounts) -> bool:
-        bag = self.world.try_get(player, Inventory)
+    def _has_item(self, player: Entity, value: ItemCounts) -> bool:
+        bag = self._world.try_get(player, Inventory)
         return bag is not None and all(bag.count(item_id) >= count for item_id, count in value.items())
 
     @DialogueEffect('set_flag')
-    def set_flag(self, player: Entity, value: str) -> None:
+    def _set_flag(self, player: Entity, value: str) -> None:
         self._progress_of(player).flags.add(value)
 
     @DialogueEffect('clear_flag')
-    def clear_flag(self, player: Entity, value: str) -> None:
+    def _clear_flag(self, player: Entity, value: str) -> None:
         self._progress_of(player).flags.discard(value)
 
     @DialogueEffect('give_item')
-    def give_item(self, player: Entity, value: ItemCounts) -> None:
-        self.bags.bag_of(player).exchange({}, [self.items.stack(item_id, count) for item_id, count in value.items()])
+    def _give_item(self, player: Entity, value: ItemCounts) -> None:
+        self._bags.bag_of(player).exchange({}, [self._items.stack(item_id, count) for item_id, count in value.items()])
 
     @DialogueEffect('take_item')
-    def take_item(self, player: Entity, value: ItemCounts) -> None:
-        self.bags.bag_of(player).exchange(value, [])
+    def _take_item(self, player: Entity, value: ItemCounts) -> None:
+        self._bags.bag_of(player).exchange(value, [])
 
     def _go_to(self, line_id: str, player: Entity, npc: Entity) -> Line:
         (name, script), places = self._script_of(npc), self._progress_of(player).places
@@ -138,7 +141,7 @@ class DialogueSystem:
 
     def _set_off(self, effects: list[Rule], player: Entity, npc: Entity) -> None:
         """If one raises, the player's bag and flags are put back, so nobody pays for what they didn't get."""
-        bag, progress = self.world.try_get(player, Inventory), self._progress_of(player)
+        bag, progress = self._world.try_get(player, Inventory), self._progress_of(player)
         flags = set(progress.flags)
         try:
             with bag.all_or_nothing() if bag else nullcontext():
@@ -149,22 +152,25 @@ class DialogueSystem:
             raise
 
     def _progress_of(self, player: Entity) -> DialogueProgress:
-        if player not in self.world:
+        if player not in self._world:
             raise Gone('You are not in the world.')
-        if not self.world.has(player, DialogueProgress):
-            self.world.add(player, DialogueProgress())
-        return self.world.get(player, DialogueProgress)
+        if not self._world.has(player, DialogueProgress):
+            self._world.add(player, DialogueProgress())
+        return self._world.get(player, DialogueProgress)
 
     def _script_of(self, npc: Entity) -> tuple[str, Script]:
-        dialogue, scripts = self.world.try_get(npc, Dialogue), self._scripts.value
-        if dialogue is None:
+        if (dialogue := self._world.try_get(npc, Dialogue)) is None:
             raise Gone('There is nobody there to talk to.')
-        if dialogue.dialogue_id not in scripts:
-            fix = did_you_mean(dialogue.dialogue_id, scripts) or "\n  Define it in one of the dialogue plugin's files."
-            raise UsageError(f'There is no dialogue {dialogue.dialogue_id!r}.{fix}')
-        return dialogue.dialogue_id, scripts[dialogue.dialogue_id]
+        return dialogue.dialogue_id, self._script_named(dialogue.dialogue_id)
+
+    def _script_named(self, name: str) -> Script:
+        scripts = self._scripts.value
+        if name not in scripts:
+            fix = did_you_mean(name, scripts) or "\n  Define it in one of the dialogue plugin's files."
+            raise UsageError(f'There is no dialogue {name!r}.{fix}')
+        return scripts[name]
 
     def _check_id(self, npc: Entity, dialogue: Dialogue) -> None:
         """A misspelt id fails at the spawn, not at the first talk."""
-        if self.settings.files and not self.world.is_loading:
-            self._script_of(npc)
+        if not self._world.is_loading:
+            self._script_named(dialogue.dialogue_id)

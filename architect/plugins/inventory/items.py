@@ -19,9 +19,8 @@ from ... import (
     did_you_mean,
     field,
 )
-from ...level import DataFiles, Document, Node, Templates, fields_of
+from ...level import DataFiles, Document, Node, Templates, count_of, definitions_of, fields_of, text_of
 from .bags import Inventory
-from .reading import definitions, read_count, read_words
 from .refusals import Gone, NoRoom
 from .stacks import DEFAULT_MAX_STACK, ItemStack
 
@@ -37,7 +36,7 @@ class InventoryPlugin(PluginBase):
         files: list[Path] = field(default_factory=list)
 
     def __init__(self, items: Items) -> None:
-        self.items = items  # built now, so that mistakes in the files stop the boot on either side
+        self._items = items  # built now, so that mistakes in the files stop the boot on either side
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,26 +85,27 @@ class Items:
 @SubsystemServer
 class InventorySystem:
     def __init__(self, world: World, items: Items, templates: Templates) -> None:
-        self.world, self.items = world, items
+        self._world, self._items = world, items
         templates.check_field(Inventory, 'starting_items', lambda wanted: [items[item_id] for item_id in wanted])
+        templates.check_field(Inventory, 'slots', lambda slots: [items[stack.item_id] for stack in slots if stack])
 
     def on_init(self) -> None:
-        for entity, bag in self.world.query(Inventory):
-            self.pack(entity, bag)
+        for entity, bag in self._world.query(Inventory):
+            self._pack(entity, bag)
 
     def bag_of(self, player: Entity) -> Inventory:
         """Raises `Gone` or `NoRoom` where there is no such player, or no bag."""
-        if player not in self.world:
+        if player not in self._world:
             raise Gone('You are not in the world.')
-        if (bag := self.world.try_get(player, Inventory)) is None:
+        if (bag := self._world.try_get(player, Inventory)) is None:
             raise NoRoom('You have no bag.')
         return bag
 
     @OnAdd(Inventory)
-    def pack(self, entity: Entity, bag: Inventory) -> None:
+    def _pack(self, entity: Entity, bag: Inventory) -> None:
         wanted, bag.starting_items = bag.starting_items, {}  # first, or a mistake in them would be saved
         try:
-            bag.exchange({}, [self.items.stack(item_id, count) for item_id, count in wanted.items()])
+            bag.exchange({}, [self._items.stack(item_id, count) for item_id, count in wanted.items()])
         except NoRoom:
             raise UsageError(
                 f"The starting_items of entity {entity} don't fit in its {bag.capacity} slots: {wanted}."
@@ -118,14 +118,14 @@ def _plain_item(item_id: str) -> ItemDef:
 
 
 def _read_items(documents: list[Document]) -> dict[str, ItemDef]:
-    written = {item_id: _read_item(item_id, node) for item_id, node in definitions(documents, 'item').items()}
+    written = {item_id: _read_item(item_id, node) for item_id, node in definitions_of(documents, 'item').items()}
     return {GOLD: _plain_item(GOLD)} | written
 
 
 def _read_item(item_id: str, node: Node) -> ItemDef:
     plain, keys = _plain_item(item_id), fields_of(node, ('name', 'max_stack', 'weight'))
-    name = read_words(keys.get('name'), plain.name)
+    name = text_of(keys.get('name'), plain.name)
     weight = keys['weight'].decode(float, plain.weight) if 'weight' in keys else plain.weight
     if not 0 <= weight < math.inf:
         keys['weight'].complain(f'expected a finite number of 0 or more, not {weight:g}.')
-    return ItemDef(item_id, name, read_count(keys.get('max_stack'), plain.max_stack, least=1), weight)
+    return ItemDef(item_id, name, count_of(keys.get('max_stack'), plain.max_stack, least=1), weight)

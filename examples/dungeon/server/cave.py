@@ -4,7 +4,7 @@ from architect import Entity, Event, EventListener, Query, Remote, Sched, Server
 from architect.level import Scenes
 from architect.plugins.combat import Attacked
 from architect.plugins.health import DeathEvent
-from architect.plugins.loot import Drop
+from architect.plugins.loot import LootDropped
 from architect.plugins.movement import Transform
 from architect.remote import Refused, Replication, Rpc
 
@@ -52,12 +52,10 @@ class Cave(ServerSubsystem):
     def end_quest(self, look: Look) -> None:
         self.quest.is_won |= look.kind == Kind.DRAGON
 
-    @EventListener(DeathEvent)  # a plugin's listeners come first, so the loot has fallen
-    @Query('<Transform,!Hero>', on='entity')
-    def claim_spoils(self, at: Transform, event: DeathEvent) -> None:
+    @EventListener()
+    def claim_spoils(self, event: LootDropped) -> None:
         if event.killer and self.world.has(event.killer, Hero):
-            for drop in self.world.space(Transform).within(at.point, 0, having=[Drop], without=[Claim]):
-                self.world.add(drop, Claim(event.killer, self.time.elapsed + CLAIM_SECONDS))
+            self.world.add(event.drop, Claim(event.killer, self.time.elapsed + CLAIM_SECONDS))
 
     @Sched.Tick()
     @Query('<Claim>')

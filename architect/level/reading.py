@@ -1,0 +1,50 @@
+"""What the loaders of data files share. Each function notes its mistakes, and goes on."""
+
+from collections.abc import Iterable, Sequence
+
+from .document import Document, Node
+
+
+def definitions_of(documents: Iterable[Document], kind: str) -> dict[str, Node]:
+    """The top-level entries of all the files, by name. `kind` is what messages call one, such as 'item'."""
+    found: dict[str, Node] = {}
+    for document in documents:
+        for name, node in document.root.mapping(f'a mapping of each {kind} by its name').items():
+            if found.setdefault(name, node) is not node:
+                node.complain(f'this {kind} is defined at {found[name].where} too.\n  Rename or remove one.')
+    return found
+
+
+def fields_of(node: Node, known: Sequence[str], *, needs: str | None = None) -> dict[str, Node]:
+    """A mapping's parts. A key that isn't `known` is a mistake, and so is the lack of `needs`."""
+    listing = ', '.join(known)
+    noted = len(node.document.problems)
+    parts = node.mapping(f'a mapping with the keys {listing}')
+    for key, part in parts.items():
+        if key not in known:
+            advice = part.suggest(key, known) or f'\n  The keys are {listing}. Put text that has a comma in quotes.'
+            part.complain(f'there is no key {key!r}.{advice}')
+    if needs and needs not in parts and len(node.document.problems) == noted:  # else it is likely just misspelt
+        node.complain(f'it needs the key {needs!r}.')
+    return parts
+
+
+def count_of(node: Node | None, default: int, *, least: int = 0) -> int:
+    """A whole number of `least` or more. `default` where there is no node, or a mistake."""
+    if node is None:
+        return default
+    count: int | None = node.decode(int)
+    if count is not None and count < least:
+        node.complain(f'expected a whole number of {least} or more, not {count}.')
+        return default
+    return default if count is None else count
+
+
+def text_of(node: Node | None, default: str) -> str:
+    """Text for a player to read, which can't be empty. `default` where there is no node, or a mistake."""
+    if node is None:
+        return default
+    text: str | None = node.decode(str)
+    if text is not None and not text.strip():
+        node.complain('expected some text, not nothing.\n  Put text that starts with # in quotes.')
+    return text or default
