@@ -20,44 +20,43 @@ from ..base.errors import UsageError
 from ..base.runner import Runner
 from ..core.manager import SubsystemManager
 from ..remote import Rpc
+from ..remote.endpoint import Endpoint
 from ..sched.future import Future
 from ..sched.task import Slot
 from .dialling import dial
 from .listener import SPARE_SOCKETS, Listener, Page
 from .socket_link import SocketLink
 
-Origins = Iterable[str] | None
-
 
 def listen(
     manager: SubsystemManager,
     host: str = '127.0.0.1',
     port: int = 0,
+    *,
     tls: ssl.SSLContext | None = None,
-    origins: Origins = None,
+    origins: Iterable[str] | None = None,
 ) -> Server:
     """Takes clients for a running manager. Port 0 is any that is free; `origins` are the web sites that may connect."""
-    _require_running(manager, 'listen')
     if manager.side == 'client':
         raise UsageError("A manager with side='client' can't listen.\n  To reach a server, use join.")
     return Server(manager, host, port, tls, origins)
 
 
 def join(
-    manager: SubsystemManager, url: str, credentials: Any = None, tls: ssl.SSLContext | None = None
+    manager: SubsystemManager, url: str, credentials: Any = None, *, tls: ssl.SSLContext | None = None
 ) -> Future[None]:
     """Logs a client in, and brings it back after a drop. The future settles in one of the manager's ticks."""
-    _require_running(manager, 'join')
-    rpc = manager.get(Rpc)
-    return rpc.connect(lambda: dial(url, rpc.limits, tls), credentials)
+    limits = on_sockets(manager, 'join').limits
+    return manager.get(Rpc).connect(lambda: dial(url, limits, tls), credentials)
 
 
 class Server:
     """A manager's open port. It closes with its `with` block, with `close()`, or when the manager stops."""
 
     def __init__(
-        self, manager: SubsystemManager, host: str, port: int, tls: ssl.SSLContext | None, origins: Origins
+        self, manager: SubsystemManager, host: str, port: int, tls: ssl.SSLContext | None, origins: Iterable[str] | None
     ) -> None:
+        self._limits = on_sockets(manager, 'listen').limits
         self._time, self._rpc = manager.time, manager.get(Rpc)
         self._arrivals: deque[SocketLink] = deque()
         self._last_tick = -math.inf
@@ -65,7 +64,7 @@ class Server:
             self._on_link,
             host,
             port,
-            limits=self._rpc.limits,
+            limits=self._limits,
             routes={'/health': self._health},
             tls=tls,
             origins=origins,
@@ -97,7 +96,7 @@ class Server:
     # On the I/O thread
 
     def _on_link(self, link: SocketLink, path: str) -> None:
-        if len(self._arrivals) < self._rpc.limits.max_connections + SPARE_SOCKETS:
+        if len(self._arrivals) < self._limits.max_connections + SPARE_SOCKETS:
             self._arrivals.append(link)
         else:  # the game has stalled, and they must not pile up
             link.close()
@@ -108,9 +107,13 @@ class Server:
         return Page(200 if ticking else 503, json.dumps(facts) + '\n', 'application/json')
 
     def _is_ticking(self) -> bool:
-        return time.monotonic() - self._last_tick < self._time.step + self._rpc.limits.heartbeat_seconds
+        return time.monotonic() - self._last_tick < self._time.step + self._limits.heartbeat_seconds
 
 
-def _require_running(manager: SubsystemManager, action: str) -> None:
+def on_sockets(manager: SubsystemManager, action: str) -> Endpoint:
+    """The manager's endpoint, whose timeouts keep to real time from now on."""
     if not manager.running:
         raise UsageError(f'Can\'t {action}: the manager is not running.\n  Call start() first, or use "with".')
+    endpoint = manager.get(Endpoint)
+    endpoint.clock.keep_to(time.perf_counter)
+    return endpoint

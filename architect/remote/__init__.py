@@ -8,17 +8,18 @@
     damage = client.get(Rpc).invoke('Combat.attack', slime)     # a Future
 
 Nothing here touches a socket. A host hands over `Link`s, which carry frames; a `Connection` turns frames into
-messages; `ServerSide` and `ClientSide` keep sessions; `Rpc` is what a game calls.
+messages; `ServerSide` and `ClientSide` keep sessions; the `Endpoint` ticks them; `Rpc` is what a game calls.
 """
 
+from ..component.owner import Owner
 from .caller import Audience, Caller
 from .errors import CallTimeout, ConnectionLost, Refused, RemoteError
 from .events import Connected, Disconnected, Dropped, Joined, Left, Resumed
-from .link import Link
+from .link import Link, MemoryLink
 from .marks import Authenticate, Remote
 from .replication.interpolation import Interpolation
 from .replication.replica import Replica
-from .replication.replication import Owner, Replication
+from .replication.replication import Replication
 from .rpc import Rpc
 
 __all__ = [
@@ -34,6 +35,7 @@ __all__ = [
     'Joined',
     'Left',
     'Link',
+    'MemoryLink',
     'Owner',
     'Refused',
     'Remote',

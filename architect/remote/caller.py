@@ -29,14 +29,15 @@ class Caller:
         self.data: dict[str, Any] = {}
         """The game's own. It is never sent."""
         self.address = address
-        self.connection: Connection | None = None
+        """Where its latest connection came from, such as '203.0.113.7:50000'."""
+        self._connection: Connection | None = None
         self._shared = shared
         self._kick = kick
 
     @property
     def connected(self) -> bool:
         """False between `Dropped` and `Resumed`, and after `Left`. Meanwhile calls and events to it are not sent."""
-        return self.connection is not None
+        return self._connection is not None
 
     def call(self, method: Target, /, *args: Any, **kwargs: Any) -> None:
         """Calls a method on this client, one way."""
@@ -45,15 +46,15 @@ class Caller:
     def invoke(self, method: Target, /, *args: Any, timeout: float = DEFAULT_TIMEOUT, **kwargs: Any) -> Future[Any]:
         """Calls a method on this client, and gives its result."""
         call = self._shared.contract.encode_call(method, args, kwargs)
-        return self.connection.invoke(*call, timeout) if self.connection else lost(call[0])
+        return self._connection.invoke(*call, timeout) if self._connection else lost(call[0])
 
     def emit(self, event: Event) -> None:
         """Emits a `@Remote` event on this client."""
         Audience(self._shared, [self]).emit(event)
 
-    def kick(self, reason: str = 'You were removed from the game.', *, code: str = 'kicked') -> None:
+    def kick(self, reason: str = 'You were removed from the game.') -> None:
         """Ends the player's session at the end of the tick. The client is told why, and doesn't reconnect."""
-        self._kick(self, RemoteError(str(reason), code))
+        self._kick(self, RemoteError(str(reason), 'kicked'))
 
     def __repr__(self) -> str:
         return f'<Caller {self.id!r}>'
@@ -74,5 +75,5 @@ class Audience:
 
     def _send(self, message: bytes) -> None:
         for caller in self._callers:
-            if caller.connection:
-                caller.connection.send(message)
+            if caller._connection:
+                caller._connection.send(message)

@@ -9,7 +9,6 @@ from typing import Any, Literal
 from ..base.codec import CodecError
 from ..base.entity import Entity
 from ..base.errors import UsageError
-from ..base.time import Time
 from ..sched.future import Future
 from . import wire
 from .connection import Connection, Shared, error_from
@@ -29,13 +28,13 @@ _WORTH_RETRYING = ('lost', 'timeout', 'shutdown', 'slow', 'expired', 'full', 'mo
 
 
 class ClientSide:
-    def __init__(self, shared: Shared, time: Time, apply_state: Callable[[dict[str, Any]], None]) -> None:
+    def __init__(self, shared: Shared, apply_state: Callable[[dict[str, Any]], None]) -> None:
         self.state: State = 'offline'
         self.id: int | str | None = None
         self.entity: Entity | None = None
         self.facts: dict[str, Any] = {}
         """What the server said of itself in its welcome."""
-        self._shared, self._time, self._apply_state = shared, time, apply_state
+        self._shared, self._clock, self._apply_state = shared, shared.clock, apply_state
         self.connection = self._new_connection()
         """Calls made before the first welcome wait in it. Between a drop and the next welcome, it is an ended one."""
         self._attempt: Connection | None = None
@@ -71,7 +70,7 @@ class ClientSide:
             self._lose(error, tell=True)
 
     def receive(self) -> None:
-        now = self._time.uptime
+        now = self._clock.now
         if self.state == 'reconnecting' and self._attempt is None and now >= self._next_attempt:
             self._begin(self._new_connection())
         connection = self._attempt or self.connection
@@ -105,7 +104,7 @@ class ClientSide:
         connection.link = self._dial()
         connection.write([hello])
         self._attempt = connection
-        self._attempt_ends = self._time.uptime + 2 * self._shared.limits.login_seconds
+        self._attempt_ends = self._clock.now + 2 * self._shared.limits.login_seconds
 
     def _handle(self, connection: Connection, message: list[Any]) -> None:
         op = message[0]
@@ -134,7 +133,7 @@ class ClientSide:
             connection.settle(joined, None, None)
 
     def _lose(self, error: RemoteError, *, tell: bool = False) -> None:
-        now, was = self._time.uptime, self.state
+        now, was = self._clock.now, self.state
         if was == 'connected':
             self._give_up_at = now + self.facts.get('reconnect_seconds', self._shared.limits.reconnect_seconds)
             self._wait = _FIRST_WAIT

@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 from ..base.errors import UsageError
 from ..base.runner import Runner
-from ..base.time import checked_amount
+from ..base.scope import Handle
+from ..base.time import EPSILON, checked_amount
 from ..event.events import Events
 from ..sched.future import Future
 from ..sched.tick import TickScheduler
 from . import wire
+from .clock import Clock
 from .errors import CallTimeout, ConnectionLost, ProtocolError, Refused, RemoteError
 from .limits import Limits
 from .link import Link
@@ -32,6 +34,7 @@ class Shared:
 
     contract: Contract
     limits: Limits
+    clock: Clock
     runner: Runner
     events: Events
     ticks: TickScheduler
@@ -84,20 +87,28 @@ class Connection:
             return lost(name)
         call_id = self._last_id = self._last_id + 1
         self.send(wire.pack('call', call_id, name, args, kwargs))
+        shared = self._shared
+        deadline = shared.clock.now + seconds
+
+        def wait(left: float) -> Handle:
+            assert shared.runner.root is not None
+            # The future may outlive the subsystem that asked, and must still settle.
+            return shared.runner.root.own(shared.ticks.run_timeout(time_out, left, always=True))
+
+        def time_out() -> None:
+            nonlocal timer
+            if (left := deadline - shared.clock.now) > EPSILON:  # the ticks have outrun the clock
+                timer = wait(left)
+            else:
+                self.settle(future, None, CallTimeout(f'{name} gave no reply in {seconds:g} s.'))
 
         def stop() -> None:
             timer.cancel()
             del self._asked[call_id]
 
-        def time_out() -> None:
-            self.settle(future, None, CallTimeout(f'{name} gave no reply in {seconds:g} s.'))
-
-        runner = self._shared.runner
-        future: Future[Any] = Future(name, stop=stop, runner=runner)
+        future: Future[Any] = Future(name, stop=stop, runner=shared.runner)
         self._asked[call_id] = future, signature
-        timer = self._shared.ticks.run_timeout(time_out, seconds, always=True)
-        assert runner.root is not None
-        runner.root.own(timer)  # the future may outlive the subsystem that asked, and must still settle
+        timer = wait(seconds)
         return future
 
     def flush(self) -> None:
@@ -128,7 +139,7 @@ class Connection:
     # Receiving
 
     def messages(self, seconds: float = 0) -> Iterator[list[Any]]:
-        """The checked messages that have come. A server passes the time gone by, and gets as many as that allows."""
+        """The known messages that have come. A server passes the time gone by, and gets as many as that allows."""
         assert self.link is not None
         limits, guarded = self._shared.limits, self._side == 'server'
         if guarded:
@@ -138,7 +149,8 @@ class Connection:
             if self._inbox:
                 self._allowance -= 1
                 message = self._inbox.popleft()
-                wire.check(message)
+                if not wire.is_known(message):
+                    continue
                 if guarded:
                     wire.check_nesting(message)
                 yield message

@@ -2,10 +2,10 @@
 
 import dataclasses
 import math
-from collections.abc import Mapping
 from typing import Any
 
 from ..base.service import ConfKey
+from ..core.conf import Conf
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,7 +26,9 @@ class Limits:
     heartbeat_seconds: float = 5.0
 
     @classmethod
-    def from_conf(cls, conf: Mapping[str, Any]) -> 'Limits':
+    def from_conf(cls, conf: Conf) -> 'Limits':
+        for key in KEYS:
+            conf.declare(key)
         return cls(**{key.name.lower(): conf[key.name] for key in KEYS})
 
 

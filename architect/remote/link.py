@@ -35,16 +35,20 @@ class Link(Protocol):
 
 
 class MemoryLink:
-    """One end of a pair."""
+    """One end of a pair within a process. `MemoryLink()` makes both, and `other` is the far one."""
 
     address = 'memory'
     failure = ''
 
-    def __init__(self, other: MemoryLink | None = None) -> None:
+    def __init__(self) -> None:
+        self._join(object.__new__(type(self)))
+        self.other._join(self)
+
+    def _join(self, other: MemoryLink) -> None:
+        self.other = other
         self.closed = False
         self._inbox: deque[bytes] = deque()
         self._waiting = 0
-        self.other = other or type(self)(self)
 
     @property
     def backlog(self) -> int:

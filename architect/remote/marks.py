@@ -13,19 +13,19 @@ from ..base.source import caller
 from ..base.spelling import checked_options
 from ..event.event import is_event_class
 from .contract import Exposed
-from .rpc import Rpc
+from .endpoint import Endpoint
 
 T = TypeVar('T', bound=Callable[..., Any])
 
 
 class _Remote(Exposed):
     def bind(self, method: Method, scope: Scope) -> None:
-        scope.own(scope.get(Rpc).contract.expose(method))
+        scope.own(scope.get(Endpoint).contract.expose(method))
 
 
 class _Authenticate(Mark):
     def bind(self, method: Method, scope: Scope) -> None:
-        if server := scope.get(Rpc).server:
+        if server := scope.get(Endpoint).server:
             scope.own(server.logins.guard_with(method))
 
 

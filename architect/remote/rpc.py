@@ -2,28 +2,20 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..base.entity import Entity
 from ..base.errors import UsageError
-from ..base.runner import Runner
 from ..base.service import Service
-from ..core.catalog import Catalog
-from ..core.manager import SubsystemManager
 from ..event.event import Event
 from ..sched.future import Future
-from ..sched.task import Slot
 from . import wire
 from .caller import DEFAULT_TIMEOUT, Audience, Caller
 from .client import ClientSide, Dial, State
-from .connection import Shared
-from .contract import Contract, Target
-from .limits import KEYS, Limits
-from .link import Link, MemoryLink
-from .replication.replica import Replica, replicated_forms
-from .replication.replication import Replication
+from .contract import Target
+from .endpoint import Endpoint
+from .link import Link
 from .server import ServerSide
 
 
@@ -34,31 +26,11 @@ class Rpc:
     In a manager of both sides, its own client is connected to its own server, through the same checks and codec.
     """
 
-    def __init__(self, manager: SubsystemManager, runner: Runner, catalog: Catalog) -> None:
-        for key in KEYS:
-            manager.conf.declare(key)
-        self.limits = Limits.from_conf(manager.conf)
-        self.contract = Contract(catalog, manager.events)
-        self._shared = shared = Shared(self.contract, self.limits, runner, manager.events, manager.tick_sched)
-        self.contract.schemas.append(lambda: replicated_forms(manager.world, catalog))
-        self._replica = manager.get(Replica)
-        self.server = (
-            ServerSide(shared, manager.time, manager.get(Replication).send) if manager.side != 'client' else None
-        )
-        self.client = ClientSide(shared, manager.time, self._replica.apply) if manager.side != 'server' else None
-        self._manager = manager
-        self._loop_back = manager.side == 'both'
-        manager.tick_sched.add_task(self._receive, Slot.Receive, always=True)
-        manager.tick_sched.add_task(self._send, Slot.Send, always=True)
-        manager.PRELOADED.on(lambda _: self.contract.own_schema())  # a mistake fails the boot, and not a login
-        manager.CLEARED.on(lambda _: self._forget_avatars())
-        manager.STOPPING.on(self._close)
-
-    def on_load(self) -> None:
-        self._forget_avatars()  # in the loaded world, the same id may be someone else's
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint, self._shared, self._contract = endpoint, endpoint.shared, endpoint.contract
 
     @property
-    def counts(self) -> Counter[str]:
+    def counts(self) -> Mapping[str, int]:
         """'bytes_sent', 'bytes_received', 'calls' and 'refused_calls', since the start."""
         return self._shared.counts
 
@@ -66,20 +38,20 @@ class Rpc:
 
     def call(self, method: Target, /, *args: Any, **kwargs: Any) -> None:
         """Calls a method on the server, one way. While reconnecting, it is not sent."""
-        encoded = self.contract.encode_call(method, args, kwargs)
+        encoded = self._contract.encode_call(method, args, kwargs)
         self._client('call').connection.send(wire.pack('call', None, *encoded[:3]))
 
     def invoke(self, method: Target, /, *args: Any, timeout: float = DEFAULT_TIMEOUT, **kwargs: Any) -> Future[Any]:
-        """Calls a method on the server, and gives its result. `timeout` is in real seconds."""
-        return self._client('invoke').connection.invoke(*self.contract.encode_call(method, args, kwargs), timeout)
+        """Calls a method on the server, and gives its result. `timeout` is in seconds, paused or not."""
+        return self._client('invoke').connection.invoke(*self._contract.encode_call(method, args, kwargs), timeout)
 
     def emit(self, event: Event) -> None:
         """Emits on the server an event whose class is marked `@Remote(from_clients=True)`."""
-        self._client('emit').connection.send(wire.pack('event', *self.contract.encode_event(event, 'server')))
+        self._client('emit').connection.send(wire.pack('event', *self._contract.encode_event(event, 'server')))
 
     def connect(self, dial: Dial, credentials: Any = None) -> Future[None]:
-        """Logs in over the link that `dial()` begins, and dials again after a drop. Hosts call this."""
-        if self.server:
+        """Logs in over the link that `dial()` begins, and dials again after a drop. A host calls this."""
+        if self._endpoint.server:
             raise UsageError("Only a manager with side='client' can connect to a server.")
         return self._client('connect').connect(dial, credentials)
 
@@ -119,61 +91,20 @@ class Rpc:
         return Audience(self._shared, [callers] if isinstance(callers, Caller) else callers)
 
     def to_all(self, *, but: Caller | None = None) -> Audience:
-        if self._manager.running:  # this may be the first use of Rpc, and the manager's own player is among all
-            self._seat_own_player()
+        """Every client, or all but one."""
+        self._endpoint.seat_own_player()  # this may be the first use of Rpc, and the manager's own player is among all
         return self.to(caller for caller in self.callers if caller is not but)
 
-    def accept(self, link: Link, *, resume_only: bool = False, guest: str | None = None) -> None:
-        """Takes a client's new link. Hosts call this, on the game's thread. `guest` is its id if it has no account."""
-        self._server('accept').accept(link, resume_only=resume_only, guest=guest)
-
-    # Each tick
-
-    def _receive(self, dt: float) -> None:
-        if self.server and self.client:
-            self._seat_own_player()
-            self.client.send()  # so that a call made between ticks is answered within the next
-        if self.server:
-            self.server.receive()
-        if self.client:
-            self.client.receive()
-            self._replica.restore()
-
-    def _send(self, dt: float) -> None:
-        if self.server:
-            self.server.send()
-        if self.client:
-            if self.server:
-                self.client.receive()
-            self.client.send()
-
-    def _seat_own_player(self) -> None:
-        """Once, and not during the boot, so that every subsystem is there to hear `Joined`."""
-        server, client = self.server, self.client
-        if self._loop_back and server and client:
-            self._loop_back = False
-            link = MemoryLink()
-            server.accept(link.other, trusted=True)
-            client.connect(lambda: link, None)
-            server.receive()
-            client.receive()
-
-    def _forget_avatars(self) -> None:
-        for caller in self.server.callers if self.server else ():
-            caller.entity = None
-
-    def _close(self, manager: SubsystemManager) -> None:
-        if self.server:
-            self.server.close()
-        if self.client:
-            self.client.disconnect()
+    def accept(self, link: Link) -> None:
+        """Takes a client's new link. A host calls this, on the game's thread."""
+        self._server('accept').accept(link)
 
     def _client(self, name: str) -> ClientSide:
-        if self.client is None:
+        if self._endpoint.client is None:
             raise UsageError(f'rpc.{name} is for a client.\n  On a server, use a Caller, rpc.to(...) or rpc.to_all().')
-        return self.client
+        return self._endpoint.client
 
     def _server(self, name: str) -> ServerSide:
-        if self.server is None:
+        if self._endpoint.server is None:
             raise UsageError(f'rpc.{name} is for a server.')
-        return self.server
+        return self._endpoint.server

@@ -56,34 +56,38 @@ class ServerSide:
         elif len(self.logins.waiting) >= limits.max_connections:  # seats are counted later: it may have one already
             connection.end(_FULL, tell=True)
         else:
-            caller = Caller(self._shared, link.address, self._kick)
-            deadline = self._time.uptime + limits.login_seconds
+            caller = Caller(self._shared, link.address, self.kick)
+            deadline = self._shared.clock.now + limits.login_seconds
             self.logins.waiting[Login(connection, caller, deadline, trusted, resume_only, guest)] = None
 
     def receive(self) -> None:
-        now = self._time.uptime
+        now = self._shared.clock.now
         self.logins.poll(now, self._time.step)
         for session in list(self._sessions.values()):
-            if session.caller.connection:
-                self._read(session, session.caller.connection)
+            if session.caller._connection:
+                self._read(session, session.caller._connection)
             elif now >= session.deadline:
                 self._leave(session, ConnectionLost('The connection was lost.'))
 
     def send(self) -> None:
         for session in list(self._sessions.values()):
-            connection = session.caller.connection
+            connection = session.caller._connection
             if connection and connection.link and connection.link.backlog > self._shared.limits.max_queued_bytes:
                 self._drop(session, RemoteError('The client fell too far behind.', 'slow'))
         self._replicate([caller for caller in self.callers if caller is not self.local])
         for session in list(self._sessions.values()):
             caller = session.caller
-            if caller.connection:
+            if caller._connection:
                 if caller.entity != session.told_entity:
                     session.told_entity = caller.entity
-                    caller.connection.ahead.insert(0, wire.pack('entity', caller.entity and int(caller.entity)))
-                caller.connection.flush()
+                    caller._connection.ahead.insert(0, wire.pack('entity', caller.entity and int(caller.entity)))
+                caller._connection.flush()
             if session.kicked is not None:
                 self._leave(session, session.kicked)
+
+    def kick(self, caller: Caller, reason: RemoteError) -> None:
+        if (session := self._sessions.get(caller.id)) and session.caller is caller:
+            session.kicked = reason
 
     def close(self) -> None:
         """Says goodbye to everyone, and takes no one new."""
@@ -91,8 +95,8 @@ class ServerSide:
         for login in list(self.logins.waiting):
             self.logins.turn_away(login, _SHUTDOWN)
         for session in list(self._sessions.values()):
-            if session.caller.connection:
-                session.caller.connection.flush()
+            if session.caller._connection:
+                session.caller._connection.flush()
             self._leave(session, _SHUTDOWN)
 
     def _read(self, session: _Session, connection: Connection) -> None:
@@ -137,7 +141,7 @@ class ServerSide:
 
     def _seat(self, session: _Session, login: Login, *, resumed: bool) -> None:
         caller, limits = session.caller, self._shared.limits
-        old, caller.connection, caller.address = caller.connection, login.connection, login.caller.address
+        old, caller._connection, caller.address = caller._connection, login.connection, login.caller.address
         login.connection.running = session.running
         self._by_token.pop(session.token, None)
         session.token, session.told_entity = secrets.token_urlsafe(24), None
@@ -153,7 +157,7 @@ class ServerSide:
         self._shared.emit(Resumed(caller) if resumed else Joined(caller))
 
     def _drop(self, session: _Session, error: RemoteError) -> None:
-        session.deadline = self._time.uptime + self._shared.limits.reconnect_seconds
+        session.deadline = self._shared.clock.now + self._shared.limits.reconnect_seconds
         self._disconnect(session, error)
         self._shared.emit(Dropped(session.caller))
 
@@ -164,13 +168,9 @@ class ServerSide:
             self._shared.emit(Left(session.caller, error.code))
 
     def _disconnect(self, session: _Session, error: RemoteError) -> None:
-        connection, session.caller.connection = session.caller.connection, None
+        connection, session.caller._connection = session.caller._connection, None
         if connection:
             connection.end(error, tell=True)
-
-    def _kick(self, caller: Caller, reason: RemoteError) -> None:
-        if (session := self._sessions.get(caller.id)) and session.caller is caller:
-            session.kicked = reason
 
 
 _FULL = RemoteError('The server is full.', 'full')

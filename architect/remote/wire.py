@@ -65,15 +65,18 @@ def unpack(frame: bytes) -> list[Any]:
     return messages
 
 
-def check(message: Any) -> None:
-    """Refuses a message whose op or fields are wrong. Later versions may add fields at the end."""
-    fields = _FIELDS.get(message[0]) if type(message) is list and message and type(message[0]) is str else None
+def is_known(message: Any) -> bool:
+    """Refuses a malformed message. A later release may add ops, and fields at the end: those are to be ignored."""
+    if type(message) is not list or not message or type(message[0]) is not str:
+        raise ProtocolError('A message must be an array that begins with an op.')
+    fields = _FIELDS.get(message[0])
     if fields is None:
-        raise ProtocolError('A message must be an array that begins with a known op.')
+        return False
     if message[0] == 'hello' and message[1:2] != [VERSION]:
-        return  # of another version, whose fields may differ: the server says so
+        return True  # of another version, whose fields may differ: the server says so
     if len(message) <= len(fields) or not all(map(isinstance, message[1:], fields)):
         raise ProtocolError(f'The fields of a {message[0]!r} message were wrong.')
+    return True
 
 
 def check_nesting(message: list[Any]) -> None:

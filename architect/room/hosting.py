@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterable
 
 from ..host.listener import Listener, Page
-from ..remote.limits import KEYS, Limits
+from ..remote.limits import Limits
 from .lobby import Lobby
 from .metrics import Metrics
 from .worker import Worker
@@ -27,8 +27,6 @@ async def host_rooms(
     origins: Iterable[str] | None = None,
 ) -> None:
     """Runs a worker until `until()` holds, and drains it. `public_url` is where clients reach it, if not directly."""
-    for key in KEYS:
-        worker.conf.declare(key)
     limits, loop = Limits.from_conf(worker.conf), asyncio.get_running_loop()
     lobby = Lobby(worker, limits)
 

@@ -16,6 +16,7 @@ from ..base.errors import UsageError
 from ..base.runner import Runner
 from ..core.manager import SubsystemManager
 from ..remote import CallTimeout, ConnectionLost, Disconnected, Link, RemoteError, Rpc, wire
+from ..remote.endpoint import Endpoint
 from ..sched.future import Future
 from ..sched.task import Slot
 from .errors import RoomError, error_of
@@ -179,7 +180,8 @@ def list_rooms(
     link = _dialler(manager, tls)(f'{str(url).rstrip("/")}/lobby')
     link.send(request)
     rooms: Future[list[RoomInfo]] = Future('Listing the rooms', runner=manager.get(Runner))
-    give_up_at = manager.time.uptime + 2 * manager.get(Rpc).limits.login_seconds
+    endpoint = manager.get(Endpoint)
+    give_up_at = endpoint.clock.now + 2 * endpoint.limits.login_seconds
 
     def poll(dt: float) -> None:
         was_closed = link.closed  # asked first, or a last frame could slip in between
@@ -192,7 +194,7 @@ def list_rooms(
                 rooms.set_result(found)
         elif was_closed:
             rooms.set_exception(ConnectionLost(link.failure or 'The connection was lost.'))
-        elif manager.time.uptime >= give_up_at:
+        elif endpoint.clock.now >= give_up_at:
             rooms.set_exception(CallTimeout('The server did not answer.'))
 
     def finish(_: object) -> None:
@@ -206,10 +208,9 @@ def list_rooms(
 
 def _dialler(manager: SubsystemManager, tls: ssl.SSLContext | None) -> Callable[[str], Link]:
     from ..host.dialling import dial  # websockets loads only where it is used
+    from ..host.websocket import on_sockets
 
-    if not manager.running:
-        raise UsageError('The manager is not running.\n  Start it before it reaches for a room.')
-    return partial(dial, limits=manager.get(Rpc).limits, tls=tls)
+    return partial(dial, limits=on_sockets(manager, 'reach a room').limits, tls=tls)
 
 
 def _read_reply(frame: bytes) -> dict[str, Any]:

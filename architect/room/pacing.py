@@ -37,7 +37,7 @@ class Pacer:
 
     def counts(self) -> Counter[str]:
         """Those of `Rpc`, over all rooms past and present; and 'slow_ticks', 'dropped_ticks' and 'failed_rooms'."""
-        return sum((room.rpc.counts for room in self._rooms.values()), self._counts)
+        return sum((Counter(room.rpc.counts) for room in self._rooms.values()), self._counts)
 
     def retire(self, room: Room) -> None:
         self._counts.update(room.rpc.counts)

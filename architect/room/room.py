@@ -15,6 +15,7 @@ from ..core.manager import SubsystemManager
 from ..level import Scenes
 from ..persistent import restore, snapshot
 from ..remote import Link, Rpc
+from ..remote.endpoint import Endpoint
 from ..sched.offloads import Offloads
 from ..sched.task import Slot
 from .directory import Commit
@@ -48,6 +49,9 @@ class Room:
         manager.start()
         try:
             self.rpc, self.rooms = manager.get(Rpc), manager.get(Rooms)
+            endpoint = manager.get(Endpoint)
+            assert endpoint.server is not None
+            self.server, self._limits = endpoint.server, endpoint.limits
             manager.get(Offloads).executor = worker.offloads
             if saved is not None:
                 restore(manager, saved)
@@ -61,8 +65,7 @@ class Room:
     def seats_taken(self) -> int:
         now = time.monotonic()
         self._tickets = {ticket: expires for ticket, expires in self._tickets.items() if expires > now}
-        logging_in = len(self.rpc.server.logins.waiting) if self.rpc.server else 0
-        return len(self.rpc.callers) + logging_in + len(self._arrivals) + len(self._tickets)
+        return len(self.rpc.callers) + len(self.server.logins.waiting) + len(self._arrivals) + len(self._tickets)
 
     async def serve(self, op: str, *args: Any) -> Any:
         """Answers a request from a lobby or from another room."""
@@ -145,13 +148,13 @@ class Room:
         if self.seats_taken >= self.kind.seats:
             raise RoomFull(f'{self.address} is full.')
         ticket = secrets.token_urlsafe(18)
-        self._tickets[ticket] = time.monotonic() + self.rpc.limits.login_seconds
+        self._tickets[ticket] = time.monotonic() + self._limits.login_seconds
         return self.worker.url, ticket
 
     def _accept(self, dt: float) -> None:
         while self._arrivals:
             link, resume_only, guest = self._arrivals.popleft()
-            self.rpc.accept(link, resume_only=resume_only, guest=guest)
+            self.server.accept(link, resume_only=resume_only, guest=guest)
 
 
 def _seed(seed: int | None, address: str) -> int | None:

@@ -86,7 +86,7 @@ class Travel:
                 raise Unavailable(f'{caller} left before the move.')
             self._pack(caller, address, others)
             await self._save_at_all_costs()
-            caller.kick(f'{address} {ticket}', code='moved')
+            room.server.kick(caller, RemoteError(f'{address} {ticket}', 'moved'))
         finally:
             self._moving.remove(caller)
 
@@ -180,7 +180,7 @@ class Travel:
             address = room.address
         except (RemoteError, TimeoutError):
             log.info("%s sends %r on to %s, which doesn't answer yet.", room.address, caller.id, address)
-        caller.kick(address, code='moved')
+        room.server.kick(caller, RemoteError(address, 'moved'))
 
     async def _confirm(self, source: str, player: int | str) -> None:
         try:

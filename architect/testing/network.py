@@ -19,7 +19,9 @@ _MOST_TICKS_TO_JOIN = 1000
 class Cable:
     """One client's way to its server. As on TCP, frames keep their order, and a loss breaks the connection."""
 
-    def __init__(self, server: SubsystemManager, client: SubsystemManager, latency: float, loss: float) -> None:
+    def __init__(
+        self, server: SubsystemManager, client: SubsystemManager, credentials: Any, latency: float, loss: float
+    ) -> None:
         self.server, self.client = server, client
         self.latency = checked_amount(latency, 'latency')
         """Seconds each way, by the receiver's ticks."""
@@ -27,10 +29,11 @@ class Cable:
         """The chance that a frame is lost, and the connection with it."""
         self.frames: list[tuple[str, bytes]] | None = None
         """Set it to a list to record each frame, with 'server' or 'client' for who it went to."""
-        self.joined: Future[None]
         self._chance = random.Random(f'{server.seed} {len(server.get(Rpc).callers)}')
         self._down = False
         self._ends: tuple[_End, ...] = ()
+        self.joined = client.get(Rpc).connect(self._dial, credentials)
+        """The future of the first login."""
 
     @property
     def caller(self) -> Caller:
@@ -70,7 +73,7 @@ class Cable:
     def plug_in(self) -> None:
         self._down = False
 
-    def dial(self) -> _End:
+    def _dial(self) -> _End:
         near, far = self._ends = _End(self, self.client.time, 'client'), _End(self, self.server.time, 'server')
         near.other, far.other = far, near
         if self._down or not self.server.running:
@@ -142,8 +145,7 @@ def connect(
     """
     if not server.running:
         raise UsageError('The server is not running.\n  Connect after its boot, such as on its first tick.')
-    cable = Cable(server, client, latency, loss)
-    cable.joined = client.get(Rpc).connect(cable.dial, credentials)
+    cable = Cable(server, client, credentials, latency, loss)
     if wait:
         cable.result(cable.joined)
     return cable

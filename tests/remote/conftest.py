@@ -9,11 +9,11 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect as open_socket
 
 from architect import SubsystemManager, host
-from architect.remote import Rpc
-from architect.remote.link import MemoryLink
+from architect.remote import MemoryLink, Rpc
+from architect.remote.endpoint import Endpoint
 from architect.testing import connect
 
-TICK_RATE = 200  # timeouts count ticks, and a busy machine's sockets must not run into them
+TICK_RATE = 200
 MOST_ROUNDS = 5000
 
 
@@ -44,7 +44,7 @@ class Network:
         return next(caller for caller in self.rpc.callers if caller.id == client.rpc.id)
 
     def drop(self, client):
-        client.rpc.client.connection.link.close()
+        client.get(Endpoint).client.connection.link.close()
 
     def peer(self, *, token=None, credentials=None):
         """A client that speaks the protocol by hand, and has said hello."""

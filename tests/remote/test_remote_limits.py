@@ -8,8 +8,7 @@ import pytest
 
 from architect import Entity, Event, Future, Remote, SubsystemClient, SubsystemServer, UsageError
 from architect.math import vec3
-from architect.remote import Dropped, Left, RemoteError, Rpc
-from architect.remote.link import MemoryLink
+from architect.remote import Dropped, Left, MemoryLink, RemoteError, Rpc
 from architect.testing import EventRecorder, connect
 
 

@@ -11,6 +11,7 @@ from architect.remote import (
     Dropped,
     Joined,
     Left,
+    MemoryLink,
     Refused,
     RemoteError,
     Resumed,
@@ -66,7 +67,7 @@ def test_a_seat_is_kept_for_reconnect_seconds_and_then_its_token_is_dead(net):
     net.until(lambda: heard.of(Dropped))
     net.tick(18)
     assert [caller.connected for caller in net.rpc.callers] == [False]
-    net.tick(3)
+    net.tick(3) if not hasattr(net, 'url') else net.until(lambda: heard.of(Left))
     assert kinds(heard) == [Joined, Dropped, Left]
     assert net.peer(token=token).expect('bye')[1] == 'expired'
 
@@ -190,10 +191,11 @@ def test_a_different_version_is_refused(net):
 
 def test_a_client_backs_off_and_gives_up_when_its_seat_would_be_gone(start_manager):
     server, client = start_manager(side='server'), start_manager(side='client')
-    cable, rpc, dials = connect(server, client), client.get(Rpc), []
-    rpc.disconnect()
-    cable.result(rpc.connect(lambda: dials.append(client.time.uptime) or cable.dial()))
-    cable.unplug()
+    link, rpc, dials = MemoryLink(), client.get(Rpc), []
+    server.get(Rpc).accept(link.other)
+    rpc.connect(lambda: dials.append(client.time.uptime) or link)
+    server.tick(), client.tick()
+    link.close()
     client.run(seconds=60, until=lambda: rpc.state == 'offline')
     waits = [later - earlier for earlier, later in pairwise(dials)]
     for attempt, wait in enumerate(waits):

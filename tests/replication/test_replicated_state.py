@@ -21,8 +21,8 @@ from architect import (
     field,
 )
 from architect.math import vec2
-from architect.remote import Replica, Rpc
-from architect.remote.errors import ProtocolError
+from architect.remote import Disconnected, MemoryLink, Replica, Rpc
+from architect.testing import EventRecorder
 
 
 @Component(replicate=True)
@@ -355,8 +355,11 @@ def test_a_singleton_cannot_be_for_its_owner():
         {'entities': [[1, {'Mana': {}}]]},
     ],
 )
-def test_a_state_that_cannot_be_read_is_a_protocol_error(start_game, state):
-    client = start_game(Health).client()
-    with pytest.raises(ProtocolError):
-        client.get(Replica).apply({'tick': 1, **state})
+def test_a_state_that_cannot_be_read_is_a_protocol_error(start_manager, state):
+    client, link = start_manager(Health, side='client'), MemoryLink()
+    endings = EventRecorder(client, Disconnected)
+    client.get(Rpc).connect(lambda: link)
+    link.other.send(msgspec.msgpack.encode([['welcome', 1, 'token', False, {}], ['state', {'tick': 1, **state}]]))
+    client.tick()
+    assert [ending.error.code for ending in endings] == ['protocol']
     assert not len(client.world)

@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 from typing import Any, cast
 
 from ...core.manager import SubsystemManager
-from ...remote import ConnectionLost, Disconnected, Link, RemoteError, Rpc
+from ...remote import ConnectionLost, Disconnected, Link, RemoteError
+from ...remote.endpoint import Endpoint
 from ...sched.future import Future
 
 _PROBE = 'LoadTest.probe'
@@ -86,10 +87,10 @@ class Crowd:
             heapq.heapreplace(self._turns, turn)
 
     def _probe(self, bot: SubsystemManager) -> None:
-        if not bot.running or (rpc := bot.get(Rpc)).state != 'connected':
+        endpoint = bot.get(Endpoint)
+        if not bot.running or not endpoint.client or endpoint.client.state != 'connected':
             return
-        assert rpc.client is not None
-        connection = rpc.client.connection
+        connection = endpoint.client.connection
         assert connection.link is not None
         link = connection.link if isinstance(connection.link, _StampedLink) else _StampedLink(connection.link)
         connection.link = cast(Link, link)
@@ -102,7 +103,7 @@ class Crowd:
             elif error and not isinstance(error, ConnectionLost):  # that is counted as a disconnection
                 self._errors[f'bot: {error}'] += 1
 
-        sent, answer = time.perf_counter(), connection.invoke(_PROBE, [], {}, None, rpc.limits.login_seconds)
+        sent, answer = time.perf_counter(), connection.invoke(_PROBE, [], {}, None, endpoint.limits.login_seconds)
         self.probes[answer] = link
         answer.add_done_callback(on_answer)
         connection.flush()

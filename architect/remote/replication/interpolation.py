@@ -20,7 +20,7 @@ from ...component.info import component_info
 from ...component.world import World
 from ...sched.task import Slot
 from ...sched.tick import TickScheduler
-from ..rpc import Rpc
+from ..endpoint import Endpoint
 from .replica import Replica
 
 T = TypeVar('T')
@@ -85,11 +85,12 @@ class Interpolation:
     """
 
     def __init__(
-        self, world: World, time: Time, ticks: TickScheduler, runner: Runner, rpc: Rpc, replica: Replica
+        self, world: World, time: Time, ticks: TickScheduler, runner: Runner, endpoint: Endpoint, replica: Replica
     ) -> None:
         self.delay = 0.1
         """Seconds. Two of the server's ticks is a good least."""
-        self._world, self._time, self._runner, self._rpc, self._replica = world, time, runner, rpc, replica
+        self._world, self._time, self._runner, self._replica = world, time, runner, replica
+        self._client = endpoint.client
         self._histories: dict[type, _History] = {}
         self._server_lead: float | None = None  # the server's clock less ours, in seconds
         ticks.add_task(self._record_own, Slot.Send, always=True)
@@ -139,8 +140,8 @@ class Interpolation:
         return self._time.all_ticks + self._time.alpha
 
     def _server_rate(self) -> float:
-        assert self._rpc.client is not None
-        return float(self._rpc.client.facts['tick_rate'])
+        assert self._client is not None
+        return float(self._client.facts['tick_rate'])
 
     def _server_tick(self) -> float:
         return (self._own_tick() / self._time.rate + (self._server_lead or 0) - self.delay) * self._server_rate()

@@ -48,11 +48,11 @@ class Replica:
         """Whether the entity is the server's, and not one of the client's own."""
         return entity != SINGLETONS and entity in self._said
 
-    def apply(self, state: Mapping[str, Any]) -> None:
+    def _apply(self, state: Mapping[str, Any]) -> None:
         """What goes is taken away first, and what comes is put in last, so each hook finds its references whole."""
         with _reading():
             changes: dict[int, Parts] = {}
-            for entity, parts in state.get('entities', ()):
+            for entity, parts, *_ in state.get('entities', ()):
                 changes.setdefault(_checked_id(entity), {}).update(parts)
             gone = set(map(_checked_id, state.get('gone', ())))
             if state.get('reset'):  # what it doesn't mention is no more, and in a new epoch nothing is what it was
@@ -68,7 +68,7 @@ class Replica:
             self.updated.emit(self.tick, changes.keys())
         failures.surface()
 
-    def restore(self) -> None:
+    def _restore(self) -> None:
         """Puts back the server's entities that the client has despawned, and after a reset its singletons too."""
         if not self._following:
             return

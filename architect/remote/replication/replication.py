@@ -27,8 +27,6 @@ from ..connection import Connection
 from .layer import Layer
 from .tracks import SINGLETONS, PackedTrack, Track
 
-__all__ = ['Owner', 'Replication']
-
 Narrowing = Callable[[Caller, Set[int]], Set[int]]
 """Of some entities, gives those that a player may see."""
 
@@ -53,7 +51,6 @@ class Replication:
         self._classes_seen = 0
         self._owners = world.query(Owner)
         self._epoch = secrets.token_hex(8)  # within one epoch, an id always means the same entity
-        self._callers: Sequence[Caller] = ()
         self._views: dict[Connection, _View] = {}
         self._radii: list[Narrowing] = []
         self._rules: list[Narrowing] = []
@@ -100,14 +97,10 @@ class Replication:
         """A load gives ids new meanings, so each client starts afresh."""
         self._epoch = secrets.token_hex(8)
         self._views.clear()
-        for caller in self._callers:
-            if caller.entity not in self._world:
-                caller.entity = None  # or the player would own whatever takes that id next
 
-    def send(self, callers: Sequence[Caller]) -> None:
-        """Puts this tick's state ahead of each player's other messages."""
-        self._callers = callers
-        connected = {caller.connection: caller for caller in callers if caller.connection}
+    def _send(self, callers: Sequence[Caller]) -> None:
+        """Puts this tick's state ahead of each player's other messages. The server calls it."""
+        connected = {caller._connection: caller for caller in callers if caller._connection}
         self._views = {connection: view for connection, view in self._views.items() if connection in connected}
         if not connected:
             return

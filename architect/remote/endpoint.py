@@ -1,0 +1,85 @@
+"""`Endpoint`: the machinery behind `Rpc`, which marks, hosts and rooms reach."""
+
+from __future__ import annotations
+
+from ..base.runner import Runner
+from ..base.service import Service
+from ..core.catalog import Catalog
+from ..core.manager import SubsystemManager
+from ..sched.task import Slot
+from .client import ClientSide
+from .clock import Clock
+from .connection import Shared
+from .contract import Contract
+from .limits import Limits
+from .link import MemoryLink
+from .replication.replica import Replica, replicated_forms
+from .replication.replication import Replication
+from .server import ServerSide
+
+
+@Service
+class Endpoint:
+    """Runs a manager's server, its client or both, at the start and the end of each tick."""
+
+    def __init__(self, manager: SubsystemManager, runner: Runner, catalog: Catalog) -> None:
+        self.limits = Limits.from_conf(manager.conf)
+        self.clock = Clock(manager.time, manager.conf['MAX_CATCH_UP'])
+        self.contract = Contract(catalog, manager.events)
+        self.contract.schemas.append(lambda: replicated_forms(manager.world, catalog))
+        self.shared = Shared(self.contract, self.limits, self.clock, runner, manager.events, manager.tick_sched)
+        self._replica = manager.get(Replica)
+        self.server = (
+            ServerSide(self.shared, manager.time, manager.get(Replication)._send) if manager.side != 'client' else None
+        )
+        self.client = ClientSide(self.shared, self._replica._apply) if manager.side != 'server' else None
+        self._manager = manager
+        self._loop_back = manager.side == 'both'
+        manager.tick_sched.add_task(self._receive, Slot.Receive, always=True)
+        manager.tick_sched.add_task(self._send, Slot.Send, always=True)
+        manager.PRELOADED.on(lambda _: self.contract.own_schema())  # a mistake fails the boot, and not a login
+        manager.CLEARED.on(lambda _: self._forget_avatars())
+        manager.STOPPING.on(self._close)
+
+    def on_load(self) -> None:
+        self._forget_avatars()  # in the loaded world, the same id may be someone else's
+
+    def seat_own_player(self) -> None:
+        """Once, and not during the boot, so that every subsystem is there to hear `Joined`."""
+        server, client = self.server, self.client
+        if self._loop_back and server and client and self._manager.running:
+            self._loop_back = False
+            link = MemoryLink()
+            server.accept(link.other, trusted=True)
+            client.connect(lambda: link, None)
+            server.receive()
+            client.receive()
+
+    def _receive(self, dt: float) -> None:
+        self.clock.tick()
+        if self.server and self.client:
+            self.seat_own_player()
+            self.client.send()  # so that a call made between ticks is answered within the next
+        if self.server:
+            self.server.receive()
+        if self.client:
+            self.client.receive()
+            self._replica._restore()
+
+    def _send(self, dt: float) -> None:
+        if self.server:
+            self.server.send()
+        if self.client:
+            if self.server:
+                self.client.receive()
+            self.client.send()
+
+    def _forget_avatars(self) -> None:
+        for caller in self.server.callers if self.server else ():
+            caller.entity = None
+
+    def _close(self, manager: SubsystemManager) -> None:
+        if self.server:
+            self.server.close()
+        if self.client:
+            self.client.disconnect()
