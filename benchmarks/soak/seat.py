@@ -1,0 +1,115 @@
+"""A well-behaved client on a bad network, at which one player after another sits down."""
+
+from collections.abc import Callable
+from random import Random
+from types import SimpleNamespace
+
+from architect import Conf, SubsystemManager
+from architect.host import join
+from architect.remote import Disconnected, Link, Rpc
+
+from . import states
+from .findings import Findings
+from .player import Player
+from .server import DUNGEON, GRACE_SECONDS, TICK_RATE
+from .stage import Script, Stage, pause
+from .states import Checkpoint, State, held_by
+from .wire import Wire
+
+FATES = 'leave', 'resume', 'resume_unnoticed', 'come_back_late', 'stop_reading'
+NO_ROUTE = SimpleNamespace(closed=True, failure='', send=lambda frame: None, receive=lambda: None, close=lambda: None)
+
+
+class Seat:
+    def __init__(self, stage: Stage, number: int, random: Random, on_held: Callable[[str, int, State], None]) -> None:
+        self.stage, self.number, self.random = stage, number, random
+        overrides = {'SEED': random.getrandbits(32), 'TICK_RATE': TICK_RATE, 'MOD_CLIENT_MODULES': []}
+        conf, services = Conf(DUNGEON, overrides=overrides), {Findings: stage.findings}
+        self.client = client = SubsystemManager(Player, states, conf=conf, side='client', services=services).start()
+        self.rpc = rpc = client.get(Rpc)
+        client.events.on(Checkpoint, lambda event: on_held(rpc.id, event.tick, held_by(rpc.entity, client.world)))
+        self.names: list[str] = []
+        self.name = ''
+        self.wire: Wire
+        self.has_route = True
+
+    def stay(self) -> Script:
+        """One connection from start to end, so that what it gathers shows."""
+        join(self.client, self.stage.url, 'resident')
+        losses: list[Disconnected] = []
+        self.client.events.on(Disconnected, losses.append)
+        while not self.stage.is_over:
+            yield
+        self.stage.findings.expect('sessions', not losses, f'The resident was disconnected: {losses}')
+
+    def come_and_go(self) -> Script:
+        fate = FATES[self.number % len(FATES)]
+        while not self.stage.is_over:
+            if not self.names or self.random.random() < 0.3:
+                self.names.append(f'Player {self.number}.{len(self.names)}')
+            self.name = self.random.choice(self.names[-3:])
+            if fate == 'leave':
+                join(self.client, self.stage.url, self.name)
+            else:
+                self.rpc.connect(self.dial, self.name)
+            if (yield from self.get_in()):
+                yield from self.stage.linger(self.random.uniform(1, 60))
+                self.stage.findings.count('Visits', fate.replace('_', ' '))
+                yield from getattr(self, fate)()
+            self.rpc.disconnect()
+            yield from pause(self.random.uniform(0.1, 2))
+            fate = self.random.choice(FATES)
+
+    def finish(self) -> None:
+        """Stops without leaving first, as the server has gone."""
+        calls = self.client.get(Player).calls
+        self.client.stop()
+        self.stage.findings.expect('calls', not calls.unsettled, f'Never settled: {list(calls.unsettled)}')
+
+    def dial(self) -> Link:
+        if not self.has_route:
+            return NO_ROUTE
+        self.wire = Wire(self.stage.url, self.stage.findings)
+        return self.wire
+
+    def get_in(self) -> Script:
+        return self.stage.until(lambda: self.rpc.state == 'connected', 'sessions', f'{self.name} to get in')
+
+    def play_on(self) -> Script:
+        yield from pause(0.1)  # for the client to notice
+        yield from self.get_in()
+        yield from self.stage.linger(self.random.uniform(1, 20))
+
+    # The fates
+
+    def leave(self) -> Script:
+        yield
+
+    def resume(self) -> Script:
+        self.wire.close()
+        self.has_route = False
+        yield from pause(self.random.uniform(0, GRACE_SECONDS / 3))
+        self.has_route = True
+        yield from self.play_on()
+
+    def resume_unnoticed(self) -> Script:
+        """The old socket stays open, as it does when a phone changes networks."""
+        forgotten = self.wire.socket.dup()
+        self.wire.close()
+        with forgotten:
+            yield from self.play_on()
+
+    def come_back_late(self) -> Script:
+        self.wire.close()
+        self.has_route = False
+        yield from self.stage.until(lambda: self.name not in self.stage.seats, 'sessions', 'a seat to be given up')
+        self.has_route = True
+        self.rpc.disconnect()
+        self.rpc.connect(self.dial, self.name)
+        yield from self.play_on()
+
+    def stop_reading(self) -> Script:
+        self.wire.is_deaf = True
+        yield from self.stage.linger(self.random.uniform(1, 15))
+        self.wire.is_deaf = False
+        yield from pause(1)
