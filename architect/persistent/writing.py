@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pkgutil
 from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
@@ -9,7 +10,7 @@ from typing import Any
 
 from msgspec import Raw, msgpack
 
-from ..base.codec import Codec, CodecError, Form
+from ..base.codec import Codec, CodecError, Form, Record
 from ..base.errors import ValidationError
 from ..component.fields import validate
 from ..component.info import ComponentInfo, component_info
@@ -20,10 +21,14 @@ from ..core.manager import SubsystemManager
 from .dormant import Dormant
 from .format import Array, SaveError, Table, pack
 
+_OF_LEVELS = [f'architect.level.components:{name}' for name in ('FromTemplate', 'InScene', 'LoadedScenes')]
+"""A save may hold these where no template has been read yet. They lie beside this layer, so they are only named."""
+
 
 def known_classes(manager: SubsystemManager) -> Mapping[str, type]:
     """The only classes that a name in a save can stand for."""
-    return ChainMap(manager.get(Catalog), {'ChildOf': ChildOf, 'architect.Owner': Owner})  # type: ignore[arg-type]
+    built_in = {component_info(cls).name: cls for cls in (ChildOf, Owner, *map(pkgutil.resolve_name, _OF_LEVELS))}
+    return ChainMap(manager.get(Catalog), built_in)  # type: ignore[arg-type]
 
 
 class Writer:
@@ -70,7 +75,8 @@ class Writer:
         if not components:
             return table
         try:
-            forms = self.codec.record(info.cls).fields
+            record = self.codec.record(info.cls)
+            forms = record.fields
         except CodecError as error:
             raise SaveError(f"Can't save {info.name}.{error}") from error
         for name, form in forms.items():
@@ -78,6 +84,8 @@ class Writer:
                 table.columns[name] = _column(info, name, form, components)
             except _REFUSALS as error:
                 raise _culprit(info, name, form, entities, components) from error
+        if _has_post_init(record):
+            _read_back(table, record)
         return table
 
     def _packed(self, info: ComponentInfo, entities: Sequence[int] | None) -> Table:
@@ -108,6 +116,26 @@ def _column(info: ComponentInfo, name: str, form: Form, components: Sequence[obj
     for value in values if name in info.validators else ():  # a load would refuse it, when the good save is gone
         validate(info.name, name, info.validators[name], value)
     return Raw(msgpack.encode(form.encode_all(values)))
+
+
+def _has_post_init(record: Record) -> bool:
+    try:
+        return any(isinstance(form, Record) and hasattr(form.cls, '__post_init__') for form in record.walk())
+    except CodecError:  # a field that can't be stored, and so holds only None
+        return True
+
+
+def _read_back(table: Table, record: Record) -> None:
+    """A load runs `__post_init__`, which may refuse what play has made of a field. By then the good save is gone."""
+    columns, seen = table.lists(), set()
+    for row, values in enumerate(zip(*columns.values(), strict=True)):
+        if (key := msgpack.encode(values)) not in seen:  # those of one template are mostly alike
+            seen.add(key)
+            try:
+                record.decode(dict(zip(columns, values, strict=True)))
+            except CodecError as error:
+                whose = '' if table.ids is None else f' of entity {table.entities()[row]}'
+                raise SaveError(f"Can't save {table.name}{whose}, as a load would refuse it: {error}") from error
 
 
 def _culprit(

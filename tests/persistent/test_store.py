@@ -15,7 +15,9 @@ import numpy as np
 import pytest
 
 from architect import ChildOf, Component, Entity, SubsystemManager, UsageError, field
+from architect.level import FromTemplate, Scenes
 from architect.persistent import DamagedSaveError, NewerSaveError, SaveError, Store, autosave, import_entities
+from architect.plugins.cooldown import Cooldown, Cooldowns
 
 
 class Mood(enum.Enum):
@@ -199,3 +201,30 @@ def test_a_process_killed_mid_save_leaves_the_old_save_or_the_new(path):
         process.kill()
     check = "store.load(manager); assert manager.world.get(1, Blob).data in (b'old', bytes(40_000_000))"
     subprocess.run(python(check, path), check=True)
+
+
+@pytest.mark.parametrize('nested', [False, True])
+def test_a_value_that_post_init_would_refuse_on_loading_leaves_the_old_save(path, nested):
+    with Store(path) as store, SubsystemManager(conf={'PLUGINS': ['$vendor.cooldown']}) as manager:
+        dash = Cooldown(3)
+        for cooldown in (Cooldown(3), Cooldown(3), dash):
+            manager.world.spawn(Cooldowns({'dash': cooldown}) if nested else cooldown)
+        store.save(manager)
+        dash.remaining -= 1
+        with pytest.raises(SaveError, match=r'of entity 3, as a load would refuse it: .*Cooldown\.remaining'):
+            store.save(manager)
+        store.load(manager)
+        assert len(manager.world) == 3
+
+
+def test_what_came_from_a_scene_loads_where_no_template_has_been_read(path, project, caplog):
+    folder = project({'t.yaml': 'stone: {components: [Place]}', 'field.yaml': '- stone'})
+    with Store(path) as store:
+        with SubsystemManager(Place, conf={'TEMPLATES': [str(folder / 't.yaml')]}) as manager:
+            [stone] = manager.get(Scenes).load(folder / 'field.yaml')
+            store.save(manager)
+        with SubsystemManager(Place) as manager:
+            store.load(manager)
+            assert manager.world.get(stone, FromTemplate) == FromTemplate('stone')
+            assert (manager.get(Scenes).loaded, manager.get(Scenes).entities('field')) == (['field'], [stone])
+    assert not caplog.records

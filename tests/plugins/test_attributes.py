@@ -62,3 +62,11 @@ def test_a_maximum_pushed_below_zero_kills(game):
     attributes.max_hp.add_modifier(Modifier.additive(-500))
     game.tick()
     assert hero not in game.world
+
+
+def test_mana_that_is_overspent_is_0_by_the_end_of_the_tick(start_manager):
+    game = start_manager(conf={'PLUGINS': ['$vendor.attributes']})
+    game.world.spawn(attributes := Attributes(max_mp=5))
+    attributes.mp -= 8
+    game.tick()
+    assert attributes.mp == 0

@@ -58,9 +58,14 @@ class Form(ABC):
 
     def check(self) -> None:
         """Raises CodecError where this form, or one within it, could write no value at all."""
+        self.walk()
+
+    def walk(self) -> list[Form]:
+        """This form, and those within it at every depth."""
         forms = [self]
         for form in forms:
             forms += [part for part in form.parts() if part not in forms]
+        return forms
 
     def encode_all(self, values: Sequence[Any], /) -> Sequence[Any]:
         """`encode` for a whole column, at C speed where all its values are natural."""
