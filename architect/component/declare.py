@@ -19,6 +19,7 @@ _INHERITED = {'singleton': False, 'persist': True, 'replicate': False}
 
 
 @overload
+@dataclass_transform(field_specifiers=(field, relation, dataclasses.field))  # pyright misses it under a wrapper
 def Component(cls: type[T], /) -> type[T]: ...
 @overload
 def Component(
@@ -33,7 +34,6 @@ def Component(
     renamed_from: str | Iterable[str] = (),
     replicate: bool | Literal['owner'] | None = None,
 ) -> Callable[[type[T]], type[T]]: ...
-@dataclass_transform(field_specifiers=(field, relation, dataclasses.field))
 @checked_options
 def Component(
     cls: Any = None,

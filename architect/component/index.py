@@ -48,13 +48,15 @@ class CompIndex:
                 self.stores[cls] = {}
         return self.stores[cls]
 
-    def shape_of(self, entity: int) -> Shape:
+    def shape_of(self, entity: Any) -> Shape:
         try:
             return self.shapes[entity]
         except (KeyError, TypeError):
-            raise DeadEntityError(f'Entity {entity!r} was despawned, or never existed.') from None
+            if not hasattr(entity, '__index__'):
+                raise DeadEntityError(f'Expected the id of an entity, not {entity!r}.') from None
+            raise DeadEntityError(f'Entity {entity} was despawned, or never existed.') from None
 
-    def missing(self, entity: int, cls: type) -> MissingComponentError:
+    def missing(self, entity: int | None, cls: type) -> MissingComponentError:
         """The error for a failed lookup. A bad class or a dead entity raises an error of its own."""
         self.store(cls)
         held = ', '.join(info.name for info in self.shape_of(entity).families.values()) or 'nothing'

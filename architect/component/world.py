@@ -181,7 +181,7 @@ class World:
 
     # Reading
 
-    def get(self, entity: Entity, cls: type[A]) -> A:
+    def get(self, entity: Entity | None, cls: type[A]) -> A:
         """The entity's component. Raises DeadEntityError or MissingComponentError."""
         try:
             return self._stores[cls][entity]  # type: ignore[no-any-return]
@@ -300,17 +300,17 @@ class World:
         """
         return self._bulk().spawn(count, components, columns or {})
 
-    def despawn_many(self, entities: Ids) -> int:
+    def despawn_many(self, ids: Ids) -> int:
         """Despawns these entities, and returns how many of them were alive."""
-        return self._bulk().despawn(entities)
+        return self._bulk().despawn(ids)
 
-    def add_many(self, entities: Ids, component: object, *, columns: Mapping[Any, Any] | None = None) -> None:
+    def add_many(self, ids: Ids, component: object, *, columns: Mapping[Any, Any] | None = None) -> None:
         """Gives each entity a copy of the component. `columns={'x': xs}` gives a field a value for each."""
-        self._bulk().add(entities, component, {} if columns is None else columns)
+        self._bulk().add(ids, component, {} if columns is None else columns)
 
-    def remove_many(self, entities: Ids, cls: type) -> int:
+    def remove_many(self, ids: Ids, cls: type) -> int:
         """Takes a component off those of the entities that hold it, and returns how many did."""
-        return self._bulk().remove(entities, cls)
+        return self._bulk().remove(ids, cls)
 
     def columns(self, cls: type[A], ids: Ids | None = None) -> Columns[A]:
         """Copies of a packed component's fields as arrays: for `ids`, or for every holder in ascending id."""

@@ -10,6 +10,7 @@ from types import ModuleType
 from ..base.errors import ConfError, DeclarationError
 from ..base.source import describe
 from ..base.spelling import did_you_mean
+from ..event.event import is_event_class
 from .conf import Conf
 from .loader import FoundPlugin, PluginLoader
 from .plugin import plugin_info
@@ -39,7 +40,7 @@ def collect(sources: Sequence[Source], conf: Conf, side: Side, loader: PluginLoa
     for source in [*_listed_modules(conf, side), *sources]:
         if isinstance(source, ModuleType):
             own += classes_under(source)
-        elif is_marked(source):
+        elif is_marked(source) or is_event_class(source):
             own.append(source)
         elif isinstance(source, type):
             raise DeclarationError(f'{describe(source)} was given to a manager.\n  Mark it with @Subsystem.')

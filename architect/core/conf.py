@@ -162,11 +162,16 @@ class Conf(Mapping[str, Any]):
     def _refuse_near_misses(self, known: Iterable[str]) -> None:
         unset = [name for name in known if name not in self._written]
         for name in self._written:
-            if name not in self._keys and (real := near_miss(name, unset)):
+            meant = f'MOD_{name}' if self._lists_modules(name) and f'MOD_{name}' in unset else None
+            if name not in self._keys and (real := meant or near_miss(name, unset)):
                 raise ConfError(
                     f'{self.where(name)} is no conf key, but nearly.\n'
                     f'  Did you mean {real!r}? If the key is your own, set {real} too, or rename yours.'
                 )
+
+    def _lists_modules(self, name: str) -> bool:
+        value = self._given[name]
+        return isinstance(value, list | tuple) and any(self.project.has(str(each)) for each in value)
 
 
 class _NoSuchKey(ConfError, KeyError):

@@ -123,9 +123,9 @@ class PluginLoader:
             yield from self._by_name(spec)
             yield from _found_in(self._project.load(spec))
 
-    def _by_name(self, name: str) -> Iterator[list[FoundPlugin]]:
+    def _by_name(self, name: str, *, installed: bool = True) -> Iterator[list[FoundPlugin]]:
         yield from self._candidates(f'$user.{name}')
-        if name in self._installed:
+        if installed and name in self._installed:
             yield _offered_by(self._installed[name])
         yield from self._candidates(f'$vendor.{name}')
 
@@ -141,7 +141,7 @@ class PluginLoader:
         specs = {each.rpartition('.')[2]: each for each in reversed(self.available())}
         name = spec.rpartition('.')[2]
         close = difflib.get_close_matches(name, specs, n=1)  # by name alone: a shared prefix makes all look alike
-        hint = f'\n  Did you mean {specs[close[0]]!r}?' if close else ''
+        hint = f'\n  Did you mean {specs[close[0]]!r}?' if close else '\n  "architect plugins" lists those that can.'
         raise PluginError(f"{listed}, which can't be found.{hint}")
 
     def _enable_dependencies(self, needer: PluginInfo) -> list[PluginInfo]:
@@ -156,7 +156,8 @@ class PluginLoader:
         return added
 
     def _dependency(self, needer: PluginInfo, name: str) -> list[FoundPlugin]:
-        for found in self._by_name(name):
+        # Installing a package must not change what a bundled plugin runs on.
+        for found in self._by_name(name, installed=not needer.cls.__module__.startswith(f'{BUNDLED}.')):
             if any(plugin.info.name == name for plugin in found):
                 return found
         names = [*self._enabled, *(spec.rpartition('.')[2] for spec in self.available())]

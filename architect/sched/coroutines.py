@@ -18,6 +18,10 @@ from .future import CancelledError, Future
 P = ParamSpec('P')
 T = TypeVar('T')
 
+_NO_ASYNCIO = (
+    "A coroutine on the tick can't await asyncio's objects.\n  Use wait(seconds), or offload(lambda: asyncio.run(...))."
+)
+
 
 @Service
 class Coroutines:
@@ -68,6 +72,8 @@ class _Driver:
             except CancelledError:
                 self.future.cancel()
             except Exception as failure:
+                if failure.args == ('no running event loop',):
+                    failure.add_note(_NO_ASYNCIO)
                 failure.add_note(f'in {self.future.name}')
                 self.future.set_exception(failure.with_traceback(_own_traceback(failure)))
             else:
@@ -78,10 +84,7 @@ class _Driver:
     def _wait_on(self, awaited: object) -> Exception | None:
         """Arranges the next step, or gives the error to resume with now."""
         if not isinstance(awaited, Future):
-            return UsageError(
-                "A coroutine on the tick can't await asyncio's objects.\n"
-                '  Use wait(seconds), or offload(lambda: asyncio.run(...)).'
-            )
+            return UsageError(_NO_ASYNCIO)
         if self.future.cancelled():  # by its own code, which had to reach a wait first
             self._awaited = awaited
             self._stop()

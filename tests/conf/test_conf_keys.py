@@ -220,3 +220,9 @@ def test_a_key_can_be_read_in_the_constructor(start_manager):
             self.left = self.size
 
     assert start_manager(Waves, conf={'WAVE_SIZE': 5}).get(Waves).left == 5
+
+
+@pytest.mark.parametrize('name', ['MODULES', 'SERVER_MODULES', 'CLIENT_MODULES'])
+def test_a_list_of_modules_without_its_prefix_is_a_slip(name, project):
+    with pytest.raises(ConfError, match=f"Did you mean 'MOD_{name}'"):
+        SubsystemManager(conf=project({'conf.py': f"{name} = ['systems']", 'systems.py': ''})).start()

@@ -126,6 +126,15 @@ def test_a_name_means_the_projects_then_an_installed_then_a_bundled_plugin(boot,
     assert version_of(boot([listed], own | {'needer.py': plugin('needer', deps=['fog'])}), 'fog') == str(first)
 
 
+@pytest.mark.parametrize(('listed', 'version'), [([], '3'), (['fog'], '2')])
+def test_an_installed_plugin_stands_in_for_a_bundled_ones_dependency_only_if_listed(
+    boot, install, bundle, listed, version
+):
+    bundle({'fog.py': plugin('fog', '3'), 'needer.py': plugin('needer', deps=['fog'])})
+    install('fog = acme_fog', {'acme_fog.py': plugin('fog', '2')})
+    assert version_of(boot(['$vendor.needer', *listed]), 'fog') == version
+
+
 def test_a_module_of_the_same_name_with_no_plugin_hides_none(boot, bundle):
     bundle({'fog.py': plugin('fog')})
     assert list(boot(['fog'], {'fog.py': ''}).plugins) == ['event', 'fog']
@@ -199,7 +208,7 @@ def test_a_plugin_that_is_not_there_gets_a_hint(boot, spec):
 
 @pytest.mark.parametrize('spec', ['$user.zzz', '$user', '$vendor.', '', '.', 'a..b'])
 def test_a_name_like_no_other_gets_no_false_hint(boot, spec):
-    with pytest.raises(PluginError, match=r"can't be found\.$"):
+    with pytest.raises(PluginError, match=r"can't be found\.\n  .architect plugins. lists those that can\.$"):
         boot([spec], {'plugins/fog.py': plugin('fog')})
 
 

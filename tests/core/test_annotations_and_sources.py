@@ -136,3 +136,11 @@ def test_the_same_seed_gives_the_same_game_in_any_process():
     first = play('1', '1')
     assert first == play('1', '2') == play('1', '3')
     assert first != play('2', '1')
+
+
+def test_an_event_class_may_be_a_source():
+    class Hit(Event):
+        amount: int
+
+    with SubsystemManager(Hit) as manager:
+        assert manager.events.emit(Hit(1)).amount == 1

@@ -285,3 +285,14 @@ def test_a_wait_that_lacks_its_await_is_logged_and_one_that_is_awaited_late_is_n
     manager.get(Door).slam()
     manager.run(seconds=1)
     assert 'wait() in Door was never awaited' in caplog.text
+
+
+def test_asyncios_sleep_points_to_wait(start_manager):
+    @Subsystem
+    class Sleeper:
+        @Async
+        async def nap(self):
+            await asyncio.sleep(1)
+
+    error = start_manager(Sleeper).get(Sleeper).nap().exception()
+    assert 'Use wait(seconds)' in error.__notes__[0]

@@ -256,3 +256,8 @@ def test_memory_stays_flat_over_many_spawns_and_despawns():
         finally:
             tracemalloc.stop()
     assert after - before < 30_000  # under a byte for each of the 31,000 entities; caches account for a few kB
+
+
+def test_none_is_not_taken_for_an_entity_that_was_despawned():
+    with pytest.raises(DeadEntityError, match='Expected the id of an entity, not None'):
+        World().get(None, A)
