@@ -48,10 +48,8 @@ class Seat:
             if not self.names or self.random.random() < 0.3:
                 self.names.append(f'Player {self.number}.{len(self.names)}')
             self.name = self.random.choice(self.names[-3:])
-            if fate == 'leave':
+            if fate == 'leave':  # it needs no wire to cut, so it uses the framework's own socket
                 join(self.client, self.stage.url, self.name)
-            else:
-                self.rpc.connect(self.dial, self.name)
             if (yield from self.get_in()):
                 yield from self.stage.linger(self.random.uniform(1, 60))
                 self.stage.findings.count('Visits', fate.replace('_', ' '))
@@ -73,7 +71,12 @@ class Seat:
         return self.wire
 
     def get_in(self) -> Script:
-        return self.stage.until(lambda: self.rpc.state == 'connected', 'sessions', f'{self.name} to get in')
+        def is_in() -> bool:
+            if self.rpc.state == 'offline':  # it had given up
+                self.rpc.connect(self.dial, self.name)
+            return self.rpc.state == 'connected'
+
+        return self.stage.until(is_in, 'sessions', f'{self.name} to get in')
 
     def play_on(self) -> Script:
         yield from pause(0.1)  # for the client to notice
@@ -104,8 +107,6 @@ class Seat:
         self.has_route = False
         yield from self.stage.until(lambda: self.name not in self.stage.seats, 'sessions', 'a seat to be given up')
         self.has_route = True
-        self.rpc.disconnect()
-        self.rpc.connect(self.dial, self.name)
         yield from self.play_on()
 
     def stop_reading(self) -> Script:

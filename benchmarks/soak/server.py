@@ -20,12 +20,12 @@ from .witness import Witness
 
 DUNGEON = Path(__file__).parents[2] / 'examples' / 'dungeon'
 TICK_RATE = 20
-GRACE_SECONDS = 5
+GRACE_SECONDS = 2
 AUTOSAVE_SECONDS = 10
 CHECKPOINT_TICKS = 101
 """A prime, so that checkpoints meet every phase of the game's own timers."""
-# Below the defaults, so that each is reached often.
-LIMITS = {'RECONNECT_SECONDS': GRACE_SECONDS, 'LOGIN_SECONDS': GRACE_SECONDS, 'MAX_QUEUED_BYTES': 64 * 1024}
+# Below the defaults, so that each is reached often. On sockets, these seconds are real ones.
+LIMITS = {'RECONNECT_SECONDS': GRACE_SECONDS, 'LOGIN_SECONDS': 3, 'MAX_QUEUED_BYTES': 64 * 1024}
 
 
 class WatchedStore(Store):

@@ -69,7 +69,7 @@ class Vandal:
 
     def garbage(self) -> Script:
         if (yield from self.log_in()):
-            wrong = [{'call': 1}, [[]], [[self.word()]], [['call', 'x']], [['hello', 1, None, None, None]]]
+            wrong = [{'call': 1}, [[]], [[7]], [['call', 'x']], [['hello', 1, None, None, None]]]
             deep = b'\x91\x93\xa5event\xa1x' + b'\x91' * self.random.choice([40, 5000]) + b'\xc0'
             frames = [b'', b'\xc1' + self.random.randbytes(200), deep, *map(msgpack.encode, wrong), 'text']
             self.wire.send(frame := self.random.choice(frames))
@@ -78,7 +78,9 @@ class Vandal:
     def bad_calls(self) -> Script:
         if (yield from self.log_in()):
             shop, nobody = self.merchant, self.random.getrandbits(50)
-            self.send(['call', None, self.word(), [], {}], ['event', self.word(), {}], ['result', nobody, None])
+            self.send(
+                [self.word()], ['call', None, self.word(), [], {}], ['event', self.word(), {}], ['result', nobody, None]
+            )
             yield from self.call(
                 [
                     ('unknown', f'{self.word()}.{self.word()}', []),
