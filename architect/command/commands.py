@@ -95,7 +95,7 @@ class Commands:
         callback = self._add(name, handler, syntax, permission, inspect.getdoc(function), origin)
         return self._runner.adopt(callback, handler)
 
-    def register_method(self, name: str, method: Method, permission: str | None) -> None:
+    def _register_method(self, name: str, method: Method, permission: str | None) -> None:
         """Adds a marked method, which is called as it is at the time, advice included."""
 
         def call(*args: Any, **kwargs: Any) -> Any:

@@ -10,8 +10,8 @@ from .blend import clamp, inverse_lerp, lerp, smoothstep
 from .box import Box
 from .curve import Curve, Key
 from .easing import Ease
+from .projection import screen_to_ray, screen_to_world, world_to_screen
 from .ray import Ray, RayHit
-from .screen import screen_to_ray, screen_to_world, world_to_screen
 from .vectors import normalize
 
 __all__ = [

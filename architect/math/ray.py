@@ -44,7 +44,7 @@ class Ray(Generic[Point]):
     def at(self, distance: float) -> Point:
         return self.origin + self.direction * distance
 
-    def hit_box(self, box: Box[Point], reach: float = math.inf) -> RayHit[Point] | None:
+    def hit_box(self, box: Box[Point], *, reach: float = math.inf) -> RayHit[Point] | None:
         self._require_like(box.low)
         enters, leaves, face = -math.inf, reach, 0
         for axis, (start, step, low, high) in enumerate(
@@ -65,7 +65,7 @@ class Ray(Generic[Point]):
         normal[face] = -math.copysign(1, self.direction[face])
         return RayHit(enters, box.closest_point(self.at(enters)), normal)
 
-    def hit_sphere(self, center: Point, radius: float, reach: float = math.inf) -> RayHit[Point] | None:
+    def hit_sphere(self, center: Point, radius: float, *, reach: float = math.inf) -> RayHit[Point] | None:
         """In 2D, a circle."""
         self._require_like(center)
         radius = checked_amount(radius, "A sphere's radius")
@@ -81,7 +81,7 @@ class Ray(Generic[Point]):
         normal = normalize(point - center) if radius else -self.direction
         return RayHit(distance, point, normal) if distance <= reach else None
 
-    def hit_plane(self, point: Point, normal: Point, reach: float = math.inf) -> RayHit[Point] | None:
+    def hit_plane(self, point: Point, normal: Point, *, reach: float = math.inf) -> RayHit[Point] | None:
         """The plane through `point`, from either side. In 2D, a line. A parallel ray hits only where it lies in it."""
         self._require_like(point)
         normal = normalize(as_points(point, normal, "A plane's point and normal")[1])

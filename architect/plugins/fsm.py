@@ -48,7 +48,7 @@ _LAST = -math.inf
 
 @Plugin('fsm', version='1.0.0')
 class FsmPlugin(PluginBase):
-    pass
+    """A state tree for each entity."""
 
 
 @dataclasses.dataclass
@@ -139,10 +139,10 @@ class DefineTree(Mark):
     def __init__(self, name: str, /) -> None:
         if not isinstance(name, str) or not name:
             raise DeclarationError(f"@DefineTree needs a name, not {name!r}.\n  Write @DefineTree('guard').")
-        self.name = name
+        self._name = name
 
     def bind(self, method: Method, scope: Scope) -> None:
-        scope.get(_Definitions).define(self.name, method, scope)
+        scope.get(_Definitions).define(self._name, method, scope)
 
 
 @Subsystem

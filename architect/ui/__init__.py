@@ -1,11 +1,13 @@
 """Reactive values and lists, which need no window; and layouts of widgets that are bound to them."""
 
+from .graph import CycleError, batch, untracked
 from .lists import ListChange, ListView, ObservableList
-from .reactive import Computed, CycleError, Signal, batch, computed, effect, untracked
+from .reactive import Computed, Signal, computed, effect
 from .screen import Gesture
 from .screens import Screens
 from .sink import Observed, Sink
 from .subsystem import UiDef, UiSubsystem
+from .widget import Widget
 
 __all__ = [
     'Computed',
@@ -20,6 +22,7 @@ __all__ = [
     'Sink',
     'UiDef',
     'UiSubsystem',
+    'Widget',
     'batch',
     'computed',
     'effect',

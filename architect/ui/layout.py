@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..base.errors import DeclarationError, UsageError
 from ..host import KEY_NAMES
-from ..level import Document, Node
+from ..level import Document, Node, fields_of
 from . import bindings
 from .bindings import Binding, Wording
 from .lists import ListView
@@ -74,7 +74,7 @@ class LayoutReader:
         layout = Layout(Spec('column', {'children': []}), {})
         ids: set[str] = set()
         for document in documents:
-            parts = _known(document.root, ('widgets', 'keys'), 'a layout')
+            parts = _known(document.root, ('widgets', 'keys'))
             if 'widgets' in parts:
                 layout.root.values['children'] += self._children(parts['widgets'], ids, in_row=False)
             if 'keys' in parts:
@@ -99,7 +99,7 @@ class LayoutReader:
         if (kind := _choice(parts['type'], _KEYS, 'widget')) is None:
             return Spec('column')
         spec = Spec(kind)
-        for key, part in _known(node, (*_COMMON, *_KEYS[kind]), f'a widget of type {kind}').items():
+        for key, part in _known(node, (*_COMMON, *_KEYS[kind])).items():
             if (value := self._value(key, part, ids, in_row)) is not None:
                 spec.values[key] = value
         for key in _NEEDED.get(kind, ()):
@@ -171,12 +171,8 @@ def not_a_list(found: object) -> str:
     return f"a {type(found).__name__} doesn't report its changes.\n  Use an ObservableList, or a view of one."
 
 
-def _known(node: Node, keys: Collection[str], what: str) -> dict[str, Node]:
-    parts = node.mapping()
-    for key in parts.keys() - keys:
-        advice = node.suggest(key, keys) or f'\n  It takes {", ".join(keys)}.'
-        parts.pop(key).complain(f'{what} has no key {key!r}.{advice}')
-    return parts
+def _known(node: Node, keys: Sequence[str]) -> dict[str, Node]:
+    return {key: part for key, part in fields_of(node, keys).items() if key in keys}
 
 
 def _choice(node: Node, known: Collection[str], what: str) -> str | None:

@@ -11,7 +11,8 @@ from typing import Any, Generic, Literal, TypeVar, overload
 from ..base.errors import UsageError
 from ..base.scope import Handle
 from ..event.signal import EventSignal
-from .reactive import Effect, Source, agenda, batch, hasten, same, untracked
+from .graph import Effect, Source, agenda, batch, hasten, untracked
+from .reactive import same
 
 T = TypeVar('T')
 
@@ -42,7 +43,7 @@ class _Contents(Source):
 
     def read(self) -> None:
         self._refresh()
-        self.track()
+        self._track()
 
     def _refresh(self) -> None:
         if self.upkeep:
@@ -168,7 +169,7 @@ class ListView(Sequence[T]):
             raise UsageError("A list can't be changed by one of its own on_change receivers.\n  Do that in a @Sink.")
         yield
         with batch(), untracked():
-            self._contents.touch()
+            self._contents._touch()
             self._is_telling = True
             try:
                 with agenda().failures:  # a receiver's error must not leave a longer edit half done

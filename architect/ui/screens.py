@@ -13,12 +13,12 @@ from ..event.event import Event
 from ..host import KEY_NAMES, Window
 from ..host import events as host
 from ..sched.task import Slot
-from .reactive import Source
+from .graph import Source
 from .screen import Screen
+from .widget import Widget
 
 if TYPE_CHECKING:
     from .gui.stage import Stage
-    from .gui.widget import Widget
     from .subsystem import UiSubsystem
 
 _PRESSES = (host.KeyDown, host.GamepadDown, host.TextTyped, host.MouseDown, host.MouseWheel, host.TouchDown)
@@ -32,8 +32,8 @@ _PAD_AS_KEYS = {'a': 'return', 'dpad_up': 'up', 'dpad_down': 'down', 'dpad_left'
 class Screens:
     """The stack of open screens, above the HUDs. A sink that reads `stack`, `top` or `is_modal` follows it."""
 
-    BACK_KEY = ConfKey('UI_BACK_KEY', 'escape', lambda key: key in KEY_NAMES, "a key's name, such as 'escape'")
-    FONT = ConfKey('UI_FONT', None, lambda path: isinstance(path, str | None), 'the path of a font file')
+    _BACK_KEY = ConfKey('UI_BACK_KEY', 'escape', lambda key: key in KEY_NAMES, "a key's name, such as 'escape'")
+    _FONT = ConfKey('UI_FONT', None, lambda path: isinstance(path, str | None), 'the path of a font file')
 
     def __init__(self, manager: SubsystemManager, window: Window) -> None:
         self._manager, self._window = manager, window
@@ -52,7 +52,7 @@ class Screens:
     @property
     def stack(self) -> list[UiSubsystem]:
         """From the bottom up."""
-        self._changes.track()
+        self._changes._track()
         return [screen.owner for screen in self._stack]
 
     @property
@@ -62,7 +62,7 @@ class Screens:
     @property
     def is_modal(self) -> bool:
         """Whether a modal screen is open."""
-        self._changes.track()
+        self._changes._track()
         return any(screen.kind == 'modal' for screen in self._stack)
 
     def back(self) -> None:
@@ -70,29 +70,29 @@ class Screens:
         if self._stack:
             self._stack[-1].call('on_back')
 
-    def mount(self, screen: Screen) -> Handle:
+    def _mount(self, screen: Screen) -> Handle:
         self._mounted.append(screen)
         self._unread.append(screen)
         screen.is_open.value = screen.kind == 'hud'
         return Handle(partial(self._unmount, screen))
 
-    def open(self, screen: Screen) -> None:
+    def _open(self, screen: Screen) -> None:
         if screen not in self._mounted:
             return
         was_open = screen.is_open.peek()
         if screen.kind != 'hud':
             self._stack = [*(other for other in self._stack if other is not screen), screen]
         screen.is_open.value = True
-        self._changes.touch()
+        self._changes._touch()
         if not was_open:
             screen.call('on_open')
 
-    def close(self, screen: Screen) -> None:
+    def _close(self, screen: Screen) -> None:
         if screen.is_open.peek():
             self._take_down(screen)
             screen.call('on_close')
 
-    def widget(self, screen: Screen, id: str) -> Widget:
+    def _widget(self, screen: Screen, id: str) -> Widget:
         if (surface := self._window.surface) is None:
             raise UsageError('There are widgets only in a window.\n  Use architect.host.open_window(manager).')
         return self._staged().view_of(screen).settled(surface.get_rect()).widget(id)
@@ -102,7 +102,7 @@ class Screens:
         if self._stage:
             self._stage.forget(screen)
         screen.is_open.value = False
-        self._changes.touch()
+        self._changes._touch()
 
     def _unmount(self, screen: Screen) -> None:
         self._mounted.remove(screen)

@@ -16,7 +16,7 @@ from ..component.world import World
 from ..core.manager import SubsystemManager
 from ..sched.task import Slot
 from ..sched.tick import TickScheduler
-from .reactive import Effect, Source, batch, untracked
+from .graph import Effect, Source, batch, untracked
 
 T = TypeVar('T')
 
@@ -68,7 +68,7 @@ class _Probe(Source):
     def compare(self) -> None:
         if (now := self._look()) != self._seen:
             self._seen = now
-            self.touch()
+            self._touch()
 
     def _look(self) -> object:
         with untracked():
@@ -103,11 +103,11 @@ class Observed:
             self._probes[key].recheck()
         else:
             self._probes[key] = _Probe(read)
-        self._probes[key].track()
+        self._probes[key]._track()
         return read()
 
     def _compare(self, dt: float) -> None:
-        self._probes = {key: probe for key, probe in self._probes.items() if probe.is_read}
+        self._probes = {key: probe for key, probe in self._probes.items() if probe._is_read}
         with batch():
             for probe in list(self._probes.values()):
                 probe.compare()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 from ..base.errors import DeclarationError
 from ..base.mark import Mark
@@ -15,9 +15,7 @@ from ..core.subsystem import ClientSubsystem, SubsystemClient
 from ..level.files import PathLike
 from .screen import KINDS, Kind, Screen
 from .screens import Screens
-
-if TYPE_CHECKING:
-    from .gui.widget import Widget
+from .widget import Widget
 
 U = TypeVar('U', bound='type[UiSubsystem]')
 
@@ -39,7 +37,7 @@ class UiSubsystem(ClientSubsystem):
             raise DeclarationError(f"{describe(type(self))} has no layout.\n  Mark it with @UiDef('hud.yaml').")
         self.__screen = Screen(scope, *self.__layout__)
         self.__screens = scope.get(Screens)
-        scope.own(self.__screens.mount(self.__screen))
+        scope.own(self.__screens._mount(self.__screen))
 
     @property
     def is_open(self) -> bool:
@@ -48,17 +46,17 @@ class UiSubsystem(ClientSubsystem):
 
     def open(self) -> None:
         """Shows it. A screen goes on top of the stack, also where it was open already."""
-        self.__screens.open(self.__screen)
+        self.__screens._open(self.__screen)
 
     def close(self) -> None:
-        self.__screens.close(self.__screen)
+        self.__screens._close(self.__screen)
 
     def toggle(self) -> None:
         (self.close if self.is_open else self.open)()
 
     def widget(self, id: str) -> Widget:
         """The widget with that `id`, as it would now be drawn. It needs a window."""
-        return self.__screens.widget(self.__screen, id)
+        return self.__screens._widget(self.__screen, id)
 
     def on_open(self) -> None:
         pass

@@ -44,9 +44,10 @@ def test_a_ray_meets_a_box(origin, direction, hit):
 def test_a_ray_meets_a_sphere_and_a_plane_within_its_reach():
     ray, x = Ray(vec3(), vec3(1, 0, 0)), vec3(1, 0, 0)
     hit = RayHit(4, x * 4, -x)
-    assert ray.hit_sphere(x * 5, 1, 4) == ray.hit_plane(x * 4, x * 3, 4) == ray.hit_plane(x * 4, -x) == hit
-    assert ray.hit_box(Box.around(x * 5, vec3(2)), 4) == hit
-    assert [ray.hit_sphere(x * 5, 1, 3), ray.hit_plane(x * 4, x, 3), ray.hit_box(Box(x * 4, x * 5), 3)] == [None] * 3
+    assert ray.hit_sphere(x * 5, 1, reach=4) == ray.hit_plane(x * 4, x * 3, reach=4) == ray.hit_plane(x * 4, -x) == hit
+    assert ray.hit_box(Box.around(x * 5, vec3(2)), reach=4) == hit
+    assert [ray.hit_sphere(x * 5, 1, reach=3), ray.hit_plane(x * 4, x, reach=3)] == [None] * 2
+    assert ray.hit_box(Box(x * 4, x * 5), reach=3) is None
     assert [ray.hit_sphere(-x * 5, 1), ray.hit_plane(-x, x), ray.hit_plane(vec3(1), vec3(0, 1, 0))] == [None] * 3
     assert ray.hit_sphere(x, 2) == ray.hit_plane(x, vec3(0, 1, 0)) == RayHit(0, vec3(), vec3())
 

@@ -282,7 +282,7 @@ def test_a_template_that_autoplays_an_unknown_clip_stops_the_boot(start_manager,
         'PLUGIN_SETTINGS': {'animation': {'files': [folder / 'clips.yaml']}},
         'TEMPLATES': [str(folder / 'things.yaml')],
     }
-    with pytest.raises(DataError, match=r"things.yaml:1: autoplay: There is no clip 'wlk'.\s+Did you mean 'walk'"):
+    with pytest.raises(DataError, match=r"things.yaml:1: .*autoplay: There is no clip 'wlk'.\s+Did you mean 'walk'"):
         start_manager(conf=conf)
 
 

@@ -27,6 +27,7 @@ def hud(path):
         ('{text: Hi}', "needs a 'type'"),
         ('label', 'expected a widget'),
         ('{type: label, txt: Hi}', "Did you mean 'text'?"),
+        ('{type: label, text: Hello, stranger}', 'Put text that has a comma in quotes'),
         ('{type: label, colour: red}', "Did you mean 'color'?"),
         ('{type: label, color: gren}', "Did you mean 'green'?"),
         ('{type: label, color: [1, 2, 300]}', 'is no colour'),

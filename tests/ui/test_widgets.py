@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from architect import ConfError
+from architect import ConfError, UsageError
 from architect.host import Images
 from architect.ui import ObservableList, Signal, UiDef, UiSubsystem, computed
 
@@ -139,6 +139,17 @@ def test_a_players_text_is_neither_markup_nor_a_translation_nor_a_binding(show, 
 def test_a_layout_takes_the_colours_that_a_shape_does(show):
     player, _ = show('widgets: [{type: panel, width: 50, height: 50, color: tomato}]')
     assert player.pixel((25, 25)) == (255, 99, 71)
+
+
+def test_an_entry_keeps_an_accent_that_was_stored_apart_from_its_letter(show):
+    _, hud = show('widgets: [{type: entry, id: a, text: $name}]', name=Signal('Zoe\u0308'))
+    assert hud.widget('a').text == 'Zoë'
+
+
+def test_only_an_entry_takes_the_focus(show):
+    _, hud = show('widgets: [{type: button, id: a}]')
+    with pytest.raises(UsageError, match='of type button'):
+        hud.widget('a').focus()
 
 
 def test_any_text_in_any_room_stays_inside_its_widget(show):

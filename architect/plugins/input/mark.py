@@ -11,13 +11,13 @@ class InputAction(Mark):
     def __init__(self, name: str, state: InputState | str = InputState.Triggered) -> None:
         if not isinstance(name, str):
             raise DeclarationError(f"@InputAction takes an action's name, not {name!r}.\n  Write @InputAction('jump').")
-        self.name, self.state = name, state
+        self._name, self._state = name, state
 
     def bind(self, method: Method, scope: Scope) -> None:
-        if self.state not in list(InputState):
-            advice = did_you_mean(self.state, InputState) or f'\n  The states are {", ".join(InputState)}.'
-            raise DeclarationError(f'{method} listens for {self.state!r}, which is no state of an action.{advice}')
+        if self._state not in list(InputState):
+            advice = did_you_mean(self._state, InputState) or f'\n  The states are {", ".join(InputState)}.'
+            raise DeclarationError(f'{method} listens for {self._state!r}, which is no state of an action.{advice}')
         method.require_plain()
         controls = scope.get(Input)
-        controls._expect(self.name, str(method))
-        method.attach(controls._listeners(self.name, InputState(self.state)).on(method.call), 'event')
+        controls._expect(self._name, str(method))
+        method.attach(controls._listeners(self._name, InputState(self._state)).on(method.call), 'event')

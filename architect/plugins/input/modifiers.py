@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from ... import UsageError, checked_amount
 
@@ -17,7 +17,7 @@ class Modifier(ABC):
     def apply(self, x: float, y: float, z: float) -> Value: ...
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Negate(Modifier):
     x: bool = True
     y: bool = True
@@ -32,6 +32,7 @@ class Scale(Modifier):
     """Multiplies every axis by `by`, and each by its own factor."""
 
     by: float = 1.0
+    _: KW_ONLY
     x: float = 1.0
     y: float = 1.0
     z: float = 1.0

@@ -1,7 +1,7 @@
 """Triggers decide when a press sets an action off."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
 
 from ... import checked_amount, count_down
@@ -71,6 +71,7 @@ class Hold(Trigger):
     """Once the key has been down for `seconds`: until it comes up, or just `once`."""
 
     seconds: float = 0.5
+    _: KW_ONLY
     once: bool = False
 
     def __post_init__(self) -> None:

@@ -13,14 +13,14 @@ from ...host import Color
 from ..layout import FILL, not_a_list
 from ..lists import ListChange, ListView
 from ..style import ANCHORS
+from .base import BaseWidget
 from .theme import THUMB
-from .widget import Widget
 
 _TRACK = 12
 """The width that a scroll bar takes."""
 
 
-class Box(Widget):
+class Box(BaseWidget):
     """Its children follow one another, apart from those with an anchor."""
 
     padding = 0
@@ -49,7 +49,7 @@ class Box(Widget):
     def arrange(self) -> None:
         self._fill(self.rect)
 
-    def at(self, point: tuple[float, float]) -> Widget | None:
+    def at(self, point: tuple[float, float]) -> BaseWidget | None:
         hits = (child.at(point) for child in reversed(self.children) if self.visible)
         return next(filter(None, hits), None) or super().at(point)
 
@@ -58,18 +58,18 @@ class Box(Widget):
             if child.visible:
                 child.draw(surface, dt)
 
-    def _flowing(self) -> list[Widget]:
+    def _flowing(self) -> list[BaseWidget]:
         return [child for child in self.children if child.visible and not child.get('anchor')]
 
     def _span(self, lengths: Sequence[int]) -> int:
         return sum(lengths) + self.gap * max(0, len(lengths) - 1)
 
-    def _widths(self, children: list[Widget], space: int) -> list[int]:
+    def _widths(self, children: list[BaseWidget], space: int) -> list[int]:
         if self.is_row:
             return self._share(children, 'width', [_width(child, space) for child in children], space)
         return [max(0, space) if each.stretches and not each.get('width') else _width(each, space) for each in children]
 
-    def _share(self, children: list[Widget], key: str, lengths: list[int], space: int) -> list[int]:
+    def _share(self, children: list[BaseWidget], key: str, lengths: list[int], space: int) -> list[int]:
         """Gives what is left to those that fill."""
         fills = [child.get(key) is FILL for child in children]
         left = space - self._span([0 if fill else length for fill, length in zip(fills, lengths, strict=True)])
@@ -163,7 +163,7 @@ class List(Box):
         width = rect.width - (0 if fits else _TRACK)
         self._fill(pygame.Rect(rect.left, rect.top - self.scroll, width, rect.height + self._overflow))
 
-    def at(self, point: tuple[float, float]) -> Widget | None:
+    def at(self, point: tuple[float, float]) -> BaseWidget | None:
         return super().at(point) if self.rect.collidepoint(point) else None
 
     def draw(self, surface: pygame.Surface, dt: float) -> None:
@@ -209,17 +209,17 @@ class List(Box):
         self.unsettle()
 
 
-def _width(child: Widget, space: int) -> int:
+def _width(child: BaseWidget, space: int) -> int:
     length = child.get('width')
     return int(length.within(space)) if length else max(0, min(child.natural_width(), space))
 
 
-def _height(child: Widget, width: int, space: int) -> int:
+def _height(child: BaseWidget, width: int, space: int) -> int:
     length = child.get('height')
     return int(length.within(space)) if length else child.natural_height(width)
 
 
-def _anchored(child: Widget, inner: pygame.Rect) -> pygame.Rect:
+def _anchored(child: BaseWidget, inner: pygame.Rect) -> pygame.Rect:
     (across, down), (x, y) = ANCHORS[child.get('anchor')], child.get('at', (0, 0))
     width = _width(child, inner.width)
     height = _height(child, width, inner.height)

@@ -12,13 +12,13 @@ from ...host import Color
 from ..bindings import Binding, Wording
 from ..reactive import Signal
 from ..style import themed
+from .base import BaseWidget
 from .theme import GRAY, WHITE, printable
-from .widget import Widget
 
 _ALIGNMENTS = {'left': 0.0, 'center': 0.5, 'right': 1.0}
 
 
-class Label(Widget):
+class Label(BaseWidget):
     font, align = 'normal', 'left'
     margin = 0, 0
     wraps = False
@@ -132,7 +132,7 @@ class Bar(Label):
         return float(value or 0)
 
 
-class Image(Widget):
+class Image(BaseWidget):
     """Scaled to fit, in its own proportions."""
 
     stretches = False
@@ -167,7 +167,7 @@ class Image(Widget):
             surface.blit(self._scaled, fitted)
 
 
-class Entry(Widget):
+class Entry(BaseWidget):
     """One line to type in. Where its `text` is a signal alone, typing writes to that."""
 
     is_solid = True

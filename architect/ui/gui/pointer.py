@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from ...host.events import Pixel
 from ..screen import Gesture
+from .base import BaseWidget
 from .boxes import List
-from .widget import Widget
 
 _LONG_PRESS = 0.5
 _SLOP = 6
@@ -18,7 +18,7 @@ _WHEEL_STEP = 48
 
 @dataclass
 class _Press:
-    widget: Widget
+    widget: BaseWidget
     start: Pixel
     last: Pixel
     seconds: float = 0.0
@@ -32,10 +32,10 @@ class Pointer:
 
     def __init__(self) -> None:
         self.position: Pixel = (-1, -1)
-        self.hovered: Widget | None = None
+        self.hovered: BaseWidget | None = None
         self._press: _Press | None = None
 
-    def is_pressing(self, widget: Widget) -> bool:
+    def is_pressing(self, widget: BaseWidget) -> bool:
         return self._press is not None and self._press.widget is widget
 
     def down(self) -> None:
@@ -84,16 +84,16 @@ class Pointer:
             return True
         return False
 
-    def _fire(self, origin: Widget, key: str, delta: Pixel = (0, 0)) -> bool:
+    def _fire(self, origin: BaseWidget, key: str, delta: Pixel = (0, 0)) -> bool:
         if widget := _handling(origin, key):
             over = self.hovered.item if self.hovered else None
             widget.fire(key, gesture=Gesture(self.position, self._since(widget.rect.topleft), delta, over))
         return widget is not None
 
 
-def _handling(origin: Widget, key: str) -> Widget | None:
+def _handling(origin: BaseWidget, key: str) -> BaseWidget | None:
     return next((each for each in origin.lineage() if key in each.spec.values), None)
 
 
-def _scroll(origin: Widget, pixels: float) -> bool:
+def _scroll(origin: BaseWidget, pixels: float) -> bool:
     return any(each.scroll_to(each.scroll + pixels) for each in origin.lineage() if isinstance(each, List))

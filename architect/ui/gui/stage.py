@@ -12,11 +12,11 @@ from ...event.event import Event
 from ...host import Images
 from ...host import events as host
 from ..screen import Screen
+from .base import BaseWidget
 from .leaves import Entry
 from .pointer import Pointer
 from .theme import VEIL, Theme
 from .view import View
-from .widget import Widget
 
 
 class Stage:
@@ -106,7 +106,7 @@ class Stage:
             surface.blit(self._veil)
         self.view_of(screen).settled(surface.get_rect()).draw(surface, dt)
 
-    def _hit(self, position: host.Pixel, within_reach: list[Screen]) -> Widget | None:
+    def _hit(self, position: host.Pixel, within_reach: list[Screen]) -> BaseWidget | None:
         hits = (self._views[screen].root.at(position) for screen in within_reach if screen in self._views)
         return next(filter(None, hits), None)
 

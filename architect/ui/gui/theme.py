@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from bisect import bisect_right
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,8 @@ _ALIGNMENTS = {'left': pygame.FONT_LEFT, 'center': pygame.FONT_CENTER, 'right': 
 
 
 def printable(text: str, *, lines: bool = False) -> str:
-    text = _UNPRINTABLE.sub(' ', text[:_MOST_LETTERS].replace('\r\n', '\n'))
+    text = unicodedata.normalize('NFC', text[:_MOST_LETTERS])  # an entry would drop an accent that stands alone
+    text = _UNPRINTABLE.sub(' ', text.replace('\r\n', '\n'))
     return text if lines else text.replace('\n', ' ')
 
 

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 import pygame
 
+from ..graph import untracked
 from ..layout import Spec
-from ..reactive import untracked
 from ..screen import Gesture, Screen
+from .base import NO_ITEM, BaseWidget
 from .boxes import Box, List, Panel
 from .leaves import Bar, Button, Entry, Image, Label, Text
-from .widget import NO_ITEM, Widget
 
 if TYPE_CHECKING:
     from .stage import Stage
 
-_TYPES: dict[str, type[Widget]] = {
+_TYPES: dict[str, type[BaseWidget]] = {
     'panel': Panel,
     'column': Box,
     'row': Box,
@@ -35,14 +35,14 @@ class View:
     def __init__(self, screen: Screen, stage: Stage) -> None:
         self.screen, self.stage, self.theme = screen, stage, stage.theme
         self.layout = screen.load()
-        self.selected: Widget | None = None
+        self.selected: BaseWidget | None = None
         """The button that Enter presses."""
         self.root = self.build(self.layout.root, None)
 
-    def build(self, spec: Spec, parent: Widget | None, item: Any = NO_ITEM) -> Widget:
+    def build(self, spec: Spec, parent: BaseWidget | None, item: Any = NO_ITEM) -> BaseWidget:
         return _TYPES[spec.type](spec, self, parent, item)
 
-    def settled(self, window: pygame.Rect) -> Widget:
+    def settled(self, window: pygame.Rect) -> BaseWidget:
         """The root, with every binding read and every widget in its place."""
         with untracked(), self.stage.runner.entered(self.screen.scope):
             self.root.refresh()

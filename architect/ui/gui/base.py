@@ -24,16 +24,16 @@ _SMALLEST = 4
 """pygame_gui can't fit a border into less."""
 
 
-class Widget:
-    """`rect`, `text`, `visible`, `enabled`, `item` and `children` are for reading. Change them through bindings."""
+class BaseWidget:
+    """A game sees it as a `Widget`."""
 
     stretches = True
     """Whether it takes the width of its column."""
 
-    def __init__(self, spec: Spec, view: View, parent: Widget | None, item: Any = NO_ITEM) -> None:
+    def __init__(self, spec: Spec, view: View, parent: BaseWidget | None, item: Any = NO_ITEM) -> None:
         self.spec, self.view, self.parent, self.theme = spec, view, parent, view.theme
         self._item = item
-        self.children: list[Widget] = []
+        self.children: list[BaseWidget] = []
         self.rect = pygame.Rect()
         self.text = ''
         self.visible = self.enabled = True
@@ -46,7 +46,6 @@ class Widget:
 
     @property
     def item(self) -> Any:
-        """That of the row which it is in, or None."""
         return next((each._item for each in self.lineage() if each._item is not NO_ITEM), None)
 
     @property
@@ -58,25 +57,27 @@ class Widget:
     def is_shown(self) -> bool:
         return all(each.visible for each in self.lineage()) and self.view.root in self.lineage()
 
-    def widget(self, id: str) -> Widget:
-        """The first widget in this one with that `id`."""
+    def widget(self, id: str) -> BaseWidget:
         named = {each.get('id'): each for each in reversed(list(self.walk())) if each.get('id')}
         if id not in named:
             raise UsageError(f'{type(self.view.screen.owner).__name__} has no widget {id!r}.{did_you_mean(id, named)}')
         return named[id]
+
+    def focus(self) -> None:
+        raise UsageError(f'Only an entry can have the keyboard, and this widget is of type {self.spec.type}.')
 
     def get(self, key: str, default: Any = None) -> Any:
         """A value of the layout as it now is."""
         value = self.spec.values.get(key, default)
         return value.read(self.view.screen.owner, self.item) if isinstance(value, Binding | Wording) else value
 
-    def lineage(self) -> Iterator[Widget]:
-        widget: Widget | None = self
+    def lineage(self) -> Iterator[BaseWidget]:
+        widget: BaseWidget | None = self
         while widget:
             yield widget
             widget = widget.parent
 
-    def walk(self) -> Iterator[Widget]:
+    def walk(self) -> Iterator[BaseWidget]:
         yield self
         for child in self.children:
             yield from child.walk()
@@ -143,7 +144,7 @@ class Widget:
     def arrange(self) -> None:
         """Places what is inside its `rect`."""
 
-    def at(self, point: tuple[float, float]) -> Widget | None:
+    def at(self, point: tuple[float, float]) -> BaseWidget | None:
         """The topmost solid widget there."""
         return self if self.visible and self.is_solid and self.rect.collidepoint(point) else None
 
