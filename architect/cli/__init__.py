@@ -15,6 +15,8 @@ from .errors import report, tidy_logging
 from .interrupts import INTERRUPTED
 from .terminal import flush_each_line, reader_has_left
 
+__all__ = ['main']
+
 COMMANDS = {
     'new': new,
     'check': check,
@@ -36,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with tidy_logging(full=args.traceback):
             status: int = COMMANDS[args.command].execute(args)
     except (Exception, KeyboardInterrupt) as error:
-        if not (isinstance(error, BrokenPipeError) and reader_has_left()):
+        if not reader_has_left(error):
             report(error, full=args.traceback)
         return INTERRUPTED if isinstance(error, KeyboardInterrupt) else 1
     return status
@@ -44,14 +46,17 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog='architect', description='Make, check, run, play, serve and load-test Architect projects.'
+        prog='architect',
+        description='Make, check, run, play, serve and load-test Architect projects.',
+        allow_abbrev=False,
     )
     parser.add_argument('--version', action='version', version=f'architect {version("architect-ecs")}')
     traceback_help = "show an error's whole traceback, the framework's frames included"
     parser.add_argument('--traceback', action='store_true', help=traceback_help)
     commands = parser.add_subparsers(title='commands', dest='command', metavar='COMMAND', required=True)
     for name, module in COMMANDS.items():
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        # No abbreviations: serve would take --room for --rooms, and each new option would break someone's script.
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__, allow_abbrev=False)
         module.add_arguments(command)
         # With a default of its own, this would undo a --traceback given before the command.
         command.add_argument('--traceback', action='store_true', default=argparse.SUPPRESS, help=traceback_help)

@@ -1,10 +1,12 @@
 """`architect run --console`: commands from standard input."""
 
+import codecs
 import queue
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from ..command import CommandError, Commands, Sender
@@ -15,6 +17,8 @@ from .errors import report
 from .terminal import err, out, printable
 
 _LINES_PER_TICK = 100
+_MARKS = {codecs.BOM_UTF8: 'utf-8-sig', codecs.BOM_UTF16_LE: 'utf-16', codecs.BOM_UTF16_BE: 'utf-16'}
+"""Notepad and PowerShell begin a script with one of these, whatever the locale's encoding is."""
 
 
 class Console:
@@ -82,10 +86,12 @@ class Console:
 def _input_lines() -> Iterator[str]:
     if sys.stdin is None:
         return
-    encoding, rest = sys.stdin.encoding, b''
     # Unbuffered: a thread that waits inside sys.stdin holds its lock, and Python aborts on that as it exits.
     with open(sys.stdin.fileno(), 'rb', buffering=0, closefd=False) as raw:
-        while chunk := raw.read(4096):
-            *lines, rest = (rest + chunk).split(b'\n')
-            yield from (line.decode(encoding, 'replace').strip('\r\ufeff') for line in lines)
-    yield rest.decode(encoding, 'replace')
+        chunks = iter(lambda: raw.read(4096) or b'', b'')
+        first, rest = next(chunks, b''), ''
+        encoding = next((name for mark, name in _MARKS.items() if first.startswith(mark)), sys.stdin.encoding)
+        for text in codecs.iterdecode(chain([first], chunks) if first else (), encoding, 'replace'):
+            *lines, rest = (rest + text).split('\n')
+            yield from (line.removesuffix('\r') for line in lines)
+    yield rest

@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM."""
+"""Ctrl-C, SIGTERM, and on Windows Ctrl-Break."""
 
 import os
 import signal
@@ -25,7 +25,9 @@ def stop_signals() -> Iterator[Callable[[], bool]]:
         with suppress(OSError):  # not through sys.stderr, which the signal may have caught in mid-write
             os.write(2, b'\nStopping after this tick. Press Ctrl-C again to interrupt it.\n')
 
-    previous = {number: signal.signal(number, on_signal) for number in (signal.SIGINT, signal.SIGTERM)}
+    # SIGBREAK is the one signal by which a Windows process can ask a single other to stop.
+    numbers = [getattr(signal, name) for name in ('SIGINT', 'SIGTERM', 'SIGBREAK') if hasattr(signal, name)]
+    previous = {number: signal.signal(number, on_signal) for number in numbers}
     try:
         yield lambda: asked
     finally:

@@ -4,6 +4,8 @@ import argparse
 import keyword
 import os
 import shlex
+import subprocess
+import sys
 from contextlib import ExitStack
 from importlib import resources
 from importlib.util import find_spec
@@ -35,7 +37,7 @@ def execute(args: argparse.Namespace) -> int:
         raise UsageError(f"Can't make a project in {folder}: {error.strerror}.\n  Choose another folder.") from None
     out.print(f'Made {", ".join(files)} in {folder}. Next:\n')
     if folder != Path.cwd():
-        out.print(f'  cd {shlex.quote(place(folder))}')
+        out.print(f'  cd {_quoted(place(folder))}')
     out.print('  architect run\n  pytest')
     if 'tests/__init__.py' not in files:
         out.print(
@@ -43,6 +45,10 @@ def execute(args: argparse.Namespace) -> int:
             '\nthem instead, give the folder a name such as my_game, and add an empty tests/__init__.py.'
         )
     return 0
+
+
+def _quoted(path: str) -> str:
+    return subprocess.list2cmdline([path]) if sys.platform == 'win32' else shlex.quote(path)
 
 
 def _template(project_name: str) -> dict[str, str]:

@@ -36,6 +36,7 @@ def started(
     manager: SubsystemManager, args: argparse.Namespace, verb: str, *, real_time: bool = True
 ) -> Iterator[Callable[[], bool]]:
     """Runs the manager during the block, with the options applied. Yields a function: was a stop asked for?"""
+    saving.check(args)
     conf = manager.conf
     with (
         stop_signals() as asked_to_stop,

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ..base.errors import UsageError
 from ..core.manager import SubsystemManager
 from ..persistent import Store, autosave
 from ..persistent.lock import playing_from
@@ -14,13 +15,20 @@ from ..persistent.store import DEFAULT_SLOT
 from ..sched.future import Future
 from .terminal import err
 
+_AUTOSAVE = 60.0
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--save', metavar='FILE', help='resume from this file, autosave to it, and save on exit')
     parser.add_argument('--slot', metavar='NAME', default=DEFAULT_SLOT, help='the slot of that file to use')
-    parser.add_argument(
-        '--autosave', metavar='SECONDS', type=_seconds, default=60.0, help='how often (default: 60; 0 for never)'
-    )
+    parser.add_argument('--autosave', metavar='SECONDS', type=_seconds, help='how often (default: 60; 0 for never)')
+
+
+def check(args: argparse.Namespace) -> None:
+    """Or a player would believe that the game is being saved."""
+    for option, is_idle in ('slot', args.slot == DEFAULT_SLOT), ('autosave', not args.autosave):
+        if args.save is None and not is_idle:
+            raise UsageError(f'--{option} is of no use alone.\n  Name the file with --save FILE.')
 
 
 @contextmanager
@@ -45,8 +53,8 @@ def applied(manager: SubsystemManager, args: argparse.Namespace) -> Iterator[Non
             store.load(manager, args.slot)
             err.print(f'Resumed {args.save} at tick {manager.time.tick:,}.', style='dim')
         handles = [manager.STOPPING.on(on_stopping)]
-        if args.autosave:
-            handles.append(autosave(manager, store, args.autosave, args.slot))
+        if seconds := _AUTOSAVE if args.autosave is None else args.autosave:
+            handles.append(autosave(manager, store, seconds, args.slot))
         try:
             yield
             manager.stop()

@@ -1,5 +1,6 @@
 """Where commands print. Results go to `out`; progress, status and errors go to `err`."""
 
+import errno
 import io
 import os
 import sys
@@ -21,14 +22,21 @@ def flush_each_line() -> None:
         sys.stdout.reconfigure(line_buffering=True, errors='backslashreplace')
 
 
-def reader_has_left() -> bool:
-    """Whether standard output is a closed pipe, as in `architect run | head`. If so, the rest is discarded."""
+def reader_has_left(error: BaseException) -> bool:
+    """Whether the error came of a closed standard output, as in `architect run | head`. The rest is then discarded."""
+    if not _is_broken_pipe(error):
+        return False
     try:
         print(flush=True)  # only a write can tell
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return True
+    except OSError as again:
+        if _is_broken_pipe(again):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return True
     return False
+
+
+def _is_broken_pipe(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.EPIPE, errno.EINVAL)  # Windows gives the second
 
 
 def printable(text: str) -> str:

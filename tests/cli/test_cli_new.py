@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -22,10 +23,16 @@ def test_a_new_project_passes_its_own_test_whatever_it_is_called(name):
 
 
 def test_a_new_project_runs_under_its_folders_name(architect):
-    assert "cd 'my game'" in architect('new', 'my game').stdout
+    assert "cd 'my game'" in architect('new', 'my game').stdout.replace('"', "'")
     result = architect('run', 'my game', '--ticks', '40')
     assert result.stderr.startswith('Running my game 0.1.0')
     assert result.stdout.endswith('Bounces in all: 3\n')
+
+
+def test_on_windows_the_folder_is_quoted_as_its_shells_want(monkeypatch, capsys):
+    monkeypatch.setattr('architect.cli.new.sys', SimpleNamespace(platform='win32'))
+    assert main(['new', 'my game']) == 0
+    assert 'cd "my game"' in capsys.readouterr().out
 
 
 def test_a_folder_that_holds_other_files_keeps_them(tmp_path):

@@ -1,3 +1,5 @@
+import errno
+import io
 import signal
 import sys
 
@@ -77,6 +79,15 @@ def test_a_signal_lets_the_tick_finish_and_then_shuts_down(project, launch, numb
     assert process.returncode == status
 
 
+def test_ctrl_break_stops_a_run_as_ctrl_c_does(project, capsys, monkeypatch, tmp_path):
+    if sys.platform != 'win32':
+        monkeypatch.setattr(signal, 'SIGBREAK', signal.SIGWINCH, raising=False)  # which is otherwise ignored
+    (tmp_path / '__init__.py').touch()  # or its modules would stay in this process, under their own names
+    project(WAITER.replace('input()', 'import signal; signal.raise_signal(signal.SIGBREAK)'))
+    assert main(['run', '--ticks', '3']) == 130
+    assert capsys.readouterr().out == 'begun\nfinished\ndestroyed\n'
+
+
 @needs_signals
 def test_a_second_ctrl_c_interrupts_a_stuck_tick_and_says_where(project, launch):
     project(WAITER.replace('input()', 'while True: abs(0)'))
@@ -100,6 +111,35 @@ def test_a_reader_that_leaves_ends_the_run_quietly(project, launch, monkeypatch,
     process.stdout.close()
     assert 'Error' not in process.stderr.read()
     assert process.wait() == 1
+
+
+def test_a_closed_pipe_is_known_by_the_error_that_windows_gives(project, capsys, monkeypatch, tmp_path):
+    class Closed(io.StringIO):
+        def write(self, text):
+            raise OSError(errno.EINVAL, 'Invalid argument')
+
+        def fileno(self):
+            return file.fileno()
+
+    (tmp_path / '__init__.py').touch()
+    project(COUNTER.replace("print('destroyed')", 'pass'))
+    with open('output', 'wb') as file, monkeypatch.context() as patch:
+        patch.setattr(sys, 'stdout', Closed())
+        assert main(['run', '--ticks', '1']) == 1
+    assert 'Error' not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize('option', [['--slot', 'two'], ['--autosave', '60']])
+def test_an_option_of_saving_is_refused_without_a_file(capsys, tmp_path, option):
+    (tmp_path / 'conf.py').touch()
+    assert main(['run', '--ticks', '1', *option]) == 1
+    assert f'{option[0]} is of no use alone' in capsys.readouterr().err
+
+
+def test_an_option_is_not_known_by_its_first_letters(capsys):
+    with pytest.raises(SystemExit, match='2'):
+        main(['run', '--tick=1'])
+    assert 'unrecognized arguments: --tick' in capsys.readouterr().err
 
 
 def test_a_terminal_gets_a_progress_bar_and_the_games_text_as_it_is(project, on_terminal):

@@ -40,6 +40,15 @@ def test_the_console_runs_lines_while_paused_and_outlives_their_errors(project, 
     assert "There is no command 'nope'" in stderr
 
 
+@pytest.mark.parametrize('encoding', ['utf-8-sig', 'utf-16'])
+def test_the_console_runs_a_script_as_windows_saves_it(project, launch, monkeypatch, encoding):
+    monkeypatch.setenv('PYTHONIOENCODING', 'cp1252')
+    project(GAME + '\n    @Command\n    def code(self, letter: str):\n        return ord(letter)\n', 'TICK_RATE = 200')
+    process = launch('run', '--console')
+    process.stdin.buffer.write('code é\r\nstop\r\n'.encode(encoding))
+    assert '233' in process.communicate()[0].split()
+
+
 @pytest.mark.skipif(sys.platform == 'win32', reason='needs POSIX signals')
 @pytest.mark.parametrize('ended', [True, False])
 def test_ctrl_c_stops_the_game_whether_or_not_the_input_has_ended(project, launch, ended):
