@@ -53,7 +53,7 @@ class CompIndex:
             return self.shapes[entity]
         except (KeyError, TypeError):
             if not hasattr(entity, '__index__'):
-                raise DeadEntityError(f'Expected the id of an entity, not {entity!r}.') from None
+                raise no_id(entity) from None
             raise DeadEntityError(f'Entity {entity} was despawned, or never existed.') from None
 
     def missing(self, entity: int | None, cls: type) -> MissingComponentError:
@@ -206,6 +206,10 @@ class CompIndex:
         self.spawns.clear()
         for shape in self._known_shapes.values():
             shape.forget_moves()
+
+
+def no_id(given: object) -> DeadEntityError:
+    return DeadEntityError(f'Expected the id of an entity, not {given!r}.')
 
 
 def _requirements(given: list[ComponentInfo], held: dict[type, ComponentInfo]) -> list[ComponentInfo]:

@@ -10,7 +10,7 @@ from ..base.entity import Entity
 from ..base.errors import ComponentError, QueryError
 from ..base.runner import Runner
 from ..base.scope import Callback, Failures
-from .index import CompIndex
+from .index import CompIndex, no_id
 from .info import component_info
 from .lifecycle import Lifecycle
 from .loading import Loading
@@ -87,7 +87,10 @@ class World:
 
     def despawn(self, entity: Entity) -> bool:
         """Ends an entity. False where it was gone already, or is going."""
-        shape = self._shapes.get(entity)
+        try:
+            shape = self._shapes.get(entity)
+        except TypeError:  # a component, say
+            raise no_id(entity) from None
         if shape is None:
             return False
         move = shape.despawn or self.index.despawning(shape)
@@ -101,7 +104,7 @@ class World:
 
     def despawn_later(self, entity: Entity) -> None:
         """Despawns an entity at the end of the tick. Until then it is whole, and matches as before."""
-        if entity in self._shapes:
+        if self.has(entity):
             self._doomed[entity] = None
 
     def flush(self) -> None:
@@ -195,11 +198,17 @@ class World:
             store = self._stores[cls]
         except (KeyError, TypeError):
             store = self.index.store(cls)
-        return store.get(entity)  # type: ignore[no-any-return]
+        try:
+            return store.get(entity)  # type: ignore[no-any-return]
+        except TypeError:
+            raise no_id(entity) from None
 
     def has(self, entity: Entity | None, *classes: type) -> bool:
         """Whether the entity is alive and holds all of these."""
-        shape = self._shapes.get(entity)  # type: ignore[arg-type]
+        try:
+            shape = self._shapes.get(entity)  # type: ignore[arg-type]
+        except TypeError:
+            raise no_id(entity) from None
         for cls in classes:
             if shape is None or not isinstance(cls, type) or cls not in shape.types:
                 self.index.store(cls)  # what is no component is an error, not a no

@@ -36,6 +36,15 @@ class Contents:
 
 def collect(sources: Sequence[Source], conf: Conf, side: Side, loader: PluginLoader) -> Contents:
     """Imports and scans. Nothing is built yet."""
+    try:
+        return _collect(sources, conf, side, loader)
+    except ModuleNotFoundError as error:
+        if conf.project.package and conf.project.has(name := error.name or ''):
+            error.add_note(f'The project is a package, so import its modules relatively: "from .{name} import ...".')
+        raise
+
+
+def _collect(sources: Sequence[Source], conf: Conf, side: Side, loader: PluginLoader) -> Contents:
     own: list[type] = []
     for source in [*_listed_modules(conf, side), *sources]:
         if isinstance(source, ModuleType):

@@ -12,6 +12,7 @@ from ..base.errors import DeclarationError, ServiceError
 from ..base.scope import Provider, Scope
 from ..base.service import service_info
 from ..base.source import label, where
+from ..component.info import is_component
 from .subsystem import is_subsystem
 
 
@@ -61,6 +62,8 @@ def explain_missing(cls: Any, known: Mapping[str, type], side: str) -> ServiceEr
             f'is a subsystem that is not in this manager (side {side!r}).\n'
             '  List its module in conf.py, enable its plugin, or pass it to the manager.'
         )
+    elif is_component(cls):
+        cause = 'is a component that entities hold.\n  Use @Query, or mark it @Component(singleton=True).'
     elif service_info(cls):
         cause = f'is an interface that nothing provides.\n  Pass services={{{name}: ...}}, or give it a fallback.'
     else:

@@ -210,7 +210,7 @@ class SubsystemManager:
         self._requested = 'stop'
 
     def request_reset(self) -> None:
-        """After the tick: an empty world and new subsystems. Plugins, services and the clock stay.
+        """After the tick: an empty world and new subsystems, unpaused. Plugins, services and the clock stay.
 
         Where the new subsystems fail to start, the manager stops, as after a failed boot.
         """
@@ -304,6 +304,7 @@ class SubsystemManager:
         self.intact = False
         with self._runner.entered():
             self._subsystems.destroy(self._subsystems.declared, failures)
+            self.time.paused = False  # whoever paused the game is gone
             with failures:
                 self.world.clear()
             with failures:

@@ -185,3 +185,9 @@ def test_a_shared_base_may_have_its_heirs_on_the_other_side(project, needs):
 def test_a_source_of_the_wrong_kind_is_refused(source, message):
     with pytest.raises(DeclarationError, match=message):
         SubsystemManager(source).start()
+
+
+def test_an_absolute_import_in_a_package_project_is_told_the_relative_one(project):
+    files = {'__init__.py': '', 'conf.py': "MOD_MODULES = ['rules']", 'parts.py': '', 'rules.py': 'import parts'}
+    with pytest.raises(ModuleNotFoundError, match=r'from \.parts import'):
+        SubsystemManager(conf=project(files)).start()

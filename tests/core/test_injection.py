@@ -273,3 +273,16 @@ def test_a_mistyped_name_gets_a_suggestion():
 def test_a_hook_that_a_service_would_never_get_is_refused(hook, cause):
     with SubsystemManager() as manager, pytest.raises(DeclarationError, match=cause):
         manager.get(Service(type('Odd', (), {hook: lambda self: None})))
+
+
+def test_a_component_that_is_no_singleton_is_not_advised_to_become_a_service():
+    @Component
+    class Purse:
+        gold: int = 0
+
+    @Subsystem
+    class Shop:
+        def __init__(self, purse: Purse): ...
+
+    with pytest.raises(ServiceError, match=r'mark it @Component\(singleton=True\)'):
+        SubsystemManager(Shop).start()

@@ -274,3 +274,11 @@ def test_get_instance_is_the_manager_whose_call_is_running():
         assert seen == [inner, outer]
         with pytest.raises(UsageError, match='No manager'):
             SubsystemManager.get_instance()
+
+
+def test_a_game_that_paused_at_its_end_restarts_unpaused(start_manager):
+    manager = start_manager()
+    manager.time.paused = True
+    manager.request_reset()
+    manager.tick(3)
+    assert (manager.time.paused, manager.time.tick) == (False, 2)

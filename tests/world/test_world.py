@@ -261,3 +261,15 @@ def test_memory_stays_flat_over_many_spawns_and_despawns():
 def test_none_is_not_taken_for_an_entity_that_was_despawned():
     with pytest.raises(DeadEntityError, match='Expected the id of an entity, not None'):
         World().get(None, A)
+
+
+@pytest.mark.parametrize('cls', [A, Packed])
+@pytest.mark.parametrize(
+    'call', ['get', 'try_get', 'has', 'remove', 'add', 'despawn', 'despawn_later', 'components_of']
+)
+def test_a_component_in_the_place_of_an_entity_is_named(call, cls):
+    world = World()
+    world.spawn(cls())
+    rest = {'add': [cls()], 'despawn': [], 'despawn_later': [], 'components_of': []}.get(call, [cls])
+    with pytest.raises(DeadEntityError, match=r'Expected the id of an entity, not A\('):
+        getattr(world, call)(A(), *rest)
