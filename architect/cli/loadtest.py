@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ..base.errors import UsageError
 from .interrupts import stop_signals
 from .options import add_project
+from .serving_rooms import check_cluster
 from .terminal import as_text, counted, err, out, print_section
 
 if TYPE_CHECKING:
@@ -40,8 +41,7 @@ def execute(args: argparse.Namespace) -> int:
         raise UsageError(f'{args.rooms} rooms need a client each.\n  Give --clients {args.rooms} or more.')
     if args.url and (args.workers or args.redis):
         raise UsageError('--workers and --redis are for a server that the test starts, and with --url it starts none.')
-    if (args.workers or 1) > 1 and not args.redis:
-        raise UsageError('Several workers need a directory that they share.\n  Add --redis redis://127.0.0.1:6379.')
+    check_cluster(args)
     plan = Plan(
         args.project,
         args.rooms,

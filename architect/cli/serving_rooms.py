@@ -22,9 +22,13 @@ from .terminal import err, out
 if TYPE_CHECKING:
     from ..room.storage import Storage
 
-DEFAULT_ROOMS = {'room': {'seats': 16}}
+_DEFAULT_ROOMS = {'room': {'seats': 16}}
 DEFAULT_FILE = 'rooms.db'
-_FOR_ONE_WORLD = ('console', 'profile', 'trace', 'watch')
+_FOR_ONE_WORLD = {
+    **dict.fromkeys(('console', 'profile', 'trace', 'watch'), 'Use it with architect run.'),
+    'slot': 'Each room is saved under its address. For another set of rooms, give --save another file.',
+    'autosave': "Set each kind's save_seconds in ROOMS.",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add('--workers', metavar='N', type=whole_number, help='start N processes, on consecutive ports; needs --redis')
     add('--public-url', metavar='URL', help='where clients reach a worker, if not directly; {port} stands for its port')
     add('--supervised', action='store_true', help=argparse.SUPPRESS)
+    parser.set_defaults(for_one_world={name: parser.get_default(name) for name in _FOR_ONE_WORLD})
 
 
 def is_wanted(args: argparse.Namespace, conf: Conf) -> bool:
@@ -43,12 +48,24 @@ def is_wanted(args: argparse.Namespace, conf: Conf) -> bool:
     return bool(kinds or args.rooms or args.redis or args.public_url or args.workers is not None)
 
 
+def with_rooms(conf: Conf) -> Conf:
+    """A project that names no kinds gets one."""
+    return Conf(conf, overrides={'ROOMS': conf.get('ROOMS') or _DEFAULT_ROOMS})
+
+
+def check_cluster(args: argparse.Namespace) -> None:
+    if (args.workers or 1) > 1 and not args.redis:
+        raise UsageError('Several workers need a directory that they share.\n  Add --redis redis://127.0.0.1:6379.')
+    if args.redis and find_spec('redis') is None:
+        raise UsageError("--redis needs the redis client.\n  Install the extra 'cluster'.")
+
+
 def serve(args: argparse.Namespace, conf: Conf, tls: ssl.SSLContext | None) -> int:
     from ..room.hosting import host_rooms  # websockets loads only where it is used
     from ..room.worker import Worker
 
     _check(args)
-    worker = Worker(Conf(conf, overrides={'ROOMS': conf.get('ROOMS') or DEFAULT_ROOMS}), _storage(args, conf))
+    worker = Worker(with_rooms(conf), _storage(args, conf))
     worker.try_each_kind()
     if (args.workers or 1) > 1 and not args.supervised:
         return supervise(args.argv, args.workers, args.port)
@@ -79,12 +96,13 @@ def serve(args: argparse.Namespace, conf: Conf, tls: ssl.SSLContext | None) -> i
 
 
 def _check(args: argparse.Namespace) -> None:
-    if option := next((name for name in _FOR_ONE_WORLD if getattr(args, name)), None):
-        raise UsageError(f'--{option} is for one world, and this server hosts rooms.\n  Use it with architect run.')
+    for option, default in args.for_one_world.items():
+        if getattr(args, option) != default:
+            fix = _FOR_ONE_WORLD[option]
+            raise UsageError(f'--{option} is for one world, and this server hosts rooms.\n  {fix}')
     if args.workers == 0:
         raise UsageError('--workers must be 1 or more.')
-    if (args.workers or 1) > 1 and not args.redis:
-        raise UsageError('Several workers need a directory that they share.\n  Add --redis redis://127.0.0.1:6379.')
+    check_cluster(args)
     if (args.workers or 1) > 1 and args.public_url and '{port}' not in args.public_url:
         raise UsageError('Each worker needs an address of its own.\n  Put {port} in --public-url.')
     if args.redis and args.save:
@@ -105,8 +123,6 @@ def _storage(args: argparse.Namespace, conf: Conf) -> 'Storage':
         from ..room.storage import SqliteStorage
 
         return SqliteStorage(_file(args, conf))
-    if find_spec('redis') is None:
-        raise UsageError("--redis needs the redis client.\n  Install the extra 'cluster'.")
     from ..room.redis_storage import RedisStorage
 
     return RedisStorage(args.redis, f'architect:{conf["MOD_NAME"]}')

@@ -9,7 +9,8 @@ from .errors import RoomError, RoomFull, RoomMissing, Unavailable
 from .joining import Visit, join_room, list_rooms
 from .kinds import RoomInfo
 from .marks import RoomMethod
-from .rooms import FromRoom, Rooms
+from .rooms import Rooms
+from .switchboard import FromRoom
 from .travel import Avatar
 
 __all__ = [

@@ -4,7 +4,12 @@
     save:ADDRESS      its last snapshot
     parcels:ADDRESS   exported characters that wait to be taken in
     open              for each room that has an owner: that owner, and the seats taken
-    era               a random id, by which a database that has lost its data is told from one that deleted a room
+    numbers           for each kind: the number in its latest new address
+    era               the version of this layout; and a random id, by which a database that has lost its data is told
+                      from one that deleted a room
+
+Workers of different releases share it. So a reader ignores maps and fields that it doesn't know, and items at the end
+of an array. A change that they couldn't ignore takes a new `LAYOUT`, which they refuse.
 
 A worker holds one lease for all its rooms. A room whose owner's lease has run out can be given to another. Each opening
 of a room begins a tenure, which any change of owner ends. Each write checks it in the same transaction, and that is the
@@ -19,18 +24,20 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from msgspec import msgpack
+from msgspec import Struct, msgpack
 
 from .errors import NotOwner, RoomMissing, Unavailable
 from .storage import Storage, Transaction
 
+LAYOUT = 1
 
-class WorkerFacts(NamedTuple):
+
+class WorkerFacts(Struct, array_like=True):
     url: str
     accepts_rooms: bool
 
 
-class Listing(NamedTuple):
+class Listing(Struct, array_like=True):
     owner: str
     players: int
 
@@ -77,6 +84,10 @@ class Directory:
     def workers(self) -> dict[str, WorkerFacts]:
         self.alive = {name: msgpack.decode(facts, type=WorkerFacts) for name, facts in self.storage.workers().items()}
         return self.alive
+
+    def era(self) -> bytes:
+        """It changes when the database loses its data. Raises where the layout is a later release's."""
+        return self.storage.transact(_era)
 
     def listings(self) -> dict[str, Listing]:
         return self.storage.transact(_listings)
@@ -196,9 +207,15 @@ def _moved(address: str) -> NotOwner:
 
 
 def _era(transaction: Transaction) -> bytes:
-    era = transaction.read('era').get('id')
+    record = transaction.read('era')
+    if (layout := int(record.get('layout', LAYOUT))) != LAYOUT:
+        raise Unavailable(
+            f'The rooms are stored in layout {layout}, and this release of Architect knows {LAYOUT}.\n  Upgrade it.'
+        )
+    era = record.get('id')
     if era is None:
         transaction.write('era', 'id', era := secrets.token_bytes(12))
+        transaction.write('era', 'layout', b'%d' % LAYOUT)
     return era
 
 

@@ -4,7 +4,7 @@ from ..remote.errors import CallTimeout, Refused, RemoteError
 
 
 class RoomError(RemoteError):
-    pass
+    """A room can't be opened, joined or called."""
 
 
 class RoomMissing(RoomError):
@@ -14,6 +14,8 @@ class RoomMissing(RoomError):
 
 
 class RoomFull(RoomError):
+    """It has no free seat."""
+
     code = 'full'
 
 
@@ -28,6 +30,6 @@ class NotOwner(Unavailable):
 
 
 def error_of(code: str, message: str) -> RemoteError:
-    """The error that another worker reported."""
+    """The error that a lobby or another worker reported."""
     known = {cls.code: cls for cls in (RoomMissing, RoomFull, Unavailable, Refused, CallTimeout)}
     return known.get(code, RemoteError)(message, code)

@@ -31,7 +31,7 @@ async def host_rooms(
     lobby = Lobby(worker, limits)
 
     def health(request: object) -> Page:
-        is_stalled = time.monotonic() - worker.pacer.last_round > limits.heartbeat_seconds
+        is_stalled = time.perf_counter() - worker.pacer.last_round > limits.heartbeat_seconds
         status = 'draining' if worker.draining else 'stalled' if is_stalled else 'ok'
         facts = {'status': status, 'rooms': len(worker.rooms)}
         return Page(200 if status == 'ok' else 503, json.dumps(facts) + '\n', 'application/json')

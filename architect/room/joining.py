@@ -14,6 +14,7 @@ import msgspec
 
 from ..base.errors import UsageError
 from ..base.runner import Runner
+from ..base.scope import Handle
 from ..core.manager import SubsystemManager
 from ..remote import CallTimeout, ConnectionLost, Disconnected, Link, RemoteError, Rpc, wire
 from ..remote.endpoint import Endpoint
@@ -23,6 +24,7 @@ from .errors import RoomError, error_of
 from .kinds import RoomInfo
 
 _NO_ROOMS = 'This server has no rooms. Connect without naming one.'
+_UNREADABLE = "The lobby's answer can't be read."
 
 
 class Visit:
@@ -50,8 +52,17 @@ class Visit:
         self._guest = secrets.token_urlsafe(18)
         self._resume_at: str | None = None
         self._tried_resuming = False
-        self.joined: Future[None] = manager.get(Rpc).connect(self._dial, credentials)
-        self._listener = manager.events.on(Disconnected, self._on_disconnected, capture=True)
+        self.joined: Future[None] = Future('Joining a room', runner=manager.get(Runner))
+        """Settles when the client is in its first room, or is refused."""
+        manager.get(Rpc).connect(self._dial, credentials).add_done_callback(self._on_first_login)
+        self._listener = _lasting(manager, manager.events.on(Disconnected, self._on_disconnected, capture=True))
+
+    def _on_first_login(self, login: Future[None]) -> None:
+        error = login.exception()
+        if error is None:
+            self.joined.set_result(None)
+        else:
+            self.joined.set_exception(error_of(error.code, str(error)) if type(error) is RemoteError else error)
 
     def _dial(self) -> Link:
         """Tries by turns to resume where it was, which needs no directory, and to get a seat from a lobby."""
@@ -63,7 +74,7 @@ class Visit:
         self._tried_resuming = False
         self._lobbies.append(self._lobbies.pop(0))  # the last one may be the one that died
         lobby = self._open(f'{self._lobbies[0]}/lobby')
-        lobby.send(wire.encode(self._request))
+        lobby.send(_encode_request(self._request))
         return _Detour(lobby, self._hear_lobby, is_carried=False)
 
     def _hear_server(self, frame: bytes) -> Link | bytes:
@@ -81,7 +92,7 @@ class Visit:
         except RemoteError as error:
             return wire.encode([['bye', error.code, str(error)]])
         except (KeyError, TypeError, UsageError):
-            return wire.encode([['bye', 'protocol', "The lobby's answer can't be read."]])
+            return wire.encode([['bye', 'protocol', _UNREADABLE]])
 
     def _take_seat(self, reply: dict[str, Any]) -> Link:
         self._lobbies += [url for url in reply['lobbies'] if url not in self._lobbies]
@@ -93,7 +104,7 @@ class Visit:
     def _on_disconnected(self, event: Disconnected) -> None:
         self._tried_resuming = False
         if event.error.code == 'moved':
-            address, _, ticket = str(event.error).partition(' ')
+            address, ticket, *_ = *str(event.error).split(' '), None
             self._request, self._resume_at = {'op': 'join', 'room': address, 'held': ticket}, None
         elif event.error.code == 'shutdown':
             self._resume_at = None
@@ -176,7 +187,7 @@ def list_rooms(
     manager: SubsystemManager, url: str, kind: str | None = None, *, tls: ssl.SSLContext | None = None
 ) -> Future[list[RoomInfo]]:
     """The open rooms that have seats, full ones included. The client needn't be in one, but it must tick."""
-    request = wire.encode({'op': 'list', 'room': kind})
+    request = _encode_request({'op': 'list', 'room': kind})
     link = _dialler(manager, tls)(f'{str(url).rstrip("/")}/lobby')
     link.send(request)
     rooms: Future[list[RoomInfo]] = Future('Listing the rooms', runner=manager.get(Runner))
@@ -188,7 +199,9 @@ def list_rooms(
         if (frame := link.receive()) is not None:
             try:
                 found = msgspec.convert(_read_reply(frame).get('rooms'), list[RoomInfo])
-            except (RemoteError, msgspec.ValidationError) as error:
+            except msgspec.ValidationError:
+                rooms.set_exception(RemoteError(_UNREADABLE, 'protocol'))
+            except RemoteError as error:
                 rooms.set_exception(error)
             else:
                 rooms.set_result(found)
@@ -201,9 +214,16 @@ def list_rooms(
         task.cancel()
         link.close()
 
-    task = manager.tick_sched.add_task(poll, Slot.Receive, always=True)
+    task = _lasting(manager, manager.tick_sched.add_task(poll, Slot.Receive, always=True))
     rooms.add_done_callback(finish)
     return rooms
+
+
+def _lasting(manager: SubsystemManager, handle: Handle) -> Handle:
+    """The subsystem that asked, such as a menu, may be gone before the connection is."""
+    root = manager.get(Runner).root
+    assert root is not None
+    return root.own(handle)
 
 
 def _dialler(manager: SubsystemManager, tls: ssl.SSLContext | None) -> Callable[[str], Link]:
@@ -211,6 +231,10 @@ def _dialler(manager: SubsystemManager, tls: ssl.SSLContext | None) -> Callable[
     from ..host.websocket import on_sockets
 
     return partial(dial, limits=on_sockets(manager, 'reach a room').limits, tls=tls)
+
+
+def _encode_request(request: dict[str, Any]) -> bytes:
+    return wire.encode({'version': wire.VERSION, **request})
 
 
 def _read_reply(frame: bytes) -> dict[str, Any]:

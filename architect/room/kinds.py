@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..base.codec import Codec, CodecError
 from ..base.errors import ConfError
@@ -47,9 +47,13 @@ class RoomKind:
         checked_amount(self.save_seconds, 'save_seconds', positive=True)
 
 
-class RoomInfo(NamedTuple):
+@dataclass(frozen=True)
+class RoomInfo:
+    """An open room, as it is listed."""
+
     address: str
     players: int
+    """The seats taken, with those that are being kept for someone."""
     seats: int
 
 

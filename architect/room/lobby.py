@@ -28,6 +28,11 @@ _POLL_SECONDS = 0.005
 _SEAT_SECONDS = 5
 
 
+class Versioned(msgspec.Struct):
+    version: int = 1
+    """Of the protocol. What else a request holds depends on it."""
+
+
 class Request(msgspec.Struct):
     op: Literal['join', 'create', 'join_or_create', 'list']
     room: str | None = None
@@ -64,7 +69,7 @@ class Lobby:
                 while (frame := link.receive()) is None and not link.closed:
                     await asyncio.sleep(_POLL_SECONDS)
             async with asyncio.timeout(_SEAT_SECONDS):
-                reply = await self._answer(msgspec.msgpack.decode(frame or b'', type=Request))
+                reply = await self._answer(_read_request(frame or b''))
         except (msgspec.MsgspecError, RecursionError, UnicodeError):
             reply = {'error': 'protocol', 'message': "The lobby can't read that request."}
         except RemoteError as error:
@@ -86,7 +91,7 @@ class Lobby:
             return await self._seat(address, request.held)
         kind = self._kind(name)
         if request.op == 'create':
-            return await self._seat(await worker.create(kind))
+            return await self._seat(await worker.new_address(kind), create=True)
         candidates = _candidates(kind, await worker.list(kind))
         while True:
             address = next(candidates)
@@ -106,8 +111,14 @@ class Lobby:
         return name
 
     async def _seat(self, address: str, held: str | None = None, *, create: bool = False) -> dict[str, Any]:
-        url, ticket = await self._worker.ask_room(address, 'reserve', held, create=create)
+        url, ticket, *_ = await self._worker.ask_room(address, 'reserve', held, create=create)
         return {'address': address, 'url': url, 'ticket': ticket}
+
+
+def _read_request(frame: bytes) -> Request:
+    if msgspec.msgpack.decode(frame, type=Versioned).version != wire.VERSION:
+        raise RemoteError(f'This server speaks version {wire.VERSION} of the protocol.', 'version')
+    return msgspec.msgpack.decode(frame, type=Request)
 
 
 def _candidates(kind: str, rooms: list[RoomInfo]) -> Iterator[str]:

@@ -3,12 +3,12 @@
 from ..base.mark import F
 from ..base.method import Method
 from ..base.scope import Scope
-from .rooms import ForRooms, Rooms
+from .switchboard import ForRooms, Switchboard
 
 
 class _RoomMethod(ForRooms):
     def bind(self, method: Method, scope: Scope) -> None:
-        scope.own(scope.get(Rooms).contract.expose(method))
+        scope.own(scope.get(Switchboard).contract.expose(method))
 
 
 def RoomMethod(function: F, /) -> F:

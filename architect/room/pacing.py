@@ -30,7 +30,7 @@ class Pacer:
     ) -> None:
         self.observers: list[Callable[[Room, float], None]] = []
         """Each is given a room and the seconds that its tick took."""
-        self.last_round = time.monotonic()
+        self.last_round = time.perf_counter()
         self._rooms, self._after_tick, self._on_failure = rooms, after_tick, on_failure
         self._warned: dict[str, float] = {}
         self._counts: Counter[str] = Counter()
@@ -39,31 +39,30 @@ class Pacer:
         """Those of `Rpc`, over all rooms past and present; and 'slow_ticks', 'dropped_ticks' and 'failed_rooms'."""
         return sum((Counter(room.rpc.counts) for room in self._rooms.values()), self._counts)
 
-    def retire(self, room: Room) -> None:
+    def retire(self, room: Room, *, failed: bool) -> None:
+        self._counts['failed_rooms'] += failed
         self._counts.update(room.rpc.counts)
         self._warned.pop(room.address, None)
 
     async def run(self) -> None:
         while True:
-            self.last_round = now = time.monotonic()
+            self.last_round = now = time.perf_counter()
             for room in sorted((room for room in self._rooms.values() if room.due <= now), key=lambda room: room.due):
                 if room.is_open:
                     self._tick(room)
                     await asyncio.sleep(0)  # the lease and the lobby get their turn, however busy the rooms are
             soonest = min((room.due for room in self._rooms.values()), default=math.inf)
-            await asyncio.sleep(min(max(soonest - time.monotonic(), 0), _LONGEST_SLEEP))
+            await asyncio.sleep(min(max(soonest - time.perf_counter(), 0), _LONGEST_SLEEP))
 
     def _tick(self, room: Room) -> None:
-        manager, began = room.manager, time.monotonic()
+        manager, began = room.manager, time.perf_counter()
         try:
             if manager.running:
                 manager.tick()
         except (Exception, SystemExit):
-            log.exception('%s failed, and goes back to its last save.', room.address)
-            self._counts['failed_rooms'] += 1
             self._on_failure(room)
             return
-        now, step = time.monotonic(), manager.time.step
+        now, step = time.perf_counter(), manager.time.step
         took = now - began
         earliest = now - manager.conf['MAX_CATCH_UP'] * step
         if took > step:

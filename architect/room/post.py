@@ -63,10 +63,11 @@ class Post:
 
     def give_up_on_all_but(self, alive: Container[str]) -> None:
         for number, worker in self._asked_of.items():
-            if worker not in alive and not self._asked[number].done():
-                self._asked[number].set_exception(Unavailable("The room's worker has stopped. Try again in a moment."))
+            if worker not in alive and (reply := self._awaited(number)):
+                reply.set_exception(Unavailable("The room's worker has stopped. Try again in a moment."))
 
     async def collect(self) -> None:
+        """A later release may add kinds of letter, and fields at the end of one. Those are ignored."""
         while True:
             try:
                 letter = await asyncio.to_thread(self._storage.pop, self._me, _POLL_SECONDS)
@@ -74,11 +75,12 @@ class Post:
                 await asyncio.sleep(_POLL_SECONDS)
                 continue
             match msgpack.decode(letter) if letter else None:
-                case ['ask', sender, number, request]:
+                case ['ask', sender, number, request, *_]:
                     self.spawn(self._answer(sender, number, request))
-                case [outcome, number, value] if number in self._asked and not self._asked[number].done():
-                    reply = self._asked[number]
-                    reply.set_result(value) if outcome == 'result' else reply.set_exception(error_of(*value))
+                case ['result', number, value, *_] if reply := self._awaited(number):
+                    reply.set_result(value)
+                case ['error', number, [code, message, *_], *_] if reply := self._awaited(number):
+                    reply.set_exception(error_of(code, message))
 
     def cancel_tasks(self) -> None:
         for task in self._tasks:
@@ -88,6 +90,10 @@ class Post:
         self.cancel_tasks()
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await asyncio.to_thread(self._thread.shutdown)
+
+    def _awaited(self, number: int) -> asyncio.Future[Any] | None:
+        reply = self._asked.get(number)
+        return None if reply is None or reply.done() else reply
 
     async def _answer(self, sender: str, number: int, request: list[Any]) -> None:
         try:

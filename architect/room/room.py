@@ -14,14 +14,15 @@ from ..core.conf import Conf
 from ..core.manager import SubsystemManager
 from ..level import Scenes
 from ..persistent import restore, snapshot
-from ..remote import Link, Rpc
+from ..remote import Link, RemoteError, Rpc
 from ..remote.endpoint import Endpoint
 from ..sched.offloads import Offloads
 from ..sched.task import Slot
 from .directory import Commit
 from .errors import NotOwner, RoomFull, RoomMissing
 from .kinds import RoomKind
-from .rooms import Rooms, Seat
+from .rooms import Rooms
+from .switchboard import Berth, Switchboard
 from .travel import Travel
 
 if TYPE_CHECKING:
@@ -34,21 +35,25 @@ class Room:
     def __init__(self, worker: Worker, address: str, kind: RoomKind, last_commit: int, saved: bytes | None) -> None:
         self.worker, self.address, self.kind, self.last_commit = worker, address, kind, last_commit
         self.is_open = True
-        self.due = self.used_at = now = time.monotonic()
+        self.is_claimed = saved is not None
+        """Whether a player, a character or another room has used it. Anyone can have a lobby open a room."""
+        self.reported_seats: int | None = None
+        self.due = self.used_at = now = time.perf_counter()
         """When its next tick is, and when it last had a player or a call."""
         self.save_at = now + kind.save_seconds * (0.5 + secrets.randbelow(500) / 1000)  # not all rooms at once
         self._stopped = asyncio.Event()
         self._tickets: dict[str, float] = {}
         self._arrivals: deque[tuple[Link, bool, str | None]] = deque()
-        seat = Seat()
-        seat.room = self
+        berth = Berth()
+        berth.room = self
         conf = Conf(worker.conf, overrides={'SEED': _seed(worker.conf['SEED'], address), **kind.conf})
-        self.manager = manager = SubsystemManager(*worker.sources, conf=conf, side='server', services={Seat: seat})
+        self.manager = manager = SubsystemManager(*worker.sources, conf=conf, side='server', services={Berth: berth})
         manager.tick_sched.add_task(self._accept, Slot.Receive, always=True)
         self.travel = Travel(self)
         manager.start()
         try:
-            self.rpc, self.rooms = manager.get(Rpc), manager.get(Rooms)
+            manager.get(Rooms)  # it refuses a slip in the name of one of its conf keys
+            self.rpc, self.switchboard = manager.get(Rpc), manager.get(Switchboard)
             endpoint = manager.get(Endpoint)
             assert endpoint.server is not None
             self.server, self._limits = endpoint.server, endpoint.limits
@@ -63,25 +68,31 @@ class Room:
 
     @property
     def seats_taken(self) -> int:
-        now = time.monotonic()
+        now = time.perf_counter()
         self._tickets = {ticket: expires for ticket, expires in self._tickets.items() if expires > now}
         return len(self.rpc.callers) + len(self.server.logins.waiting) + len(self._arrivals) + len(self._tickets)
 
-    async def serve(self, op: str, *args: Any) -> Any:
-        """Answers a request from a lobby or from another room."""
-        self.used_at = time.monotonic()
-        if op == 'call':
-            return await self._answer(*args)
-        if op == 'reserve':
-            return await self._reserve(*args)
-        if op == 'arrived':
-            self.travel.forget_departure(*args)
-            await self.save()  # the other room says it only until it is answered
+    async def serve(self, *request: Any) -> Any:
+        """Answers a request from a lobby or from another room. A later release may add fields at the end."""
+        self.used_at = time.perf_counter()
+        match request:
+            case ['reserve', held, *_]:
+                return await self._reserve(held)
+            case ['open', *_]:
+                self.is_claimed = True
+            case ['call', sender, name, args, kwargs, *_]:
+                self.is_claimed = True
+                return await self._answer(sender, name, args, kwargs)
+            case ['arrived', player, address, *_]:
+                self.travel.forget_departure(player, address)
+                await self.save()  # the other room says it only until it is answered
+            case _:
+                raise RemoteError(f"The worker of {self.address} doesn't know the request {request[0]!r}.", 'unknown')
         return None
 
     def admit(self, link: Link, ticket: str | None, guest: str | None) -> bool:
         """Without a ticket, a link may only resume a session. False where the ticket is spent or false."""
-        if ticket is not None and self._tickets.pop(ticket, 0) <= time.monotonic():
+        if ticket is not None and self._tickets.pop(ticket, 0) <= time.perf_counter():
             return False
         self._arrivals.append((link, ticket is None, guest))
         return True
@@ -96,7 +107,7 @@ class Room:
 
     def commit(self, *, release: bool, keep: bool = True) -> Commit:
         """The room as it is now. Call it between ticks."""
-        self.save_at = time.monotonic() + self.kind.save_seconds
+        self.save_at = time.perf_counter() + self.kind.save_seconds
         self.travel.mark_avatars()
         data = snapshot(self.manager) if keep else None
         self.last_commit += 1
@@ -124,7 +135,7 @@ class Room:
 
     async def _answer(self, *call: Any) -> Any:
         """A room that has stopped ticks no more, so what waits for it must fail."""
-        answer, stop = asyncio.create_task(self.rooms.answer(*call)), asyncio.create_task(self._stopped.wait())
+        answer, stop = asyncio.create_task(self.switchboard.answer(*call)), asyncio.create_task(self._stopped.wait())
         try:
             await asyncio.wait([answer, stop], return_when=asyncio.FIRST_COMPLETED)
             if not answer.done():
@@ -148,7 +159,7 @@ class Room:
         if self.seats_taken >= self.kind.seats:
             raise RoomFull(f'{self.address} is full.')
         ticket = secrets.token_urlsafe(18)
-        self._tickets[ticket] = time.monotonic() + self._limits.login_seconds
+        self._tickets[ticket] = time.perf_counter() + self._limits.login_seconds
         return self.worker.url, ticket
 
     def _accept(self, dt: float) -> None:

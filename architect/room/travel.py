@@ -14,14 +14,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from msgspec import msgpack
+from msgspec import Struct, msgpack
 
 from ..base.entity import Entity
 from ..base.errors import UsageError
 from ..base.scope import Failures
 from ..component.declare import Component
 from ..component.fields import field
-from ..persistent import SaveError, export_entities, import_entities
+from ..persistent import SaveError, export_entities, import_entities, snapshot
 from ..remote import Caller, Joined, Left, RemoteError
 from ..remote.caller import DEFAULT_TIMEOUT
 from .directory import Parcel
@@ -35,14 +35,14 @@ log = logging.getLogger('architect')
 _RETRY_SECONDS = 0.5
 
 
-@Component
+@Component(name='architect.Avatar')  # a game may well have an Avatar of its own
 class Avatar:
     """Remembers whose `caller.entity` this is. It is set again, before `Joined`, when that player comes."""
 
     player: int | str
 
 
-@Component(singleton=True)
+@Component(name='architect.Departures', singleton=True)
 class Departures:
     """Where the characters have gone whose players haven't been seen there yet. They are sent after them."""
 
@@ -51,12 +51,24 @@ class Departures:
     """The other way round: the rooms that have yet to hear that a player has been seen here."""
 
 
+class Character(Struct, array_like=True):
+    """What a parcel holds."""
+
+    player: int | str
+    source: str
+    entities: bytes
+    is_returned: bool = False
+    """Whether `source` couldn't take it in, and has sent it back."""
+
+
 class Travel:
     def __init__(self, room: Room) -> None:
         self._room, self._world = room, room.manager.world
         self.sent: list[Parcel] = []
         self.taken: set[str] = set()
         """Those, and these, wait for a commit that is known to have gone through."""
+        self._stuck: set[str] = set()
+        """Parcels that neither room could take in. They are tried again when this one next opens."""
         self._moving: set[Caller] = set()
         self._passing: set[Caller] = set()
         for cls in (Avatar, Departures):
@@ -81,9 +93,10 @@ class Travel:
         self._moving.add(caller)
         try:
             async with asyncio.timeout(DEFAULT_TIMEOUT):
-                _, ticket = await room.worker.ask_room(address, 'reserve', None)
+                _, ticket, *_ = await room.worker.ask_room(address, 'reserve', None)
             if not room.is_open or caller not in room.rpc.callers:
                 raise Unavailable(f'{caller} left before the move.')
+            snapshot(room.manager)  # a room that can't be saved must say so now, while the character is still here
             self._pack(caller, address, others)
             await self._save_at_all_costs()
             room.server.kick(caller, RemoteError(f'{address} {ticket}', 'moved'))
@@ -95,40 +108,50 @@ class Travel:
         room = self._room
         parcels = await room.worker.post.blocking(room.worker.directory.parcels, room.address)
         for parcel_id, data in parcels.items():
-            if parcel_id in self.taken or not room.is_open:
-                continue
-            player, source, group = msgpack.decode(data)
-            earlier = self._avatars_of(player)
-            try:
-                import_entities(room.manager, group)
-            except SaveError as error:  # it stays in the directory, so that a mended game can still take it in
-                log.error("%s can't take in the character of %r: %s", room.address, player, error)
-                continue
-            except Exception:  # a hook's, once they were all in
-                log.exception('In %s, as the character of %r arrived.', room.address, player)
-            self.taken.add(parcel_id)
-            if len(self._avatars_of(player)) > len(earlier):  # the player goes on with the one that travelled
-                for entity in earlier:
-                    self._world.remove(entity, Avatar)
-            self._world.singleton(Departures).origins[player] = source
-            self.forget_departure(player)
-            room.save_soon()
+            if room.is_open and parcel_id not in self.taken and parcel_id not in self._stuck:
+                self._unpack(parcel_id, msgpack.decode(data, type=Character))
 
     def forget_departure(self, player: int | str, to: str | None = None) -> None:
         addresses = self._world.singleton(Departures).addresses
         if to is None or addresses.get(player) == to:
             addresses.pop(player, None)
 
+    def _unpack(self, parcel_id: str, character: Character) -> None:
+        room, player = self._room, character.player
+        room.is_claimed = True
+        room.save_soon()
+        earlier = self._avatars_of(player)
+        try:
+            import_entities(room.manager, character.entities)
+        except SaveError as error:
+            log.error("%s can't take in the character of %r: %s", room.address, player, error)
+            if not character.is_returned:  # the player is sent after it
+                self.taken.add(parcel_id)
+                self._dispatch(Character(player, room.address, character.entities, is_returned=True), character.source)
+                return
+            self._stuck.add(parcel_id)
+        except Exception:  # a hook's, once they were all in
+            log.exception('In %s, as the character of %r arrived.', room.address, player)
+        if parcel_id not in self._stuck:
+            self.taken.add(parcel_id)
+        if len(self._avatars_of(player)) > len(earlier):  # the player goes on with the one that travelled
+            for entity in earlier:
+                self._world.remove(entity, Avatar)
+        self._world.singleton(Departures).origins[player] = character.source
+        self.forget_departure(player, character.source if parcel_id in self._stuck else None)
+
     def _avatars_of(self, player: int | str) -> list[Entity]:
         return [entity for entity, avatar in self._world.query(Avatar) if avatar.player == player]
+
+    def _dispatch(self, character: Character, address: str) -> None:
+        self.sent.append(Parcel(secrets.token_hex(12), address, msgpack.encode(character), self._room.last_commit + 1))
+        self._world.singleton(Departures).addresses[character.player] = address
 
     def _pack(self, caller: Caller, address: str, others: Sequence[Entity]) -> None:
         room = self._room
         self.mark_avatars()
         roots = [entity for entity in (caller.entity, *others) if entity is not None and entity in self._world]
-        data = msgpack.encode([caller.id, room.address, export_entities(room.manager, *roots)])
-        self.sent.append(Parcel(secrets.token_hex(12), address, data, room.last_commit + 1))
-        self._world.singleton(Departures).addresses[caller.id] = address
+        self._dispatch(Character(caller.id, room.address, export_entities(room.manager, *roots)), address)
         caller.entity = None
         failures = Failures()
         for entity in roots:
@@ -146,11 +169,15 @@ class Travel:
                 return await self._room.save()
             except NotOwner:
                 raise
-            except (Unavailable, SaveError):
+            except Unavailable:
                 await asyncio.sleep(_RETRY_SECONDS)
+            except SaveError:  # the directory's last word on where the character is must stand
+                self._room.worker.fail(self._room)
+                raise NotOwner(f'{self._room.address} has closed.') from None
 
     def _on_joined(self, event: Joined) -> None:
         caller, room = event.caller, self._room
+        room.is_claimed = True
         if address := self._world.singleton(Departures).addresses.get(caller.id):
             event.stop()
             self._passing.add(caller)

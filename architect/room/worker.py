@@ -27,6 +27,7 @@ log = logging.getLogger('architect')
 
 _RETRY_SECONDS = 0.5
 _DRAIN_SECONDS = 20
+_SECONDS_BETWEEN_SWEEPS = 60
 
 
 class Worker:
@@ -38,13 +39,15 @@ class Worker:
         self.rooms: dict[str, Room] = {}
         self.directory = Directory(storage, self.id)
         self.post = Post(storage, self.id, self._serve)
-        self.pacer = Pacer(self.rooms, self._after_tick, self._on_failure)
+        self.pacer = Pacer(self.rooms, self._after_tick, self.fail)
         self.offloads = ThreadPoolExecutor(thread_name_prefix='architect-offload')
         self.draining = False
         self._turns: dict[str, asyncio.Lock] = {}
         self._waiting_for_turn: dict[str, int] = defaultdict(int)
         self._in_touch_since = math.inf
         self._leased_until = -math.inf
+        self._swept_under: object = None
+        self._sweep_at = 0.0
 
     @property
     def workers(self) -> dict[str, WorkerFacts]:
@@ -64,6 +67,7 @@ class Worker:
     async def run(self, on_ready: Callable[[], object], until: Callable[[], object]) -> None:
         """Hosts rooms until `until()` holds, and then saves them and hands them on."""
         try:
+            await self.post.blocking(self.directory.era)  # refuses a layout that it doesn't know, before any write
             await self._heartbeat()
             self._in_touch_since = -math.inf  # it has seen no outage that could excuse another's silence
             for job in (self.post.collect(), self._keep_lease(), self.pacer.run()):
@@ -86,9 +90,12 @@ class Worker:
         owner = await self.post.blocking(self.directory.locate, address, create=create, take_over=self._may_take_over())
         return await self.post.ask(owner, address, op, *args)
 
+    async def new_address(self, kind: str) -> str:
+        return await self.post.blocking(self.directory.new_address, kind)
+
     async def create(self, kind: str, name: str | None = None) -> str:
         self.kinds.named(kind)
-        address = await self.post.blocking(self.directory.new_address, kind) if name is None else f'{kind}.{name}'
+        address = await self.new_address(kind) if name is None else f'{kind}.{name}'
         await self.ask_room(address, 'open', create=True)
         return address
 
@@ -105,6 +112,12 @@ class Worker:
         if room.is_open:
             log.warning('%s has passed to another worker, so it stops here.', room.address)
             self._stop(room)
+
+    def fail(self, room: Room) -> None:
+        """Call it while handling the error. The world may be half ticked, so its players bring back its last save."""
+        log.exception('%s failed, and goes back to its last save.', room.address)
+        self._stop(room, failed=True)
+        self.post.spawn(self._release(room.address))
 
     # Opening and closing
 
@@ -137,7 +150,7 @@ class Worker:
             except Exception:
                 if not hand_on and room.manager.running:  # closing would lose it, so it stays
                     log.exception("%s can't be saved, so it stays open.", room.address)
-                    room.used_at = time.monotonic()
+                    room.used_at = time.perf_counter()
                     return
                 self._stop(room)
                 await self.post.blocking(self.directory.release, room.address)
@@ -155,29 +168,24 @@ class Worker:
             with suppress(RoomError):
                 await self.post.blocking(self.directory.locate, room.address)
 
-    def _stop(self, room: Room) -> None:
+    def _stop(self, room: Room, *, failed: bool = False) -> None:
         self.rooms.pop(room.address, None)
-        self.pacer.retire(room)
+        self.pacer.retire(room, failed=failed)
         room.stop()
 
     def _after_tick(self, room: Room, now: float) -> None:
         if not room.manager.running:  # the game ended it
             room.due = math.inf  # it keeps its address until it is closed, or a request could reopen its old save
             self.post.spawn(self._close(room, keep=room.kind.keep))
-        elif room.seats_taken or room.rooms.waiting:
+        elif room.seats_taken or room.switchboard.waiting:
             room.used_at = now
         elif now - room.used_at > room.kind.idle_seconds and self._in_touch_since < math.inf:
             room.used_at = now
-            self.post.spawn(self._close(room, keep=room.kind.keep, idle_at=now))
+            self.post.spawn(self._close(room, keep=room.kind.keep and room.is_claimed, idle_at=now))
         if now >= room.save_at and room.manager.running:
             room.save_at = now + room.kind.save_seconds
             if self._in_touch_since < math.inf:  # during an outage, snapshots would only pile up
                 self.post.spawn(room.save())
-
-    def _on_failure(self, room: Room) -> None:
-        """Its world may be half ticked, so it isn't saved. Its players bring it back from its last save."""
-        self._stop(room)
-        self.post.spawn(self._release(room.address))
 
     async def _release(self, address: str) -> None:
         async with self._turn(address):
@@ -225,40 +233,56 @@ class Worker:
                 await self._reconcile()
             except Unavailable as error:
                 if self._in_touch_since < math.inf:
-                    log.warning('The directory is out of reach, and the rooms play on unsaved: %s', error.__cause__)
+                    log.warning(
+                        'The directory is out of reach, and the rooms play on unsaved: %s', error.__cause__ or error
+                    )
                 self._in_touch_since = math.inf
 
     async def _heartbeat(self) -> None:
         facts = WorkerFacts(self.url, not self.draining and len(self.rooms) < self.conf['MAX_ROOMS'])
-        began = time.monotonic()
+        began = time.perf_counter()
         await self.post.blocking(self.directory.renew, facts, self.conf['LEASE_SECONDS'])
         await self.post.blocking(self.directory.workers)
-        now = time.monotonic()
+        now = time.perf_counter()
         # A lease can lapse with no error, where the directory or the whole machine stood still.
         self._in_touch_since = now if now > self._leased_until else min(self._in_touch_since, now)
         self._leased_until = began + self.conf['LEASE_SECONDS']
 
     def _may_take_over(self) -> bool:
         """After an outage every lease has run out, so the others get one lease's time to renew theirs."""
-        return self._in_touch_since + float(self.conf['LEASE_SECONDS']) < time.monotonic() < self._leased_until
+        return self._in_touch_since + float(self.conf['LEASE_SECONDS']) < time.perf_counter() < self._leased_until
 
     async def _reconcile(self) -> None:
-        rooms = list(self.rooms.values())
-        listings = await self.post.blocking(self.directory.listings)
-        for room in rooms:
-            listing, taken = listings.get(room.address), room.seats_taken
-            if room.is_open and listing != (self.id, taken):
+        """The list of all rooms is long, so it is read only when there may be news in it, and now and then."""
+        era = await self.post.blocking(self.directory.era)
+        circumstances = era, set(self.workers), self._in_touch_since, self._may_take_over()
+        if circumstances != self._swept_under or time.perf_counter() >= self._sweep_at:
+            await self._sweep()
+            self._swept_under = circumstances
+        for room in list(self.rooms.values()):
+            if room.is_open and (taken := room.seats_taken) != room.reported_seats:
                 try:
                     await self.post.blocking(self.directory.report, room.address, taken)
+                    room.reported_seats = taken
                 except NotOwner:
                     self.abandon(room)
-                if listing is None:
-                    room.save_soon()
-        for address, (owner, _) in listings.items():
+
+    async def _sweep(self) -> None:
+        """Finds the rooms that the directory has wrong, and those that no live worker has open."""
+        rooms = list(self.rooms.values())
+        listings = await self.post.blocking(self.directory.listings)
+        self._sweep_at = time.perf_counter() + _SECONDS_BETWEEN_SWEEPS
+        for room in rooms:
+            listing = listings.get(room.address)
+            room.reported_seats = listing.players if listing and listing.owner == self.id else None
+            if listing is None:
+                room.save_soon()
+        for address, listing in listings.items():
             if self.draining or address in self.rooms or address in self._turns:
                 continue
-            if owner == self.id or (owner not in self.workers and self._may_take_over()):
+            if listing.owner == self.id or (listing.owner not in self.workers and self._may_take_over()):
                 self.post.spawn(self._revive(address))
+                self._sweep_at = 0  # that may fail
 
     async def _revive(self, address: str) -> None:
         with suppress(RoomError, TimeoutError):

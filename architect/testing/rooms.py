@@ -11,9 +11,8 @@ from typing import Any, Self
 from ..core.boot import Source
 from ..core.conf import Conf, ConfSource
 from ..core.manager import SubsystemManager
-from ..remote import Link
+from ..remote import Link, MemoryLink
 from ..remote.limits import Limits
-from ..remote.link import MemoryLink
 from ..room import Visit
 from ..room.directory import WorkerFacts
 from ..room.lobby import Lobby

@@ -1,12 +1,12 @@
 """Real workers, a real redis-server and real clients, all on loopback."""
 
 import json
+import multiprocessing
 import os
 import re
 import shutil
 import socket
 import subprocess
-import sys
 import time
 from http.client import HTTPConnection
 
@@ -14,8 +14,8 @@ import pytest
 
 from architect import SubsystemManager
 from architect.remote import Rpc
+from architect.room import join_room
 from architect.room.directory import Directory
-from architect.room.joining import join_room
 from architect.room.redis_storage import RedisStorage
 
 GAME = """
@@ -52,8 +52,30 @@ CONF = """
 MOD_NAME = 'mine'
 MOD_SERVER_MODULES = ['mining']
 ROOMS = {'pit': {'seats': 4, 'save_seconds': 600}}
+TICK_RATE = 100
 LEASE_SECONDS = 1
 """
+WORKER = """
+import os, sys
+from architect.cli import main
+
+with log.open('w') as file:
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(file.fileno(), stream.fileno())
+        stream.reconfigure(line_buffering=True)
+os.chdir(log.parent)
+os.environ['COLUMNS'] = '200'
+sys.exit(main(['serve', *arguments]))
+"""
+
+# Imports are most of a worker's start, so where it can be done they are made once for all the tests.
+if 'forkserver' in multiprocessing.get_all_start_methods():
+    PROCESSES = multiprocessing.get_context('forkserver')
+    PROCESSES.set_forkserver_preload(
+        ['pytest', 'architect.cli.serve', 'architect.room.hosting', 'architect.room.redis_storage']
+    )
+else:
+    PROCESSES = multiprocessing.get_context('spawn')
 
 
 class RedisServer:
@@ -66,7 +88,18 @@ class RedisServer:
     def start(self, *, empty=False):
         if empty:
             (self._folder / 'dump.rdb').unlink()
-        options = ['--bind', '127.0.0.1', '--port', str(self.port), '--save', '3600 1', '--dir', self._folder]
+        options = [
+            '--bind',
+            '127.0.0.1',
+            '--port',
+            str(self.port),
+            '--save',
+            '3600 1',
+            '--hz',
+            '100',
+            '--dir',
+            self._folder,
+        ]
         self.process = subprocess.Popen(['redis-server', *options], stdout=subprocess.PIPE, text=True)
         assert any('ready to accept connections' in line.lower() for line in self.process.stdout)
 
@@ -79,19 +112,20 @@ class RedisServer:
 class Server:
     def __init__(self, arguments, log):
         self._log = log
-        with log.open('w') as file:
-            self.process = subprocess.Popen(
-                [sys.executable, '-m', 'architect', 'serve', *arguments],
-                stdin=subprocess.DEVNULL,
-                stdout=file,
-                stderr=file,
-                cwd=log.parent,
-                env={**os.environ, 'COLUMNS': '200'},
-            )
+        log.touch()
+        self.process = PROCESSES.Process(target=exec, args=(WORKER, {'log': log, 'arguments': arguments}))
+        self.process.start()
+
+    def send(self, signal):
+        os.kill(self.process.pid, signal)
+
+    def wait(self):
+        self.process.join(30)
+        return self.process.exitcode
 
     @property
     def output(self):
-        return self._log.read_text()
+        return self._log.read_text('utf-8')
 
     @property
     def urls(self):
@@ -114,7 +148,7 @@ class Server:
 class Player:
     def __init__(self, cluster, url, room, create):
         self._cluster = cluster
-        self.manager = SubsystemManager(side='client').start()
+        self.manager = SubsystemManager(side='client', conf={'TICK_RATE': 100}).start()
         self.rpc = self.manager.get(Rpc)
         self.visit = join_room(self.manager, url, room, create=create)
 
@@ -131,7 +165,7 @@ class Cluster:
         self.directory = Directory(RedisStorage(redis.url, 'architect:mine'), 'onlooker')
 
     def serve(self, count, *options):
-        arguments = [self.folder, '--redis', self.redis.url, '--port', '0', *options]
+        arguments = [str(self.folder), '--redis', self.redis.url, '--port', '0', *options]
         for _ in range(count):
             self.servers.append(Server(arguments, self.folder.parent / f'{len(self.servers)}.log'))
         self.until(lambda: all(server.urls for server in self.servers))
@@ -159,14 +193,14 @@ class Cluster:
             assert time.monotonic() < deadline, [server.output for server in self.servers]
             for player in self.players:
                 player.manager.tick()
-            time.sleep(0.03)
+            time.sleep(0.01)
 
     def close(self):
         for player in self.players:
             player.manager.stop()
         for server in self.servers:
             server.process.kill()
-            server.process.wait()
+            server.wait()
         self.directory.storage.close()
 
 
@@ -182,7 +216,8 @@ def redis_server(tmp_path):
 
 
 @pytest.fixture
-def cluster(project, redis_server):
+def cluster(project, redis_server, monkeypatch):
+    monkeypatch.setattr('architect.remote.client._LONGEST_WAIT', 0.1)
     cluster = Cluster(project({'conf.py': CONF, 'mining.py': GAME}), redis_server)
     yield cluster
     cluster.close()

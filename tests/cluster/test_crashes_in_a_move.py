@@ -3,12 +3,13 @@
 import asyncio
 from contextlib import asynccontextmanager, suppress
 from itertools import count
+from typing import Any
 
 import pytest
 
 from architect import Component, Conf, SubsystemManager, SubsystemServer
-from architect.remote import Disconnected, Joined, RemoteError, Rpc
-from architect.remote.link import MemoryLink
+from architect.persistent import SaveError, import_entities
+from architect.remote import Disconnected, Joined, MemoryLink, RemoteError, Rpc
 from architect.room import Avatar, RoomMethod, Unavailable
 from architect.room.storage import SqliteStorage
 from architect.room.worker import Worker
@@ -17,6 +18,13 @@ from architect.room.worker import Worker
 @Component
 class Gold:
     coins: int = 0
+
+
+@Component
+class Curse:
+    """It can be saved only while it holds plain data."""
+
+    holds: Any = None
 
 
 @SubsystemServer
@@ -31,6 +39,7 @@ class FaultyStorage(SqliteStorage):
 
     def __init__(self, path, *, goes_through=False, crashes=False):
         super().__init__(path)
+        self._database.run('PRAGMA synchronous = OFF')  # these crashes leave the machine running
         self.countdown, self.has_failed = -1, False
         self._goes_through, self._crashes = goes_through, crashes
 
@@ -53,11 +62,17 @@ class FaultyStorage(SqliteStorage):
         return super().pop(worker, 0.005)
 
 
+@pytest.fixture(autouse=True)
+def short_waits(monkeypatch):
+    monkeypatch.setattr('architect.room.travel._RETRY_SECONDS', 0.001)
+    monkeypatch.setattr('architect.room.pacing._LONGEST_SLEEP', 0.001)
+
+
 @asynccontextmanager
 async def running(storage):
     """It ends as a crash does, with no save."""
     rooms = {'pit': {'seats': 4}, 'match': {'seats': 4, 'keep': False}}
-    worker = Worker(Conf({'ROOMS': rooms, 'TICK_RATE': 200}), storage, [Gold, Bell])
+    worker = Worker(Conf({'ROOMS': rooms, 'TICK_RATE': 500, 'LEASE_SECONDS': 600}), storage, [Gold, Curse, Bell])
     ready = asyncio.Event()
     task = asyncio.create_task(worker.run(ready.set, lambda: False))
     await ready.wait()
@@ -188,10 +203,70 @@ def test_a_call_that_waits_for_a_room_fails_when_the_room_stops(tmp_path):
             room = worker.rooms[await worker.create('pit')]
             room.due = float('inf')
             call = asyncio.create_task(worker.ask_room(room.address, 'call', 'pit.a', 'Bell.ring', [], {}))
-            while not room.rooms.waiting:
+            while not room.switchboard.waiting:
                 await asyncio.sleep(0.002)
             worker.abandon(room)
             with pytest.raises(Unavailable, match='closed before it answered'):
                 await call
 
     asyncio.run(play())
+
+
+def test_a_move_from_a_room_that_cannot_be_saved_fails_and_leaves_the_character_there(tmp_path):
+    async def play():
+        async with running(FaultyStorage(tmp_path / 'rooms.db')) as worker:
+            caller, room = await with_a_saved_character(worker, 'pit.a'), worker.rooms['pit.a']
+            room.manager.world.spawn(Curse(object()))
+            with pytest.raises(SaveError):
+                await room.travel.move(caller, await worker.create('pit'), [])
+            assert room.manager.world.get(caller.entity, Gold).coins == 7
+
+    asyncio.run(play())
+
+
+def test_a_room_that_cannot_be_saved_once_the_character_has_left_goes_back_to_its_last_save(tmp_path):
+    async def play():
+        async with running(storage := FaultyStorage(tmp_path / 'rooms.db')) as worker:
+            caller, room = await with_a_saved_character(worker, 'pit.a'), worker.rooms['pit.a']
+            await worker.create('pit', 'b')
+            storage.countdown = 3  # the move finds the other room, reserves a seat there, and saves this one
+            moving = asyncio.create_task(room.travel.move(caller, 'pit.b', []))
+            while caller.entity:
+                await asyncio.sleep(0)
+            room.manager.world.spawn(Curse(object()))
+            with pytest.raises(Unavailable, match='has closed'):
+                await moving
+            for address in ('pit.a', 'pit.b'):
+                await enter(worker, address)
+            assert (coins(worker, 'pit.a'), coins(worker, 'pit.b')) == ([7], [])
+
+    asyncio.run(play())
+
+
+@pytest.mark.parametrize('refusals', [1, 2], ids=['its own room takes it back', 'neither room takes it'])
+def test_a_character_that_cannot_be_taken_in_is_sent_back_and_never_lost(tmp_path, monkeypatch, caplog, refusals):
+    errors = [SaveError('Too rich.')] * refusals
+
+    def choosy_import(manager, data):
+        if errors:
+            raise errors.pop()
+        return import_entities(manager, data)
+
+    monkeypatch.setattr('architect.room.travel.import_entities', choosy_import)
+
+    async def play():
+        async with running(FaultyStorage(tmp_path / 'rooms.db')) as worker:
+            caller = await with_a_saved_character(worker, 'pit.a')
+            await worker.rooms['pit.a'].travel.move(caller, await worker.create('pit', 'b'), [])
+            assert await enter(worker, 'pit.b') == 'pit.a'
+            caller = await enter(worker, 'pit.a')
+            assert (caller.entity is not None, coins(worker, 'pit.a')) == (
+                (True, [7]) if refusals == 1 else (False, [])
+            )
+        async with running(FaultyStorage(tmp_path / 'rooms.db')) as worker:
+            await enter(worker, 'pit.a')
+            await worker.ask_room('pit.b', 'reserve', None)
+            assert (coins(worker, 'pit.a'), coins(worker, 'pit.b')) == ([7], [])
+
+    asyncio.run(play())
+    assert caplog.text.count('Too rich.') == refusals

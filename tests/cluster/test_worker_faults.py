@@ -36,12 +36,12 @@ def test_a_worker_frozen_past_its_lease_cannot_write_over_the_new_owner(cluster)
     def saved():
         return cluster.directory.storage.transact(lambda transaction: transaction.read('save:pit.1'))
 
-    frozen.process.send_signal(signal.SIGSTOP)
+    frozen.send(signal.SIGSTOP)
     ada.rpc.call('Mine.save')  # so that saving is the first thing it tries when it wakes
     cluster.until(lambda: other.rooms == 1)
     cluster.join(other.url, 'pit.1').ask('save')
     by_new_owner = saved()
-    frozen.process.send_signal(signal.SIGCONT)
+    frozen.send(signal.SIGCONT)
     cluster.until(lambda: ada.rpc.state != 'connected')
 
     assert 'pit.1 has passed to another worker' in frozen.output
@@ -83,7 +83,7 @@ def test_sigterm_hands_the_rooms_on_with_nothing_lost(cluster):
     cluster.until(lambda: ada.rpc.state != 'connected')
 
     assert ada.ask('dig') == 3
-    assert owner.process.wait(20) == 0
+    assert owner.wait() == 0
     assert cluster.owner_url('pit.1') == other.url
 
 
@@ -119,7 +119,7 @@ def test_a_supervisor_starts_a_dead_worker_again_even_through_an_outage_and_stop
     assert ada.ask('dig') == 1
 
     supervisor.process.terminate()
-    assert supervisor.process.wait(30) == 0
+    assert supervisor.wait() == 0
     assert supervisor.output.count('Every room is saved.') == 2
     assert cluster.directory.workers() == {}
     assert cluster.directory.storage.transact(lambda transaction: transaction.read('save:pit.1'))

@@ -58,6 +58,9 @@ class Server:
         self.until(future.done)
         return future.result()
 
+    def listed(self):
+        return [tuple(room.values()) for room in self.exchange('/lobby', {'op': 'list'})['rooms']]
+
     def exchange(self, path, message):
         """One frame there and one back, as a client in another language would."""
         with connect(self.url + path, proxy=None) as socket:

@@ -3,7 +3,17 @@ from dataclasses import dataclass
 
 import pytest
 
-from architect import Component, EventListener, Future, SubsystemManager, SubsystemServer, UsageError, World
+from architect import (
+    ClientSubsystem,
+    Component,
+    EventListener,
+    Future,
+    SubsystemClient,
+    SubsystemManager,
+    SubsystemServer,
+    UsageError,
+    World,
+)
 from architect.remote import Caller, CallTimeout, Joined, Refused, Remote, RemoteError, Rpc
 from architect.room import FromRoom, RoomMethod, RoomMissing, Rooms, join_room
 from architect.testing import LocalRooms
@@ -181,6 +191,20 @@ def test_a_player_moves_with_their_entities_and_the_client_follows(server):
     server.until(lambda: visit.address == 'cell.one' and rpc.state == 'connected')
     assert (rpc.id, server.result(rpc.invoke(Game.purse))) == (player, ('cell.one', 7, 2))
     assert server.result(stayer.invoke(Game.purse)) == ('arena.1', 0, 1)
+
+
+def test_a_client_follows_a_move_after_the_subsystem_that_joined_is_gone(server):
+    @SubsystemClient
+    class Menu(ClientSubsystem):
+        def on_ready(self):
+            self.visit = join_room(self.manager, server.url, 'arena')
+
+    client = server.client()
+    visit, rpc = client.add_subsystem(Menu).visit, client.get(Rpc)
+    client.remove_subsystem(Menu)
+    rpc.call(Game.travel, 'cell.one')
+    server.until(lambda: visit.address == 'cell.one' and rpc.state == 'connected')
+    assert server.result(rpc.invoke(Game.purse)) == ('cell.one', 7, 2)
 
 
 def test_a_failed_move_leaves_the_player_and_their_entities_in_place(server):

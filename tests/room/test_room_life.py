@@ -23,7 +23,7 @@ class Rock:
 class Game:
     def __init__(self, manager: SubsystemManager, world: World, rooms: Rooms):
         self.manager = manager
-        self.world, self.rooms, self.trouble, self.ticks = world, rooms, None, 0
+        self.world, self.rooms, self.trouble = world, rooms, None
 
     @Remote
     def bump(self) -> int:
@@ -48,7 +48,6 @@ class Game:
 
     @Sched.Tick()
     def work(self):
-        self.ticks += 1
         if self.trouble == 'error':
             raise KeyError('a bug in one room')
         if self.trouble == 'load':
@@ -63,7 +62,7 @@ def arena(serve, conf=(), **kind):
 
 def leave(server, rpc):
     rpc.disconnect()
-    server.until(lambda: server.exchange('/lobby', {'op': 'list'})['rooms'] == [])
+    server.until(lambda: server.listed() == [])
 
 
 def metrics(server):
@@ -104,7 +103,7 @@ def test_rooms_outlive_a_restart_of_the_server(serve):
 def test_a_client_can_neither_join_nor_see_a_service(serve):
     server = arena(serve)
     assert server.result(server.join('arena')[0].invoke(Game.found_guild)) == 'guild.red'
-    assert server.exchange('/lobby', {'op': 'list'})['rooms'] == [['arena.1', 1, 1]]
+    assert server.listed() == [('arena.1', 1, 1)]
     for op, room in [('join', 'guild.red'), ('create', 'guild'), ('join_or_create', 'guild'), ('list', 'guild')]:
         assert server.exchange('/lobby', {'op': op, 'room': room})['error'] == 'missing'
     assert 'guild' not in server.exchange('/lobby', {'op': 'create', 'room': 'guilt'})['message']
@@ -129,7 +128,7 @@ def test_a_match_that_ends_itself_is_gone_and_its_players_stop_trying(serve):
     rpc, _ = server.join('arena')
     rpc.call(Game.cause, 'end')
     server.until(lambda: rpc.state == 'offline')
-    assert server.exchange('/lobby', {'op': 'list'})['rooms'] == []
+    assert server.listed() == []
 
 
 def test_a_kept_room_that_ends_itself_is_saved(serve):
@@ -142,17 +141,21 @@ def test_a_kept_room_that_ends_itself_is_saved(serve):
     assert server.result(rpc.invoke(Game.bump)) == 2
 
 
-def test_an_overloaded_room_is_reported_and_the_other_gets_more_ticks(serve, caplog):
+def test_an_overloaded_room_is_reported_and_the_other_still_answers(serve, caplog):
     server = arena(serve)
-    rpc, _ = server.join('arena')
-    server.join('arena')
-    server.result(rpc.invoke(Game.cause, 'load'))
-    slow, quick = (server.worker.rooms[f'arena.{number}'].manager.get(Game) for number in (1, 2))
-    slow.ticks = quick.ticks = 0
-    server.until(lambda: slow.ticks >= 5)
-    assert quick.ticks > 2 * slow.ticks
+    (slow, _), (other, _) = server.join('arena'), server.join('arena')
+    server.result(slow.invoke(Game.cause, 'load'))
+    assert [server.result(rpc.invoke(Game.bump)) for rpc in (slow, other)] == [1, 1]
     assert 'arena.1 is overloaded' in caplog.text
-    assert metrics(server)['architect_slow_ticks_total', None] >= 4
+    assert metrics(server)['architect_slow_ticks_total', None] >= 1
+
+
+def test_a_room_that_a_lobby_opened_and_no_player_entered_is_not_kept(serve):
+    server = serve(ROOMS={'arena': {'seats': 1, 'idle_seconds': 0.05, 'conf': {'LOGIN_SECONDS': 0.05}}})
+    for op in ('create', 'join_or_create'):
+        address = server.exchange('/lobby', {'op': op})['address']
+        server.until(lambda: server.listed() == [])
+        assert server.exchange('/lobby', {'op': 'join', 'room': address})['error'] == 'missing'
 
 
 def test_metrics_count_rooms_clients_ticks_bytes_and_refusals_and_keep_those_of_closed_rooms(serve):

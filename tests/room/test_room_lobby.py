@@ -6,7 +6,7 @@ import pytest
 
 from architect import SubsystemManager, host
 from architect.remote import RemoteError, Rpc
-from architect.room import RoomMissing, join_room, list_rooms
+from architect.room import RoomFull, RoomInfo, RoomMissing, join_room, list_rooms
 
 ROOMS = {'guild': {}, 'arena': {'seats': 2}, 'town': {'seats': 9}}
 HELLO = [['hello', 1, None, None, None]]
@@ -26,8 +26,8 @@ def refusal(server, room, **options):
 def test_create_always_makes_a_room_and_an_address_joins_it_until_it_is_full(server):
     assert [server.join('arena', create=True)[1].address for _ in range(2)] == ['arena.1', 'arena.2']
     assert server.join('arena.2')[1].address == 'arena.2'
-    assert refusal(server, 'arena.2').code == 'full'
-    assert refusal(server, 'arena.3').code == 'missing'
+    assert isinstance(refusal(server, 'arena.2'), RoomFull)
+    assert isinstance(refusal(server, 'arena.3'), RoomMissing)
 
 
 def test_a_race_for_seats_fills_each_room_and_overfills_none(server):
@@ -40,14 +40,14 @@ def test_a_race_for_seats_fills_each_room_and_overfills_none(server):
 def test_a_seat_that_was_given_up_is_taken_again(server):
     (first, _), _ = server.join('arena'), server.join('arena')
     first.disconnect()
-    server.until(lambda: server.exchange('/lobby', {'op': 'list'})['rooms'] == [['arena.1', 1, 2]])
+    server.until(lambda: server.listed() == [('arena.1', 1, 2)])
     assert server.join('arena')[1].address == 'arena.1'
 
 
 def test_a_client_lists_the_rooms_without_joining(server):
     server.join('arena'), server.join('town')
     client = server.client()
-    assert server.result(list_rooms(client, server.url)) == [('arena.1', 1, 2), ('town.1', 1, 9)]
+    assert server.result(list_rooms(client, server.url)) == [RoomInfo('arena.1', 1, 2), RoomInfo('town.1', 1, 9)]
     assert [info.address for info in server.result(list_rooms(client, server.url, 'town'))] == ['town.1']
     with pytest.raises(RoomMissing, match="Did you mean 'town'"):
         server.result(list_rooms(client, server.url, 'towm'))
@@ -86,9 +86,9 @@ def test_a_ticket_lets_in_one_client_once_and_only_to_its_own_room(server):
 
 
 def test_an_unused_ticket_gives_its_seat_back(serve):
-    server = serve(ROOMS=ROOMS, LOGIN_SECONDS=0.3)
+    server = serve(ROOMS={'arena': {'seats': 2, 'conf': {'LOGIN_SECONDS': 0.05}}})
     seat = server.exchange('/lobby', {'op': 'create', 'room': 'arena'})
-    server.until(lambda: server.exchange('/lobby', {'op': 'list'})['rooms'] == [['arena.1', 0, 2]])
+    server.until(lambda: server.listed() == [('arena.1', 0, 2)])
     assert server.exchange(f'/rooms/arena.1?ticket={seat["ticket"]}', HELLO)[0][:2] == ['bye', 'expired']
 
 
@@ -107,6 +107,19 @@ def test_malformed_requests_are_refused_and_open_nothing(server):
         assert (reply['error'], len(reply['message']) < 200) == ('missing', True)
     assert server.exchange('/', HELLO)[0][:2] == ['bye', 'rooms']
     assert not server.worker.rooms
+
+
+def test_the_lobby_speaks_the_bytes_of_version_1(server):
+    seat = server.exchange('/lobby', b'\x83\xa7version\x01\xa2op\xa6create\xa4room\xa5arena')
+    assert seat == {'address': 'arena.1', 'url': server.url, 'ticket': seat['ticket'], 'lobbies': [server.url]}
+    assert server.exchange('/lobby', b'\x82\xa7version\x01\xa2op\xa4list')['rooms'] == [
+        {'address': 'arena.1', 'players': 1, 'seats': 2}
+    ]
+
+
+def test_the_lobby_ignores_unknown_keys_and_refuses_another_version(server):
+    assert server.exchange('/lobby', {'op': 'list', 'region': 'north'})['rooms'] == []
+    assert server.exchange('/lobby', {'version': 2, 'op': 'queue'})['error'] == 'version'
 
 
 def test_importing_rooms_loads_no_network_library():

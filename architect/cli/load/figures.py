@@ -81,7 +81,7 @@ def workers_beside(url: str) -> list[str]:
     """The URLs of all the workers in that one's cluster."""
     try:
         with connect(f'{url.rstrip("/")}/lobby', proxy=None if _is_local(url) else True, max_size=None) as lobby:
-            lobby.send(wire.encode({'op': 'list'}))
+            lobby.send(wire.encode({'version': wire.VERSION, 'op': 'list'}))
             return msgspec.msgpack.decode(lobby.recv(_SECONDS_TO_ANSWER, decode=False), type=_Lobbies).lobbies
     except (OSError, ValueError, WebSocketException, msgspec.MsgspecError) as error:
         raise Unavailable(

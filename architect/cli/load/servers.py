@@ -10,19 +10,17 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from importlib.util import find_spec
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
-from ...base.errors import UsageError
 from ...core.conf import Conf
 from ...room import Unavailable
 from ...room.hosting import host_rooms
 from ...room.storage import SqliteStorage, Storage
 from ...room.worker import Worker
 from ..errors import report, tidy_logging
-from ..serving_rooms import DEFAULT_FILE, DEFAULT_ROOMS
+from ..serving_rooms import DEFAULT_FILE, with_rooms
 from .faults import counting_errors
 
 _SECONDS_TO_START = 60
@@ -57,8 +55,6 @@ def _scratch_file() -> Iterator[Callable[[], Storage]]:
 @contextmanager
 def _scratch_redis(url: str) -> Iterator[Callable[[], Storage]]:
     """Under the game's own keys, the test's workers would join its live cluster and write among its saves."""
-    if find_spec('redis') is None:
-        raise UsageError("--redis needs the redis client.\n  Install the extra 'cluster'.")
     from redis import Redis, RedisError
 
     from ...room.redis_storage import RedisStorage
@@ -102,7 +98,7 @@ def _work(project: str, storage: Callable[[], Storage], pipe: Connection, full_t
     try:
         with tidy_logging(full=full_tracebacks), counting_errors(errors, 'server'):
             conf = Conf(project, defaults={'ON_ERROR': 'log'})
-            worker = Worker(Conf(conf, overrides={'ROOMS': conf.get('ROOMS') or DEFAULT_ROOMS}), storage())
+            worker = Worker(with_rooms(conf), storage())
             worker.try_each_kind()
             asyncio.run(host_rooms(worker, until=pipe.poll, on_ready=lambda: pipe.send(worker.url)))
     except Exception as error:

@@ -14,7 +14,7 @@ from ...core.conf import Conf
 from ...core.manager import SubsystemManager
 from ...room.joining import Visit, join_room
 from ...room.kinds import Kinds
-from ..serving_rooms import DEFAULT_ROOMS
+from ..serving_rooms import with_rooms
 from ..terminal import counted
 from .crowd import Crowd
 from .faults import counting_errors, hanging_up
@@ -127,7 +127,7 @@ def _noting(errors: Counter[str]) -> Iterator[None]:
 
 
 def _kind(plan: Plan, conf: Conf) -> str:
-    kinds = Kinds(Conf(conf, overrides={'ROOMS': conf.get('ROOMS') or DEFAULT_ROOMS}))
+    kinds = Kinds(with_rooms(conf))
     name = plan.kind or max(kinds, key=lambda name: kinds[name].seats > 0)
     seats = kinds.named(name).seats
     if not seats:
