@@ -39,6 +39,7 @@ from .. import (
     field,
 )
 from ..fsm import StateNode, StateTree, TreeState
+from ..level import Templates
 
 __all__ = ['DefineTree', 'EntityState', 'FsmPlugin', 'StateMachine', 'StateMachines']
 
@@ -120,10 +121,13 @@ class _Definitions:
         self._builders[name] = method, method.caller('entity')
         scope.defer(lambda: self._builders.pop(name))
 
-    def build(self, name: str, entity: Entity) -> StateTree:
+    def require(self, name: str, asker: str = 'it') -> None:
         if name not in self._builders:
             fix = did_you_mean(name, self._builders) or f'\n  Mark a method with @DefineTree({name!r}).'
-            raise UsageError(f'Entity {entity} asks for the tree {name!r}, which is not defined.{fix}')
+            raise UsageError(f'{asker} asks for the tree {name!r}, which is not defined.{fix}')
+
+    def build(self, name: str, entity: Entity) -> StateTree:
+        self.require(name, f'Entity {entity}')
         method, build = self._builders[name]
         tree = build(entity)
         if not isinstance(tree, StateTree):
@@ -160,6 +164,11 @@ class StateMachines:
         world.on_add(StateMachine, self._tree)
         for entity, machine in world.query(StateMachine):
             self._tree(entity, machine)
+
+    def on_ready(self) -> None:
+        templates = self._manager.built(Templates)
+        if templates and self._manager.side == 'both':  # otherwise a tree may be the other side's own
+            templates.check_field(StateMachine, 'tree', self._definitions.require)
 
     def tree_of(self, entity: Entity) -> StateTree:
         """The entity's live tree, for `go_to`, `send` and `is_in`."""

@@ -17,8 +17,9 @@ from architect import (
     World,
     changed,
 )
-from architect.base.codec import Codec, Text
 from architect.fsm import StateNode, StateTree
+from architect.level import DataError, Templates
+from architect.persistent import restore, snapshot
 from architect.plugins.fsm import DefineTree, EntityState, StateMachine, StateMachines
 
 CONF = {'PLUGINS': ['$vendor.fsm']}
@@ -177,19 +178,27 @@ def test_a_saved_machine_carries_on_in_another_manager_with_no_enter(manager):
     (guard,) = guards(manager, 1)
     manager.events.emit(Hit(guard))
     manager.tick(10)
-    data = Codec(exact=True).encode(manager.world.get(guard, StateMachine), StateMachine)
     with SubsystemManager(Guards, conf=CONF) as other:
-        loaded = other.world.spawn(Body(), Codec(exact=True).decode(data, StateMachine))
+        restore(other, snapshot(manager))
         other.tick(10)
         manager.tick(10)
         assert other.get(Journal) == []
-        assert other.world.get(loaded, StateMachine) == manager.world.get(guard, StateMachine)
+        assert other.world.get(guard, StateMachine) == manager.world.get(guard, StateMachine)
 
 
-def test_a_file_names_the_tree_and_overrides_its_context(manager):
-    machine = Codec().decode({'tree': Text('guard'), 'context': {'speed': Text('3')}}, StateMachine)
-    guard = manager.world.spawn(Body(), machine)
+def test_a_file_names_the_tree_and_overrides_its_context(manager, tmp_path):
+    (tmp_path / 'guard.yaml').write_text('guard: {components: StateMachine, tree: guard, context: {speed: 3}}')
+    manager.get(Templates).load(tmp_path)
+    guard = manager.get(Templates).spawn('guard', Body())
     assert manager.get(StateMachines).tree_of(guard)['flee'].context['speed'] == 3
+
+
+def test_a_templates_unknown_tree_stops_the_boot_unless_it_may_be_the_other_sides(start_manager, tmp_path):
+    (tmp_path / 'guard.yaml').write_text('guard: {components: StateMachine, tree: gaurd}')
+    conf = CONF | {'TEMPLATES': [str(tmp_path)]}
+    with pytest.raises(DataError, match=r"guard.yaml:1: .*'gaurd', which is not defined.\s+Did you mean 'guard'"):
+        start_manager(Guards, conf=conf)
+    assert start_manager(conf=conf, side='client').running
 
 
 def test_a_copy_runs_apart_from_its_original(manager):

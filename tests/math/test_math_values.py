@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from architect import Component, Query, Sched, Subsystem, SubsystemManager, UsageError, changed
-from architect.base.codec import Codec, CodecError, Text
+from architect.level import DataError, read_yaml
 from architect.math import (
     Box,
     Curve,
@@ -24,6 +24,7 @@ from architect.math import (
     vec3,
     vec4,
 )
+from architect.persistent import restore, snapshot
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 numbers = st.floats(-1e6, 1e6)
@@ -75,28 +76,36 @@ def test_an_edit_in_place_is_seen_by_changed_and_reaches_no_other_component(edit
         assert thing != Thing() == manager.world.get(other, Thing)
 
 
-@pytest.mark.parametrize('exact', [True, False])
-def test_every_type_survives_the_codec(exact):
-    codec = Codec(exact=exact)
-    loaded = codec.decode(codec.encode(Thing(), Thing), Thing)
+def test_every_type_survives_a_save(start_manager):
+    first, second = start_manager(Thing), start_manager(Thing)
+    entity = first.world.spawn(Thing())
+    restore(second, snapshot(first))
+    loaded = second.world.get(entity, Thing)
     assert loaded == Thing()
     assert (loaded.path(3), loaded.ease(1)) == (vec3(1, 0, 0), 1)
 
 
-def test_a_file_writes_them_as_lists_and_names():
-    data = {
-        'ease': Text('sine_in'),
-        'path': [[Text('0'), [0, 0, 0], Text('step')], {'time': 1, 'value': [Text('1'), 2, 3]}],
-        'bounds': {'low': [0, 0], 'high': [2, Text('2')]},
-    }
+def test_a_file_writes_them_as_lists_and_names(tmp_path):
+    def read(text):
+        (tmp_path / 'thing.yaml').write_text(text)
+        document = read_yaml(tmp_path / 'thing.yaml')
+        thing = document.root.decode(Thing)
+        document.check()
+        return thing
+
+    data = """
+        ease: sine_in
+        path: [[0, [0, 0, 0], step], {time: 1, value: [1, 2, 3]}]
+        bounds: {low: [0, 0], high: [2, 2]}
+    """
     expected = Thing(
         ease=Ease.SINE_IN, path=Curve([(0, vec3(), 'step'), (1, vec3(1, 2, 3))]), bounds=Box(vec2(), vec2(2))
     )
-    assert Codec().decode(data, Thing) == expected
-    with pytest.raises(CodecError, match="Did you mean 'SINE_IN'"):
-        Codec().decode({'ease': 'sin_in'}, Thing)
-    with pytest.raises(CodecError, match=r'path: .*at least one key'):
-        Codec().decode({'path': []}, Thing)
+    assert read(data) == expected
+    with pytest.raises(DataError, match=r"Did you mean '(SINE_IN|sine_in)'"):
+        read('ease: sin_in')
+    with pytest.raises(DataError, match=r'path: .*at least one key'):
+        read('path: []')
 
 
 @seeded

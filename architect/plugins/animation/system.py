@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ... import Entity, OnAdd, Query, Sched, Subsystem, UsageError, World, checked_amount
+from ... import Entity, OnAdd, Query, Sched, Subsystem, SubsystemManager, UsageError, checked_amount
 from ...level import Templates
 from ...math import Ease
 from .clips import SLACK, Clips, PlayMode
@@ -14,14 +14,15 @@ from .tracks import Animator, Layer, Playhead, Track
 class AnimationSystem:
     """What a server plays, its clients play too. What a client plays is its own."""
 
-    def __init__(self, world: World, clips: Clips, playhead: Playhead, templates: Templates) -> None:
-        self._world, self._clips, self._playhead = world, clips, playhead
-        self._templates = templates
+    def __init__(self, manager: SubsystemManager, clips: Clips, playhead: Playhead) -> None:
+        self._manager, self._world, self._clips, self._playhead = manager, manager.world, clips, playhead
         self._is_ready = False
 
     def on_ready(self) -> None:
         self._is_ready = True  # only now has each on_init added its clips
-        self._templates.check_field(Animator, 'autoplay', lambda name: name is None or self._clips[name])
+        templates = self._manager.built(Templates)
+        if templates and self._manager.side == 'both':  # otherwise a clip may be the other side's own
+            templates.check_field(Animator, 'autoplay', lambda name: name is None or self._clips[name])
         for entity, animator in self._world.query(Animator):
             self._autoplay(entity, animator)
 
