@@ -19,7 +19,7 @@ class InScene:
     name: str
 
 
-@Component(singleton=True)
+@Component(name='architect.LoadedScenes', singleton=True)
 class LoadedScenes:
     """A scene stays loaded when its last entity has died, so `InScene` alone can't tell."""
 

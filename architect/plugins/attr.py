@@ -39,19 +39,19 @@ class _Values:
     values: dict[str, Any] = field(default_factory=dict)
 
 
-@Component(persist=False)
+@Component(name='architect.LocalAttrs', persist=False)
 class LocalAttrs(_Values): ...
 
 
-@Component
+@Component(name='architect.SavedAttrs')
 class SavedAttrs(_Values): ...
 
 
-@Component(persist=False, replicate=True)
+@Component(name='architect.SyncedAttrs', persist=False, replicate=True)
 class SyncedAttrs(_Values): ...
 
 
-@Component(replicate=True)
+@Component(name='architect.SyncedSavedAttrs', replicate=True)
 class SyncedSavedAttrs(_Values): ...
 
 

@@ -80,7 +80,7 @@ class Squad:
         return self.members[0]
 
 
-@Component(singleton=True)
+@Component(name='architect.Squads', singleton=True)
 class Squads:
     by_name: dict[str, Squad] = field(default_factory=dict)
 

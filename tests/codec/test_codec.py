@@ -258,3 +258,9 @@ def test_any_data_is_either_refused_cleanly_or_read_into_something_storable(name
         refused_at = name
         assert stored(value, Everything) == value
     assert refused_at == name
+
+
+@pytest.mark.parametrize('word', ['5.000', '1.500', '5,000', '5 000', "1'000'000"])
+def test_a_whole_number_with_its_thousands_set_apart_is_refused(word):
+    with pytest.raises(CodecError, match='no separator for thousands'):
+        Codec().decode(Text(word), int)

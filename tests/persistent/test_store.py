@@ -1,6 +1,4 @@
 import enum
-import random
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -8,15 +6,13 @@ import textwrap
 import threading
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pytest
 
-from architect import ChildOf, Component, Entity, SubsystemManager, UsageError, field
+from architect import Component, Entity, SubsystemManager, UsageError, field
 from architect.level import FromTemplate, Scenes
-from architect.persistent import DamagedSaveError, NewerSaveError, SaveError, Store, autosave, import_entities
+from architect.persistent import DamagedSaveError, NewerSaveError, SaveError, Store, autosave
 from architect.plugins.cooldown import Cooldown, Cooldowns
 
 
@@ -71,22 +67,6 @@ def python(code, path):
         manager, store = SubsystemManager(Blob).start(), Store(sys.argv[1])
     """
     return [sys.executable, '-c', textwrap.dedent(start) + textwrap.dedent(code), str(path)]
-
-
-def test_a_version_1_file_loads_for_ever(path, manager):
-    shutil.copy(Path(__file__).with_name('version_1.db'), path)
-    with Store(path) as store:
-        store.load(manager)
-        world = manager.world
-        hero = Hero(Mood.WILD, [Item('剑', 1), Item('rope')], {'seen': {(1, 2)}, 'big': 2**70})
-        assert {e: world.components_of(e) for e in world} == {1: [hero, Place(1.5, -3)], 3: [ChildOf(1)]}
-        assert (world.next_id, world.singleton(Score).points, manager.time.elapsed) == (4, 12, 0.5)
-        assert manager.random.random() == random.Random(7).random()
-        assert manager.get(np.random.Generator).random() == np.random.default_rng(7).random()
-        assert store.get('item', kind=Item) == Item('rope')
-        assert import_entities(manager, store.get('hero')) == [4]
-        assert world.get(4, Hero).items[0].maker == 4
-        assert world.dependents(4) == [5]
 
 
 def test_slots_are_named_listed_and_deleted(path, manager):

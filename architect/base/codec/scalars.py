@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import math
+import re
 from collections.abc import Callable, Sequence
 from numbers import Integral, Real
 from pathlib import PurePath
@@ -17,6 +18,7 @@ from .form import TAG, VALUE, CodecError, Form, each, show
 from .text import Text
 
 _INT64 = range(-(2**63), 2**64)
+_GROUPED = re.compile(r"[-+]?\d{1,3}([\s,.']\d{3})+")
 
 
 class Scalar(Form):
@@ -78,8 +80,11 @@ class IntForm(Scalar):
             return data
         if self._exact and type(data) is dict and data.get(TAG) == 'int':
             data = Text(data.get(VALUE))
-        read = data.as_int() if type(data) is Text else None
-        return self._whole(data) if read is None else read
+        if type(data) is not Text:
+            return self._whole(data)
+        if (read := data.as_int()) is None:
+            raise self.mismatch(data, '\n  Write no separator for thousands.' if _GROUPED.fullmatch(data) else '')
+        return read
 
     def encode_all(self, values: Sequence[Any]) -> Sequence[Any]:
         if {int}.issuperset(map(type, values)) and (not values or (min(values) in _INT64 and max(values) in _INT64)):

@@ -5,6 +5,7 @@ import re
 from decimal import Decimal
 
 _NUMBER = re.compile(r'[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d{1,3})?')
+_THOUSANDS = re.compile(r'[-+]?[1-9]\d{0,2}\.000')  # in much of the world, 5.000 is five thousand
 _BASED = re.compile(r'[-+]?0(x[0-9a-fA-F]+|b[01]+|o[0-7]+)')
 _NOT_FINITE = {'inf': math.inf, '+inf': math.inf, '-inf': -math.inf, 'nan': math.nan}
 _BOOLS = {'true': True, 'yes': True, 'on': True, 'false': False, 'no': False, 'off': False}
@@ -28,7 +29,7 @@ class Text(str):
         return _BOOLS.get(self.lower())
 
     def as_int(self) -> int | None:
-        if len(self) > _LONGEST_NUMBER:
+        if len(self) > _LONGEST_NUMBER or _THOUSANDS.fullmatch(self):
             return None
         if _BASED.fullmatch(self):
             return int(self, 0)

@@ -46,7 +46,7 @@ class Awake:
     """Kept on each `AIManager` that a player is near or sees."""
 
 
-@Component
+@Component(name='architect.Restless')
 class Restless:
     """Kept on each sleeper that may have a high-priority behaviour to run, or another to leave."""
 
@@ -115,12 +115,12 @@ class AISystem:
         return self._always_asked | {entity for matches in alarmed for entity, _ in matches}
 
     @Sched.Tick(before=MovementSystem)
-    @Query('<AIManager,?Health,+Awake>')
+    @Query(AIManager, optional=[Health], having=[Awake])
     def _think(self, entity: Entity, ai: AIManager, health: Health | None, dt: float) -> None:
         self._run(entity, ai, health, dt, -math.inf)
 
     @Sched.Tick(before=MovementSystem)
-    @Query('<AIManager,?Health,+Restless>')
+    @Query(AIManager, optional=[Health], having=[Restless])
     def _stir(self, entity: Entity, ai: AIManager, health: Health | None, dt: float) -> None:
         self._run(entity, ai, health, dt, HIGH_PRIORITY)
 
