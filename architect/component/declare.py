@@ -1,8 +1,10 @@
 """`@Component`."""
 
 import dataclasses
+import dis
 import inspect
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from typing import Any, Literal, TypeVar, dataclass_transform, overload
 
 from ..base.errors import DeclarationError, RelationError
@@ -67,7 +69,10 @@ def Component(
         given = {'singleton': singleton, 'persist': persist, 'replicate': replicate}
         inherited = {key: getattr(bases[0], key) for key in _INHERITED} if bases else _INHERITED
         options: dict[str, Any] = inherited | {key: val for key, val in given.items() if val is not None}
+        has_constructor = '__init__' in vars(cls)
         made = _slotted_dataclass(cls)
+        if has_constructor:
+            _check_constructor(made)
         made.__component__ = info = ComponentInfo(
             cls=made,
             name=cls.__name__ if name is None else name,
@@ -99,6 +104,19 @@ def _check_hooks(cls: type) -> None:
         is_method = callable(member) and not name.startswith('_')
         if is_method and (hook := near_miss(name, HOOKS)) and hook not in vars(cls):
             raise DeclarationError(f'{describe(cls)} has a method {name!r}.\n  Did you mean {hook!r}?')
+
+
+def _check_constructor(cls: Any) -> None:
+    """A class from another ECS may make its attributes in `__init__`, where slots would refuse them."""
+    if cls.__dictoffset__ or not inspect.isfunction(cls.__init__):
+        return
+    for load, store in pairwise(dis.get_instructions(cls.__init__)):
+        owner = load.argval[-1] if isinstance(load.argval, tuple) and 'FAST' in load.opname else load.argval
+        if store.opname == 'STORE_ATTR' and owner == 'self' and not hasattr(cls, store.argval):
+            raise DeclarationError(
+                f'{describe(cls)} sets self.{store.argval} in __init__, but has no such field.\n'
+                f'  Declare it in the class, as in "{store.argval}: float = 0.0". The constructor is then made for you.'
+            )
 
 
 def _slotted_dataclass(cls: Any) -> Any:

@@ -282,3 +282,15 @@ def test_misusing_a_singleton_is_an_error():
         world.set_singleton(HighScore())
     with pytest.raises(ComponentError, match='has a Score in the place of HighScore'):
         world.singleton(HighScore)
+
+
+def test_a_constructor_that_sets_what_is_no_field_is_refused_where_it_is_declared():
+    with pytest.raises(DeclarationError, match=r'sets self\.y in __init__, but has no such field'):
+
+        @Component
+        class Position:
+            x: float
+
+            def __init__(self, x, y, log):
+                log.last = self.x = x
+                self.y = y
