@@ -30,7 +30,7 @@ def execute(args: argparse.Namespace) -> int:
         return serving_rooms.serve(args, manager.conf, tls)
     with playing.started(manager, args, 'Serving') as asked_to_stop:
         # The port closes as the manager stops: after the goodbyes and the save.
-        server = host.listen(manager, args.host, args.port, tls, args.origin)
+        server = host.listen(manager, args.host, args.port, tls=tls, origins=args.origin)
         out.print(f'Listening on {server.url}')
         host.run_realtime(manager, until=asked_to_stop)
     return 0
