@@ -21,7 +21,7 @@ from architect.plugins.loot import Drop, ExpGained, LootDropped
 from architect.plugins.movement import Transform
 from architect.plugins.shop import Shop
 from architect.plugins.status import StatusEffect, StatusEffectList, StatusSystem
-from architect.remote import Refused, Rpc
+from architect.remote import Authenticate, Refused, Rpc
 from architect.testing import EventRecorder, connect
 
 DUNGEON = Path(__file__).parents[2] / 'examples' / 'dungeon'
@@ -280,3 +280,16 @@ def test_a_save_and_load_in_mid_fight_changes_nothing(start_manager, project):
     assert state(loaded) == state(played)
     assert len(loaded.world.query(Drop)) >= 3
     assert len(loaded.get(Scenes).entities('slimes')) < len(slimes)
+
+
+@pytest.mark.parametrize(('player_id', 'name'), [('Ann', 'Ann'), ('ann@example.com', 'Ash')])
+def test_a_hero_is_named_after_its_player_only_where_the_id_is_a_plain_word(start_manager, player_id, name):
+    @Subsystem
+    class Door:
+        @Authenticate
+        def check(self, credentials: str) -> str:
+            return credentials
+
+    server = start_manager(Door, conf=DUNGEON, side='server')
+    hero = connect(server, start_manager(conf=DUNGEON, side='client'), player_id).caller.entity
+    assert server.world.get(hero, server.world.components['Look']).name == name

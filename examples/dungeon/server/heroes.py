@@ -95,8 +95,8 @@ class Heroes:
         self.world.add(caller.entity, Owner(caller.id))
 
     def _look_of(self, caller: Caller) -> Look:
-        """A player who logged in under a name keeps it."""
-        if isinstance(caller.id, str) and not caller.id.startswith('guest#'):
+        """A player whose id is a plain word keeps it as a name. Other ids, such as an address, aren't for show."""
+        if isinstance(caller.id, str) and caller.id.isalnum():
             return Look(Kind.HERO, caller.id)
         taken = {look.name for _, look in self.world.query(Look, having=[Hero])}
         return Look(Kind.HERO, next((name for name in NAMES if name not in taken), f'Hero {len(taken) + 1}'))
