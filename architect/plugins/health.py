@@ -53,7 +53,7 @@ class Health:
     regen_rate: float = 0.0
     current: float = None  # type: ignore[assignment]
     """Starts at `max` unless it is given."""
-    death_reported: bool = False
+    death_reported: bool = field(default=False, kw_only=True)
     """Saved, so that a load doesn't report the same death again."""
     _starts_full: bool = field(default=False, transient=True, init=False, repr=False, compare=False)
     """True until its first tick ends, where no `current` was given. See `start_at`."""
@@ -131,7 +131,7 @@ class DamageEvent(Event):
     target: Entity
     amount: float
     source: Entity | None = None
-    applied: float = 0.0
+    applied: float = field(default=0.0, kw_only=True)
 
     def __post_init__(self) -> None:
         checked_amount(self.amount, 'Damage')
@@ -142,7 +142,7 @@ class HealEvent(Event):
 
     target: Entity
     amount: float
-    applied: float = 0.0
+    applied: float = field(default=0.0, kw_only=True)
 
     def __post_init__(self) -> None:
         checked_amount(self.amount, 'Healing')

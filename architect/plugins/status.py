@@ -62,6 +62,7 @@ class StatusEffect:
     duration: float
     policy: StackPolicy = StackPolicy.REPLACE
     max_stacks: int = 1
+    _: dataclasses.KW_ONLY
     modifiers: dict[str, Modifier] = field(default_factory=dict)
     """By the name of a `Stat` field, such as 'attack', or of a `Stat` component."""
     damage_per_second: float = 0.0
@@ -95,7 +96,7 @@ class StatusEffectList:
     """On an entity, each of its methods changes the stats and the `Stunned` tag at once."""
 
     effects: tuple[StatusEffect, ...] = ()
-    holds_stun: bool = False
+    holds_stun: bool = field(default=False, kw_only=True)
     """Whether an effect gave the entity its `Stunned`. One that the game gave is the game's to take."""
     _on_change: Callable[[Sequence[StatusEffect]], None] | None = field(
         default=None, transient=True, init=False, repr=False, compare=False

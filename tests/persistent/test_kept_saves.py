@@ -107,7 +107,9 @@ def test_every_component_of_a_version_1_fight_loads(fight, caplog):
     slowed = Stat(100, [Modifier.multiplicative(0.5, source='status:daze')])
     daze = StatusEffect('daze', 1, modifiers={'speed': Modifier.multiplicative(0.5)}, stuns=True, remaining=0.75)
     weakened = Stat(10, [Modifier.additive(-1, source='status:venom')] * 2)
-    venom = StatusEffect('venom', 4, 'stack', 3, {'attack': -1}, 8, source=1, stacks=2, remaining=3.75)
+    venom = StatusEffect(
+        'venom', 4, 'stack', 3, modifiers={'attack': -1}, damage_per_second=8, source=1, stacks=2, remaining=3.75
+    )
     hunting = {'behaviors': ['follow'], 'active_for': 0.5, 'target': 1}
     expected = {
         1: [

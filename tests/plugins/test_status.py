@@ -61,7 +61,7 @@ def test_each_stack_counts_in_full(game, apply):
     hero = game.world.spawn(Attributes(), health := Health(current=50))
     modifiers = {'attack': Modifier.multiplicative(2)}
     for _ in range(4):
-        apply(hero, StatusEffect('vigour', 1, StackPolicy.STACK, 3, modifiers, heal_per_second=10))
+        apply(hero, StatusEffect('vigour', 1, StackPolicy.STACK, 3, modifiers=modifiers, heal_per_second=10))
     assert attack(game, hero) == 80
     game.run(seconds=2)
     assert (attack(game, hero), health.current) == (10, pytest.approx(80))
@@ -211,7 +211,7 @@ effects = st.builds(
     st.floats(0, 0.2),
     st.sampled_from(StackPolicy),
     st.integers(1, 3),
-    st.dictionaries(st.sampled_from(['attack', 'speed']), modifiers),
+    modifiers=st.dictionaries(st.sampled_from(['attack', 'speed']), modifiers),
     stuns=st.booleans(),
 )
 

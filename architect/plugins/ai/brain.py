@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import StrEnum
 
-from ... import Component, Entity, ValidationError, checked_amount, did_you_mean
+from ... import Component, Entity, ValidationError, checked_amount, did_you_mean, field
 from ..combat import Combat
 from ..movement import Movement, Point
 from .manager import AIManager
@@ -26,16 +26,16 @@ class AIBrain(AIManager):
     """An `AIManager` that has a monster's usual behaviours, besides any that it is given."""
 
     ai_type: AIType = AIType.AGGRESSIVE
-    aggro_radius: float = 200.0
-    leash_radius: float = 500.0
+    aggro_radius: float = field(default=200.0, kw_only=True)
+    leash_radius: float = field(default=500.0, kw_only=True)
     """How far it goes from home, and how far a target must get from it to be forgotten."""
-    patrol_radius: float = 100.0
-    home: Point | None = None
+    patrol_radius: float = field(default=100.0, kw_only=True)
+    home: Point | None = field(default=None, kw_only=True)
     """Where it first woke, unless it is given."""
-    target: Entity | None = None
-    threat: dict[Entity, float] | None = None
+    target: Entity | None = field(default=None, kw_only=True)
+    threat: dict[Entity, float] | None = field(default=None, kw_only=True)
     """For a boss in a fight, the damage that each enemy has done."""
-    is_returning: bool = False
+    is_returning: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
         super().__post_init__()
