@@ -89,6 +89,7 @@ class Connection:
         self.send(wire.pack('call', call_id, name, args, kwargs))
         shared = self._shared
         deadline = shared.clock.now + seconds
+        timer: Handle
 
         def wait(left: float) -> Handle:
             assert shared.runner.root is not None

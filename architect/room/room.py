@@ -41,6 +41,7 @@ class Room:
         self.due = self.used_at = now = time.perf_counter()
         """When its next tick is, and when it last had a player or a call."""
         self.save_at = now + kind.save_seconds * (0.5 + secrets.randbelow(500) / 1000)  # not all rooms at once
+        self._serving = 0
         self._stopped = asyncio.Event()
         self._tickets: dict[str, float] = {}
         self._arrivals: deque[tuple[Link, bool, str | None]] = deque()
@@ -72,23 +73,18 @@ class Room:
         self._tickets = {ticket: expires for ticket, expires in self._tickets.items() if expires > now}
         return len(self.rpc.callers) + len(self.server.logins.waiting) + len(self._arrivals) + len(self._tickets)
 
+    @property
+    def is_in_use(self) -> bool:
+        return bool(self.seats_taken or self._serving or self.switchboard.waiting)
+
     async def serve(self, *request: Any) -> Any:
         """Answers a request from a lobby or from another room. A later release may add fields at the end."""
         self.used_at = time.perf_counter()
-        match request:
-            case ['reserve', held, *_]:
-                return await self._reserve(held)
-            case ['open', *_]:
-                self.is_claimed = True
-            case ['call', sender, name, args, kwargs, *_]:
-                self.is_claimed = True
-                return await self._answer(sender, name, args, kwargs)
-            case ['arrived', player, address, *_]:
-                self.travel.forget_departure(player, address)
-                await self.save()  # the other room says it only until it is answered
-            case _:
-                raise RemoteError(f"The worker of {self.address} doesn't know the request {request[0]!r}.", 'unknown')
-        return None
+        self._serving += 1
+        try:
+            return await self._serve(request)
+        finally:
+            self._serving -= 1
 
     def admit(self, link: Link, ticket: str | None, guest: str | None) -> bool:
         """Without a ticket, a link may only resume a session. False where the ticket is spent or false."""
@@ -132,6 +128,22 @@ class Room:
             self.manager.stop()
         except Exception:
             log.exception('%s failed as it stopped.', self.address)
+
+    async def _serve(self, request: tuple[Any, ...]) -> Any:
+        match request:
+            case ['reserve', held, *_]:
+                return await self._reserve(held)
+            case ['open', *_]:
+                self.is_claimed = True
+            case ['call', sender, name, args, kwargs, *_]:
+                self.is_claimed = True
+                return await self._answer(sender, name, args, kwargs)
+            case ['arrived', player, address, *_]:
+                self.travel.forget_departure(player, address)
+                await self.save()  # the other room says it only until it is answered
+            case _:
+                raise RemoteError(f"The worker of {self.address} doesn't know the request {request[0]!r}.", 'unknown')
+        return None
 
     async def _answer(self, *call: Any) -> Any:
         """A room that has stopped ticks no more, so what waits for it must fail."""

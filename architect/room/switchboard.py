@@ -48,7 +48,7 @@ class Switchboard:
     def __init__(self, berth: Berth, catalog: Catalog, events: Events, ticks: TickScheduler, runner: Runner) -> None:
         self.contract = Contract(catalog, events, mark=ForRooms, supplied=FromRoom)  # type: ignore[type-abstract]
         self.waiting = 0
-        """Calls, in either direction, that have yet to be answered."""
+        """This room's requests that have yet to be answered."""
         self._berth, self._runner = berth, runner
         self._inbox: deque[Callable[[], object]] = deque()
         ticks.add_task(self._receive, Slot.Receive, always=True)
@@ -69,11 +69,7 @@ class Switchboard:
                 reply.set_exception(error) if error else reply.set_result(result)
 
         self._inbox.append(lambda: handler.run(sender, args, kwargs, on_answer))
-        self.waiting += 1
-        try:
-            return await reply
-        finally:
-            self.waiting -= 1
+        return await reply
 
     def start(
         self, name: str, work: Callable[[], Coroutine[Any, Any, T]], timeout: float | None = DEFAULT_TIMEOUT

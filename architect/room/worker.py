@@ -177,7 +177,7 @@ class Worker:
         if not room.manager.running:  # the game ended it
             room.due = math.inf  # it keeps its address until it is closed, or a request could reopen its old save
             self.post.spawn(self._close(room, keep=room.kind.keep))
-        elif room.seats_taken or room.switchboard.waiting:
+        elif room.is_in_use:
             room.used_at = now
         elif now - room.used_at > room.kind.idle_seconds and self._in_touch_since < math.inf:
             room.used_at = now

@@ -1,21 +1,24 @@
 import math
 import os
 import re
-import shutil
 import signal
 import socket
 import subprocess
 import sys
 import textwrap
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
+from forked_command import ForkedCommand
+from local_redis import RedisServer
 
 from architect.cli import main
 from architect.cli.load.figures import Figures
 
 DUNGEON = Path(__file__).parents[2] / 'examples' / 'dungeon'
-ROOMS = "ROOMS = {'guild': {}, 'arena': {'seats': 3}}"
+QUICK = 'TICK_RATE = 100'
+ROOMS = QUICK + "\nROOMS = {'guild': {}, 'arena': {'seats': 3}}"
 GAME = """
     from architect.remote import *
     from architect.room import Rooms
@@ -88,22 +91,28 @@ def assert_ended(pids):
 
 
 @pytest.fixture
-def redis_url():
-    if not shutil.which('redis-server'):
-        pytest.skip('redis-server is not installed')
-    with socket.create_server(('127.0.0.1', 0)) as free:
-        port = free.getsockname()[1]
-    command = ['redis-server', '--bind', '127.0.0.1', '--port', str(port), '--save', '']
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            read_until(process.stdout, 'Ready to accept')
-            yield f'redis://127.0.0.1:{port}'
-        finally:
-            process.kill()
+def start(tmp_path):
+    with ExitStack() as stack:
+        yield lambda *arguments: stack.enter_context(closing(ForkedCommand(tmp_path, *arguments)))
 
 
-def test_the_dungeons_bots_play_without_errors_and_leave_no_save(architect):
-    result = architect('loadtest', str(DUNGEON), '--rooms', '2', '--clients', '3', '--seconds', '0.7')
+@pytest.fixture
+def loadtest(start):
+    def run(*options):
+        command = start('loadtest', *options)
+        return subprocess.CompletedProcess(options, command.wait(), command.stdout, command.stderr)
+
+    return run
+
+
+@pytest.fixture
+def redis_url(tmp_path):
+    with closing(RedisServer(tmp_path)) as server:
+        yield server.url
+
+
+def test_the_dungeons_bots_play_without_errors_and_leave_no_save(loadtest):
+    result = loadtest(str(DUNGEON), '--rooms', '2', '--clients', '3', '--seconds', '0.7')
     assert result.returncode == 0, result.stdout + result.stderr
     assert '3 clients in 2 rooms' in result.stdout
     for row in ('tick', 'round trip'):
@@ -115,7 +124,7 @@ def test_the_dungeons_bots_play_without_errors_and_leave_no_save(architect):
     assert not (DUNGEON / 'rooms.db').exists()
 
 
-def test_bots_log_in_by_number_are_spread_evenly_and_a_refusal_is_no_error(project, architect):
+def test_bots_log_in_by_number_are_spread_evenly_and_a_refusal_is_no_error(project, loadtest):
     login = """
         @Authenticate
         def check(self, credentials: str):
@@ -123,45 +132,46 @@ def test_bots_log_in_by_number_are_spread_evenly_and_a_refusal_is_no_error(proje
     """
     project(GAME + login, f"{ROOMS}\nMOD_CLIENT_MODULES = ['needs_a_window']")
     write_bot("self.rpc.invoke('Game.beg')", name='beggar')
-    options = '--rooms', '2', '--clients', '4', '--seconds', '0.4', '--bots', 'beggar', '--login', '"bot{n}"'
-    result = architect('loadtest', *options)
+    options = '--rooms', '2', '--clients', '4', '--seconds', '0.2', '--bots', 'beggar', '--login', '"bot{n}"'
+    result = loadtest(*options)
     assert result.returncode == 0, result.stdout + result.stderr
     seats = dict(re.findall(r'bot(\d) sits in (arena\.\d)', result.stdout))
     assert seats['1'] == seats['3'] != seats['2'] == seats['4']
     assert figure(r'calls +(\d+)', result.stdout) == figure(r'(\d+) refused', result.stdout) > 0
 
 
-def test_errors_on_either_side_are_listed_and_fail_the_test_and_slow_bots_are_owned_up_to(project, architect):
-    project(GAME)
-    write_bot("self.rpc.call('Game.trip'); time.sleep(0.15); 1 / 0")
-    result = architect('loadtest', '--clients', '2', '--seconds', '0.5')
+def test_errors_on_either_side_are_listed_and_fail_the_test_and_slow_bots_are_owned_up_to(project, loadtest):
+    project(GAME, QUICK)
+    write_bot("self.rpc.call('Game.trip'); time.sleep(0.03); 1 / 0")
+    result = loadtest('--clients', '2', '--seconds', '0.2')
     assert result.returncode == 1
     assert "server: Game.trip raised ValueError('a loose tile')" in result.stdout
     assert 'bot: Bot.play raised ZeroDivisionError' in result.stdout
     assert "The bots' own process can't keep up" in result.stdout
 
 
-def test_given_a_url_it_starts_no_server_and_its_own_probes_are_not_counted_as_calls(project, architect, launch):
+def test_given_a_url_it_starts_no_server_and_its_own_probes_are_not_counted_as_calls(project, loadtest, start):
     project(GAME, ROOMS)
     write_bot('pass')
-    server = launch('serve', '--port', '0')
-    url = read_until(server.stdout, 'Listening on').split()[-1]
-    result = architect('loadtest', '--url', url, '--seconds', '0.4')
+    server = start('serve', '--port', '0')
+    server.wait_for('Listening on')
+    url = server.stdout.split()[-1]
+    result = loadtest('--url', url, '--seconds', '0.2')
     assert result.returncode == 0, result.stdout + result.stderr
     assert figure(r'round trip +(\d+)', result.stdout) > 0
     assert re.search(r'calls +0 +0 refused', result.stdout)
     assert not server_ids(result.stderr)
-    assert server.poll() is None
+    assert server.process.is_alive()
 
 
 @posix_only
-def test_several_workers_share_the_rooms_and_leave_redis_as_it_was(project, architect, redis_url):
+def test_several_workers_share_the_rooms_and_leave_redis_as_it_was(project, loadtest, redis_url):
     redis = pytest.importorskip('redis')
     project(GAME, ROOMS)
     write_bot("self.rpc.call('Game.greet')")
     with redis.Redis.from_url(redis_url) as client:
         client.set('architect:game:numbers', 'the live game')
-        result = architect('loadtest', '--rooms', '2', '--seconds', '0.4', '--workers', '2', '--redis', redis_url)
+        result = loadtest('--rooms', '2', '--seconds', '0.2', '--workers', '2', '--redis', redis_url)
         assert result.returncode == 0, result.stdout + result.stderr
         assert client.keys() == [b'architect:game:numbers']
     assert len(server_ids(result.stderr)) == 2
@@ -169,22 +179,21 @@ def test_several_workers_share_the_rooms_and_leave_redis_as_it_was(project, arch
 
 
 @posix_only
-def test_ctrl_c_reports_what_was_measured_and_ends_the_server(project, launch):
-    project(GAME)
+def test_ctrl_c_reports_what_was_measured_and_ends_the_server(project, start):
+    project(GAME, QUICK)
     write_bot('pass')
-    process = launch('loadtest', '--seconds', '50')
-    pids = server_ids(read_until(process.stderr, 'Measuring'))
-    process.send_signal(signal.SIGINT)
-    printed, _ = process.communicate()
-    assert process.returncode == 130
-    assert '1 client in 1 room' in printed
-    assert_ended(pids)
+    command = start('loadtest', '--seconds', '50')
+    command.wait_for('Measuring')
+    command.send(signal.SIGINT)
+    assert command.wait() == 130
+    assert '1 client in 1 room' in command.stdout
+    assert_ended(server_ids(command.stderr))
 
 
 @posix_only
 def test_the_server_does_not_outlive_a_load_test_that_is_killed(project, launch, tmp_path, monkeypatch):
     monkeypatch.setenv('TMPDIR', str(tmp_path))
-    project(GAME)
+    project(GAME, QUICK)
     write_bot('pass')
     process = launch('loadtest', '--seconds', '50')
     port = figure(r'127\.0\.0\.1:(\d+)', read_until(process.stderr, 'Measuring'))
@@ -195,19 +204,19 @@ def test_the_server_does_not_outlive_a_load_test_that_is_killed(project, launch,
 
 
 @posix_only
-def test_a_server_that_dies_fails_the_test(project, architect):
+def test_a_server_that_dies_fails_the_test(project, loadtest):
     project(f'{GAME}\n        @Remote\n        def die(self) -> None:\n            import os; os._exit(3)\n')
-    write_bot("self.ticks = getattr(self, 'ticks', 0) + 1; self.ticks == 3 and self.rpc.call('Game.die')")
-    result = architect('loadtest', '--seconds', '0.5')
+    write_bot("self.rpc.call('Game.die')")
+    result = loadtest('--seconds', '0.2')
     assert result.returncode == 1
     assert 'a worker ended with status 3' in result.stderr
     assert_ended(server_ids(result.stderr))
 
 
-def test_a_server_that_cannot_boot_says_why(project, architect):
+def test_a_server_that_cannot_boot_says_why(project, loadtest):
     project("\n@SubsystemServer\nclass Game:\n    def on_ready(self): raise ValueError('no map')")
     write_bot('pass')
-    result = architect('loadtest')
+    result = loadtest()
     assert result.returncode == 1
     assert 'ValueError: no map' in result.stderr
     assert "The server didn't start." in result.stderr

@@ -1,16 +1,14 @@
 """Real workers, a real redis-server and real clients, all on loopback."""
 
 import json
-import multiprocessing
-import os
 import re
-import shutil
-import socket
-import subprocess
 import time
+from contextlib import closing
 from http.client import HTTPConnection
 
 import pytest
+from forked_command import ForkedCommand
+from local_redis import RedisServer
 
 from architect import SubsystemManager
 from architect.remote import Rpc
@@ -55,78 +53,9 @@ ROOMS = {'pit': {'seats': 4, 'save_seconds': 600}}
 TICK_RATE = 100
 LEASE_SECONDS = 1
 """
-WORKER = """
-import os, sys
-from architect.cli import main
-
-with log.open('w') as file:
-    for stream in (sys.stdout, sys.stderr):
-        os.dup2(file.fileno(), stream.fileno())
-        stream.reconfigure(line_buffering=True)
-os.chdir(log.parent)
-os.environ['COLUMNS'] = '200'
-sys.exit(main(['serve', *arguments]))
-"""
-
-# Imports are most of a worker's start, so where it can be done they are made once for all the tests.
-if 'forkserver' in multiprocessing.get_all_start_methods():
-    PROCESSES = multiprocessing.get_context('forkserver')
-    PROCESSES.set_forkserver_preload(
-        ['pytest', 'architect.cli.serve', 'architect.room.hosting', 'architect.room.redis_storage']
-    )
-else:
-    PROCESSES = multiprocessing.get_context('spawn')
 
 
-class RedisServer:
-    def __init__(self, folder):
-        with socket.create_server(('127.0.0.1', 0)) as probe:
-            self.port = probe.getsockname()[1]
-        self.url, self._folder = f'redis://127.0.0.1:{self.port}', folder
-        self.start()
-
-    def start(self, *, empty=False):
-        if empty:
-            (self._folder / 'dump.rdb').unlink()
-        options = [
-            '--bind',
-            '127.0.0.1',
-            '--port',
-            str(self.port),
-            '--save',
-            '3600 1',
-            '--hz',
-            '100',
-            '--dir',
-            self._folder,
-        ]
-        self.process = subprocess.Popen(['redis-server', *options], stdout=subprocess.PIPE, text=True)
-        assert any('ready to accept connections' in line.lower() for line in self.process.stdout)
-
-    def stop(self):
-        """It writes its data out first."""
-        self.process.terminate()
-        self.process.communicate()
-
-
-class Server:
-    def __init__(self, arguments, log):
-        self._log = log
-        log.touch()
-        self.process = PROCESSES.Process(target=exec, args=(WORKER, {'log': log, 'arguments': arguments}))
-        self.process.start()
-
-    def send(self, signal):
-        os.kill(self.process.pid, signal)
-
-    def wait(self):
-        self.process.join(30)
-        return self.process.exitcode
-
-    @property
-    def output(self):
-        return self._log.read_text('utf-8')
-
+class Server(ForkedCommand):
     @property
     def urls(self):
         return re.findall(r'Listening on (ws://[\d.:]+)', self.output)
@@ -167,7 +96,7 @@ class Cluster:
     def serve(self, count, *options):
         arguments = [str(self.folder), '--redis', self.redis.url, '--port', '0', *options]
         for _ in range(count):
-            self.servers.append(Server(arguments, self.folder.parent / f'{len(self.servers)}.log'))
+            self.servers.append(Server(self.folder.parent, 'serve', *arguments))
         self.until(lambda: all(server.urls for server in self.servers))
         return self.servers[-count:]
 
@@ -199,20 +128,14 @@ class Cluster:
         for player in self.players:
             player.manager.stop()
         for server in self.servers:
-            server.process.kill()
-            server.wait()
+            server.close()
         self.directory.storage.close()
 
 
 @pytest.fixture
 def redis_server(tmp_path):
-    if shutil.which('redis-server') is None:
-        stop = pytest.fail if os.environ.get('CI') == 'true' else pytest.skip
-        stop('redis-server is not installed.')
-    server = RedisServer(tmp_path)
-    yield server
-    if server.process.returncode is None:
-        server.stop()
+    with closing(RedisServer(tmp_path)) as server:
+        yield server
 
 
 @pytest.fixture

@@ -203,7 +203,7 @@ def test_a_call_that_waits_for_a_room_fails_when_the_room_stops(tmp_path):
             room = worker.rooms[await worker.create('pit')]
             room.due = float('inf')
             call = asyncio.create_task(worker.ask_room(room.address, 'call', 'pit.a', 'Bell.ring', [], {}))
-            while not room.switchboard.waiting:
+            while not room.is_in_use:
                 await asyncio.sleep(0.002)
             worker.abandon(room)
             with pytest.raises(Unavailable, match='closed before it answered'):

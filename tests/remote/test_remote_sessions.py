@@ -67,7 +67,9 @@ def test_a_seat_is_kept_for_reconnect_seconds_and_then_its_token_is_dead(net):
     net.until(lambda: heard.of(Dropped))
     net.tick(18)
     assert [caller.connected for caller in net.rpc.callers] == [False]
-    net.tick(3) if not hasattr(net, 'url') else net.until(lambda: heard.of(Left))
+    net.tick(3)
+    if hasattr(net, 'url'):  # on sockets, the real time must pass too
+        net.until(lambda: heard.of(Left))
     assert kinds(heard) == [Joined, Dropped, Left]
     assert net.peer(token=token).expect('bye')[1] == 'expired'
 

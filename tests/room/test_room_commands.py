@@ -1,7 +1,7 @@
-import subprocess
-import sys
+from contextlib import closing
 
 import pytest
+from forked_command import ForkedCommand
 
 from architect.cli import main
 
@@ -35,8 +35,9 @@ def test_check_lists_the_kinds_and_leaves_no_database(project, capsys):
 
 @pytest.mark.parametrize(('conf', 'meant'), [("ROOMS = {'a': {}}\nMAX_ROOM = 3", 'MAX_ROOMS'), ('ROMOS = {}', 'ROOMS')])
 def test_serve_refuses_a_slip_in_a_key_of_the_rooms(project, conf, meant):
-    command = [sys.executable, '-m', 'architect', 'serve', project({'conf.py': conf}), '--port', '0']
-    assert f'Did you mean {meant!r}' in subprocess.run(command, capture_output=True, text=True, timeout=20).stderr
+    with closing(ForkedCommand(project({'conf.py': conf}), 'serve', '--port', '0')) as command:
+        assert command.wait() == 1
+    assert f'Did you mean {meant!r}' in command.stderr
 
 
 @pytest.mark.parametrize(
