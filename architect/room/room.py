@@ -147,7 +147,9 @@ class Room:
 
     async def _answer(self, *call: Any) -> Any:
         """A room that has stopped ticks no more, so what waits for it must fail."""
-        answer, stop = asyncio.create_task(self.switchboard.answer(*call)), asyncio.create_task(self._stopped.wait())
+        if not self.manager.running:  # the game has ended it, and it has yet to be closed
+            raise NotOwner(f'{self.address} is closing. Try again.')
+        answer, stop = self.switchboard.answer(*call), asyncio.create_task(self._stopped.wait())
         try:
             await asyncio.wait([answer, stop], return_when=asyncio.FIRST_COMPLETED)
             if not answer.done():

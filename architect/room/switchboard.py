@@ -53,7 +53,7 @@ class Switchboard:
         self._inbox: deque[Callable[[], object]] = deque()
         ticks.add_task(self._receive, Slot.Receive, always=True)
 
-    async def answer(self, sender: str, name: str, args: Any, kwargs: Any) -> Any:
+    def answer(self, sender: str, name: str, args: Any, kwargs: Any) -> asyncio.Future[Any]:
         """Runs a call from another room in this one's next tick."""
         handler = self.contract.handler(name, 'server')
         if handler is None:
@@ -69,7 +69,7 @@ class Switchboard:
                 reply.set_exception(error) if error else reply.set_result(result)
 
         self._inbox.append(lambda: handler.run(sender, args, kwargs, on_answer))
-        return await reply
+        return reply
 
     def start(
         self, name: str, work: Callable[[], Coroutine[Any, Any, T]], timeout: float | None = DEFAULT_TIMEOUT

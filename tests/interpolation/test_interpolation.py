@@ -52,6 +52,17 @@ def test_a_teleport_is_not_blended(start_manager):
     assert manager.get(Interpolation).of(entity, Body).x == 500
 
 
+def test_the_options_of_a_later_follow_count_and_a_plain_one_keeps_them(start_manager):
+    manager = start_manager(Body)
+    smooth, entity = manager.get(Interpolation), manager.world.spawn(body := Body())
+    for options in ({}, {'jump': 50}, {}):
+        smooth.follow(Body, **options)
+    manager.tick()
+    body.x = 500.0
+    manager.advance(0.06)
+    assert smooth.of(entity, Body).x == 500
+
+
 def test_a_replica_moves_evenly_though_snapshots_come_unevenly_and_comes_to_rest_exactly(start_manager):
     server = start_manager(Body, Walking, side='server')
     client = start_manager(Body, Drawing, side='client', conf={'TICK_RATE': 60})

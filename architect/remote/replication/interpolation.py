@@ -33,12 +33,14 @@ _CLOCK_RESET_SECONDS = 0.5
 class _History:
     """The recent values of one component class, with the tick of each."""
 
-    def __init__(self, cls: type, fields: Sequence[str], angles: Collection[str], jump: float) -> None:
-        self.cls, self.fields = cls, fields
+    def __init__(self, cls: type) -> None:
+        self.cls = cls
         self.users = 0
         self.samples: dict[int, deque[tuple[int, list[Any]]]] = {}
-        self._angles = [name in angles for name in fields]
-        self._jump = jump
+
+    def configure(self, fields: Sequence[str], angles: Collection[str], jump: float) -> None:
+        self.fields, self._angles, self._jump = fields, [name in angles for name in fields], jump
+        self.samples.clear()
 
     def record(self, tick: int, entity: int, component: object) -> None:
         values = [copy.copy(getattr(component, name)) for name in self.fields]
@@ -102,6 +104,7 @@ class Interpolation:
         """Starts keeping a component's history: of `fields`, or else of every float and vector field.
 
         `angles` are in radians, and turn the short way. A move of more than `jump` in one tick is not blended.
+        Where several follow one class, the latest call that gave options decides.
         """
         info = component_info(cls)
         blendable = [name for name in info.fields if _blends(field_type(cls, name))]
@@ -109,7 +112,9 @@ class Interpolation:
             if name not in blendable:
                 raise UsageError(f'{info.name} has no float or vector field {name!r}.{did_you_mean(name, blendable)}')
         limit = jump if jump == math.inf else checked_amount(jump, 'jump')
-        history = self._histories.setdefault(cls, _History(cls, fields or blendable, angles, limit))
+        history = self._histories.setdefault(cls, _History(cls))
+        if not history.users or fields or angles or limit < math.inf:
+            history.configure(fields or blendable, angles, limit)
         history.users += 1
 
         def undo() -> None:
