@@ -2,26 +2,32 @@
 
 import os
 import signal
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 INTERRUPTED = 130
 """The exit status that shells use for Ctrl-C."""
 
+_ECHO_SECONDS = 1.0
+"""A wrapper such as `timeout` may pass one signal on twice, which must not cost the last save."""
+
 
 @contextmanager
 def stop_signals() -> Iterator[Callable[[], bool]]:
     """Yields a function that tells whether a stop was asked for, so that a loop can finish its tick first.
 
-    A second signal raises KeyboardInterrupt wherever the game is stuck.
+    A later signal raises KeyboardInterrupt wherever the game is stuck.
     """
-    asked = False
+    asked_at: float | None = None
 
     def on_signal(number: int, frame: object) -> None:
-        nonlocal asked
-        if asked:
+        nonlocal asked_at
+        if asked_at is not None:
+            if time.monotonic() - asked_at < _ECHO_SECONDS:
+                return
             raise KeyboardInterrupt
-        asked = True
+        asked_at = time.monotonic()
         with suppress(OSError):  # not through sys.stderr, which the signal may have caught in mid-write
             os.write(2, b'\nStopping after this tick. Press Ctrl-C again to interrupt it.\n')
 
@@ -29,7 +35,7 @@ def stop_signals() -> Iterator[Callable[[], bool]]:
     numbers = [getattr(signal, name) for name in ('SIGINT', 'SIGTERM', 'SIGBREAK') if hasattr(signal, name)]
     previous = {number: signal.signal(number, on_signal) for number in numbers}
     try:
-        yield lambda: asked
+        yield lambda: asked_at is not None
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)

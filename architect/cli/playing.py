@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def manager_for(args: argparse.Namespace, side: Side, **defaults: object) -> SubsystemManager:
-    overrides = {} if args.seed is None else {'SEED': args.seed}
+    overrides = saving.conf_keys(args) | ({} if args.seed is None else {'SEED': args.seed})
     return SubsystemManager(conf=Conf(args.project, defaults=defaults, overrides=overrides), side=side)
 
 

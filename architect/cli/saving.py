@@ -6,6 +6,7 @@ import argparse
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from ..base.errors import UsageError
 from ..core.manager import SubsystemManager
@@ -31,6 +32,11 @@ def check(args: argparse.Namespace) -> None:
             raise UsageError(f'--{option} is of no use alone.\n  Name the file with --save FILE.')
 
 
+def conf_keys(args: argparse.Namespace) -> dict[str, Path]:
+    """`--save` takes the place of `SAVE_FILE`, so the game's own `Store` is in the same file."""
+    return {} if args.save is None else {'SAVE_FILE': Path(args.save).absolute()}
+
+
 @contextmanager
 def applied(manager: SubsystemManager, args: argparse.Namespace) -> Iterator[None]:
     """With `--save`, a block that ends without an error stops the manager, and saves once `STOPPING` is over.
@@ -46,9 +52,10 @@ def applied(manager: SubsystemManager, args: argparse.Namespace) -> Iterator[Non
         if manager.intact:
             last_save.append(manager.between_ticks(lambda: store.save(manager, args.slot)))
 
-    with Store(args.save) as store, playing_from(store.path):
-        if manager.built(Store) is None:
-            manager.provide(Store, store)
+    store = manager.get(Store)
+    if store.path != conf_keys(args)['SAVE_FILE']:
+        raise UsageError(f'The game provides a Store of its own, in {store.path}, so it takes no --save.')
+    with playing_from(store.path):
         if store.has_slot(args.slot):
             store.load(manager, args.slot)
             err.print(f'Resumed {args.save} at tick {manager.time.tick:,}.', style='dim')

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from ..base.source import place
 from .format import SaveError
 
 
@@ -23,5 +24,7 @@ def playing_from(path: Path) -> Iterator[None]:
             lock.execute('PRAGMA journal_mode = OFF')
             lock.execute('BEGIN EXCLUSIVE')
         except sqlite3.Error as error:
-            raise SaveError(f'Another game is running from {path}.\n  Stop it, or choose another file.') from error
+            raise SaveError(
+                f'Another game is running from {place(path)}.\n  Stop it, or choose another file.'
+            ) from error
         yield

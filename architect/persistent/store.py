@@ -9,15 +9,19 @@ import time
 from datetime import UTC, datetime
 from pathlib import Path
 from types import TracebackType
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar, overload
 
 from ..base.codec import Codec, CodecError
-from ..base.errors import UsageError
+from ..base.errors import ConfError, UsageError
+from ..base.service import ConfKey, Service
 from ..base.spelling import did_you_mean
+from ..core.conf import Conf
 from ..core.manager import SubsystemManager
 from .database import Database
 from .format import SaveError, seal, unseal
 from .snapshots import restore, snapshot
+
+T = TypeVar('T')
 
 DEFAULT_SLOT = 'default'
 
@@ -33,6 +37,7 @@ class Store:
     """Named slots that each hold a whole game, and values by key. The file is made if it isn't there.
 
     Every write is one transaction: after an error, a full disk or a kill, the file holds the old state or the new.
+    As a service, it is the store in the conf's `SAVE_FILE`.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -110,6 +115,12 @@ class Store:
             raise SaveError(f"Can't store {key!r}: {error}") from error
         self._database.run('INSERT OR REPLACE INTO entries VALUES (?, ?)', _checked(key), data)
 
+    @overload
+    def get(self, key: str, default: T, *, kind: type[T]) -> T: ...
+    @overload
+    def get(self, key: str, default: None = None, *, kind: type[T]) -> T | None: ...
+    @overload
+    def get(self, key: str, default: Any = None, *, kind: Any = ...) -> Any: ...
     def get(self, key: str, default: Any = None, *, kind: Any = Any) -> Any:
         """The value, or `default` where there is none. A dataclass comes back as a dict, unless it is the `kind`."""
         rows = self._database.run('SELECT data FROM entries WHERE key = ?', _checked(key))
@@ -126,6 +137,21 @@ class Store:
         """Those that begin with `prefix`, sorted."""
         query = 'SELECT key FROM entries WHERE substr(key, 1, ?) = ? ORDER BY key'
         return [key for (key,) in self._database.run(query, len(prefix), prefix)]
+
+
+class _ProjectStore(Store):
+    _file = ConfKey('SAVE_FILE', None, lambda path: isinstance(path, str | os.PathLike | None), "a file's path")
+
+    def __init__(self, conf: Conf) -> None:
+        if self._file is None:
+            raise ConfError("A Store is needed, but has no file.\n  Name one in conf.py: SAVE_FILE = 'saves.db'.")
+        super().__init__(conf.folder / self._file)
+
+    def on_destroy(self) -> None:
+        self.close()
+
+
+Service(fallback=_ProjectStore)(Store)
 
 
 def _checked(name: str) -> str:

@@ -4,5 +4,6 @@ from .fakes import fake
 from .network import Cable, connect
 from .recorder import EventRecorder
 from .rooms import LocalRooms
+from .starting import StartManager
 
-__all__ = ['Cable', 'EventRecorder', 'LocalRooms', 'connect', 'fake']
+__all__ = ['Cable', 'EventRecorder', 'LocalRooms', 'StartManager', 'connect', 'fake']

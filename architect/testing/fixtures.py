@@ -1,25 +1,32 @@
 """The pytest plugin. Every pytest run loads it where Architect is installed, so it adds one fixture and no hook."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 import pytest
 
 from ..core.boot import Source
-from ..core.conf import ConfSource
+from ..core.conf import Conf, ConfSource
 from ..core.manager import SubsystemManager
 from ..core.subsystem import Side
+from .starting import StartManager
 
 
 @pytest.fixture
-def start_manager() -> Iterator[Callable[..., SubsystemManager]]:
-    """Takes what `SubsystemManager` takes, and returns a started manager. All stop after the test, newest first."""
+def start_manager(tmp_path: Path) -> Iterator[StartManager]:
+    """Takes what `SubsystemManager` takes, and returns a started manager. All stop after the test, newest first.
+
+    They share a `SAVE_FILE` that is the test's own, so that no test touches the game's real saves.
+    """
     with ExitStack() as started:
 
         def start(
             *sources: Source, conf: ConfSource = None, side: Side = 'both', services: Mapping[Any, Any] | None = None
         ) -> SubsystemManager:
+            if not (isinstance(conf, dict) and 'SAVE_FILE' in conf):
+                conf = Conf(conf, overrides={'SAVE_FILE': tmp_path / 'saves.db'})
             return started.enter_context(SubsystemManager(*sources, conf=conf, side=side, services=services))
 
         yield start

@@ -2,10 +2,12 @@ import errno
 import io
 import signal
 import sys
+import time
 
 import pytest
 
 from architect.cli import main
+from architect.persistent import Store
 
 needs_signals = pytest.mark.skipif(sys.platform == 'win32', reason='sends POSIX signals')
 
@@ -88,6 +90,14 @@ def test_ctrl_break_stops_a_run_as_ctrl_c_does(project, capsys, monkeypatch, tmp
     assert capsys.readouterr().out == 'begun\nfinished\ndestroyed\n'
 
 
+def test_a_signal_that_comes_twice_at_once_does_not_cost_the_save(project):
+    twice = 'signal.raise_signal(signal.SIGINT); ' * 2
+    project(f'\nimport signal\n@Subsystem\nclass Game:\n    def on_update(self): {twice}')
+    assert main(['run', '--save', 'game.db']) == 0
+    with Store('game.db') as store:
+        assert store.has_slot()
+
+
 @needs_signals
 def test_a_second_ctrl_c_interrupts_a_stuck_tick_and_says_where(project, launch):
     project(WAITER.replace('input()', 'while True: abs(0)'))
@@ -95,6 +105,7 @@ def test_a_second_ctrl_c_interrupts_a_stuck_tick_and_says_where(project, launch)
     assert process.stdout.readline() == 'begun\n'
     process.send_signal(signal.SIGINT)
     assert any('Stopping' in line for line in process.stderr)
+    time.sleep(1)
     process.send_signal(signal.SIGINT)
     stdout, stderr = process.communicate()
     assert (process.returncode, stdout) == (130, 'destroyed\n')

@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from architect import Component, SubsystemManager
+from architect import Component, ConfError, SubsystemManager
+from architect.cli import main
 from architect.persistent import Store
 
 GAME = """
@@ -60,3 +61,30 @@ def test_a_run_resumes_and_saves_on_exit_also_when_the_game_stops_itself(run):
 )
 def test_a_crash_leaves_the_last_autosave(run, ending):
     assert run(ending, '--ticks', '9', '--autosave', '0.15') == (1, 3, ['hero'])
+
+
+VISITS = """
+from architect import Subsystem
+from architect.persistent import Store
+
+@Subsystem
+class Visits:
+    def __init__(self, store: Store):
+        store.set('visits', store.get('visits', 0) + 1)
+"""
+
+
+def test_a_subsystems_store_is_in_the_save_file_or_else_in_the_confs(project, tmp_path, start_manager):
+    folder = project({'conf.py': "MOD_MODULES = ['visits']; SAVE_FILE = 'own.db'", 'visits.py': VISITS})
+    for options in [], [], ['--save', str(tmp_path / 'given.db')]:
+        assert main(['run', str(folder), '--ticks', '1', *options]) == 0
+    start_manager(conf=folder).stop()
+    assert start_manager(conf=folder).get(Store).get('visits') == 2
+    with Store(folder / 'own.db') as own, Store(tmp_path / 'given.db') as given:
+        assert (own.get('visits'), own.has_slot()) == (2, False)
+        assert (given.get('visits'), given.has_slot()) == (1, True)
+
+
+def test_a_store_with_no_file_names_the_key_to_set():
+    with SubsystemManager() as manager, pytest.raises(ConfError, match='SAVE_FILE = '):
+        manager.get(Store)

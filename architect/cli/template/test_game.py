@@ -4,15 +4,14 @@ This one finds classes by name, so it passes whatever the folder is called. Wher
 can import them instead: `from ..components import Ball`.
 """
 
-from collections.abc import Callable
 from pathlib import Path
 
-from architect import SubsystemManager
+from architect.testing import StartManager
 
 PROJECT = Path(__file__).parent.parent
 
 
-def test_a_dropped_ball_bounces_back_up(start_manager: Callable[..., SubsystemManager]) -> None:
+def test_a_dropped_ball_bounces_back_up(start_manager: StartManager) -> None:
     manager = start_manager(conf=PROJECT)  # it is stopped after the test
     manager.world.clear()
     ball = manager.world.components['Ball'](height=4.0)

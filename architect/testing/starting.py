@@ -1,0 +1,17 @@
+"""The type of the pytest fixture, apart from it so that it needs no pytest."""
+
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+from ..core.boot import Source
+from ..core.conf import ConfSource
+from ..core.manager import SubsystemManager
+from ..core.subsystem import Side
+
+
+class StartManager(Protocol):
+    """What to annotate `start_manager` with."""
+
+    def __call__(
+        self, *sources: Source, conf: ConfSource = None, side: Side = 'both', services: Mapping[Any, Any] | None = None
+    ) -> SubsystemManager: ...
