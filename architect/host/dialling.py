@@ -3,6 +3,7 @@
 import asyncio
 import ssl
 from typing import Any
+from urllib.parse import urlsplit
 
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import InvalidURI
@@ -29,8 +30,8 @@ def dial(url: str, limits: Limits, tls: ssl.SSLContext | None = None) -> SocketL
     if tls and not address.secure:
         raise UsageError(f'{url} is not encrypted, so it takes no TLS settings.\n  Begin it with wss://.')
     options: dict[str, Any] = {'ssl': tls} if tls else {}
-    if address.host in ('localhost', '127.0.0.1', '::1'):
-        options['proxy'] = None  # the system's proxy would reach its own machine
+    if is_local(str(url)):
+        options['proxy'] = None
     # No max_size: a joiner's first state is as large as the world.
     opening = connect(
         url, create_connection=_Connection, open_timeout=limits.login_seconds, max_size=None, **options, **OPTIONS
@@ -38,6 +39,11 @@ def dial(url: str, limits: Limits, tls: ssl.SSLContext | None = None) -> SocketL
     link = SocketLink(url, heartbeat_seconds=limits.heartbeat_seconds, inbox_bytes=limits.max_queued_bytes)
     link.dialling = io_thread().start(_open_and_carry(link, opening))
     return link
+
+
+def is_local(url: str) -> bool:
+    """Such a URL must bypass the system's proxy, which would reach its own machine."""
+    return urlsplit(url).hostname in ('localhost', '127.0.0.1', '::1')
 
 
 async def _open_and_carry(link: SocketLink, opening: connect) -> None:

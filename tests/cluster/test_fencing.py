@@ -1,4 +1,7 @@
+from contextlib import closing
+
 import pytest
+from redis import Redis
 
 from architect.room import RoomMissing
 from architect.room.directory import Commit, Directory, Parcel, WorkerFacts
@@ -56,3 +59,13 @@ def test_a_character_sent_to_a_room_that_has_just_ended_opens_it_again(directori
     assert old.locate('pit.2') == 'old'
     old.load('pit.2')
     assert old.parcels('pit.2') == {'id': b'ada'}
+
+
+def test_redis_holds_maps_leases_and_letters_under_the_keys_of_layout_1(redis_server):
+    with closing(RedisStorage(redis_server.url, 'game')) as storage, Redis.from_url(redis_server.url) as redis:
+        storage.transact(lambda transaction: transaction.write('room:pit.1', 'owner', b'w1'))
+        storage.announce('w1', b'facts', 600)
+        storage.push('w1', b'letter')
+        assert redis.hgetall('game:room:pit.1') == {b'owner': b'w1'}
+        assert (redis.smembers('game:workers'), redis.get('game:worker:w1')) == ({b'w1'}, b'facts')
+        assert redis.lrange('game:letters:w1', 0, -1) == [b'letter']

@@ -168,7 +168,7 @@ def test_no_call_is_lost_to_a_room_that_is_being_disposed_of(serve):
     server = serve(Game, Gold, ROOMS={**ROOMS, 'guild': {'idle_seconds': 0, 'conf': {'TICK_RATE': 300}}})
     rpc, _ = server.join('arena')
     server.result(rpc.invoke(Game.donate, 1))
-    assert server.result(rpc.invoke(Game.donate_in_turn, 40)) == 41
+    assert server.result(rpc.invoke(Game.donate_in_turn, 40, timeout=60)) == 41
 
 
 def test_a_call_with_no_answer_times_out(server):

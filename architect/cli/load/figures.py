@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from http.client import HTTPException
-from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import msgspec
@@ -15,6 +14,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
+from ...host.dialling import is_local
 from ...remote import wire
 from ...room import Unavailable
 
@@ -57,7 +57,7 @@ def read_figures(workers: Iterable[str], kind: str) -> Figures:
     samples, buckets = defaultdict[str, float](float), defaultdict[float, float](float)
     for url in workers:
         page = f'http{url.removeprefix("ws").rstrip("/")}/metrics'
-        opener = build_opener(ProxyHandler({} if _is_local(url) else None))
+        opener = build_opener(ProxyHandler({} if is_local(url) else None))
         try:
             with opener.open(page, timeout=_SECONDS_TO_ANSWER) as response:
                 families = list(text_string_to_metric_families(response.read().decode()))
@@ -80,7 +80,7 @@ class _Lobbies(msgspec.Struct):
 def workers_beside(url: str) -> list[str]:
     """The URLs of all the workers in that one's cluster."""
     try:
-        with connect(f'{url.rstrip("/")}/lobby', proxy=None if _is_local(url) else True, max_size=None) as lobby:
+        with connect(f'{url.rstrip("/")}/lobby', proxy=None if is_local(url) else True, max_size=None) as lobby:
             lobby.send(wire.encode({'version': wire.VERSION, 'op': 'list'}))
             return msgspec.msgpack.decode(lobby.recv(_SECONDS_TO_ANSWER, decode=False), type=_Lobbies).lobbies
     except (OSError, ValueError, WebSocketException, msgspec.MsgspecError) as error:
@@ -88,8 +88,3 @@ def workers_beside(url: str) -> list[str]:
             f'No server of rooms answers at {url}: {error}\n'
             '  Start one with architect serve --rooms, and give the URL that it prints.'
         ) from None
-
-
-def _is_local(url: str) -> bool:
-    """The system's proxy would reach its own machine."""
-    return urlsplit(url).hostname in ('localhost', '127.0.0.1', '::1')
