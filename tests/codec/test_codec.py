@@ -264,3 +264,10 @@ def test_any_data_is_either_refused_cleanly_or_read_into_something_storable(name
 def test_a_whole_number_with_its_thousands_set_apart_is_refused(word):
     with pytest.raises(CodecError, match='no separator for thousands'):
         Codec().decode(Text(word), int)
+
+
+def test_a_tuple_of_any_length_has_another_signature_than_a_tuple_of_one():
+    assert [Codec().form(kind).signature() for kind in (tuple[str, ...], tuple[str])] == [
+        'tuple[str, ...]',
+        'tuple[str]',
+    ]

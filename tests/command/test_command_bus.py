@@ -51,3 +51,14 @@ def test_a_logged_error_gives_none_and_the_rest_still_run(caplog):
 def test_a_bad_name_or_handler_is_refused(name, handler):
     with SubsystemManager() as manager, pytest.raises(UsageError):
         manager.bus.register(name, handler)
+
+
+def test_an_error_names_the_handler(start_manager):
+    def divide():
+        return 1 / 0
+
+    bus = start_manager().bus
+    bus.register('f', divide)
+    with pytest.raises(ZeroDivisionError) as raised:
+        bus.execute('f')
+    assert raised.value.__notes__ == ['in divide']

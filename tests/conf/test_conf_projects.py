@@ -191,3 +191,16 @@ def test_an_absolute_import_in_a_package_project_is_told_the_relative_one(projec
     files = {'__init__.py': '', 'conf.py': "MOD_MODULES = ['rules']", 'parts.py': '', 'rules.py': 'import parts'}
     with pytest.raises(ModuleNotFoundError, match=r'from \.parts import'):
         SubsystemManager(conf=project(files)).start()
+
+
+def test_a_packages_init_runs_and_after_a_failure_runs_again(project):
+    folder = project({'__init__.py': '1 / 0', 'conf.py': 'from . import SIZE'})
+    with pytest.raises(ZeroDivisionError):
+        SubsystemManager(conf=folder)
+    project({'__init__.py': 'SIZE = 3'})
+    assert SubsystemManager(conf=folder).conf['SIZE'] == 3
+
+
+def test_a_folder_with_no_conf_points_to_architect_new(tmp_path):
+    with pytest.raises(ConfError, match='architect new'):
+        SubsystemManager(conf=tmp_path)

@@ -85,3 +85,12 @@ def test_what_a_receiver_acquires_belongs_to_its_subsystem():
 def test_what_is_no_function_is_refused():
     with pytest.raises(UsageError, match='must be a function'):
         EventSignal().on(None)
+
+
+def test_one_receiver_may_be_connected_for_several_senders():
+    signal, heard = EventSignal(), []
+    for sender in 'ab':
+        signal.connect(heard.append, sender)
+    for sender in 'abc':
+        signal.emit(sender)
+    assert heard == ['a', 'b']

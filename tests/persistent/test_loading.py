@@ -74,3 +74,9 @@ def test_a_refused_load_leaves_nothing(fill, error):
     assert list(world) == [1, 2]
     assert world.next_id == 3
     assert not world.has(1, ChildOf)
+
+
+@pytest.mark.parametrize('entity', [0, 2**63])
+def test_an_id_that_no_array_could_hold_is_refused(entity):
+    with pytest.raises(UsageError, match='An entity id is from 1'):
+        World().loading().put(entity)

@@ -50,7 +50,8 @@ class SequenceForm(Form):
         return [self._item]
 
     def signature(self, within: tuple[Form, ...] = ()) -> str:
-        return f'{self._cls.__name__}[{self._item.signature(within)}]'
+        rest = ', ...' if self._cls is tuple else ''
+        return f'{self._cls.__name__}[{self._item.signature(within)}{rest}]'
 
 
 class TupleForm(Form):
