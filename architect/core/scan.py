@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import ast
 import importlib
 import inspect
+import os
 import pkgutil
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,6 +22,7 @@ from .plugin import PluginBase, plugin_info
 from .subsystem import SubsystemBase, is_subsystem
 
 _NEVER_SCANNED = ('__main__', 'conf', 'conftest', 'tests')
+_DECLARING = ('Component', 'Subsystem', 'SubsystemClient', 'SubsystemServer', 'UiDef')
 
 
 def modules_under(module: ModuleType) -> Iterator[ModuleType]:
@@ -31,8 +34,7 @@ def modules_under(module: ModuleType) -> Iterator[ModuleType]:
     names = {found.name for found in pkgutil.iter_modules(folders)}
     names |= {child.name for folder in map(Path, folders) for child in folder.glob('*') if _holds_modules(child)}
     for name in sorted(names):
-        # '01_move' and 'lava-flow' are someone's modules. 'lava copy' and '.#lava' are an editor's leavings.
-        if re.fullmatch(r'[\w-]+', name) and name not in _NEVER_SCANNED and not name.startswith('test_'):
+        if _is_scanned(name):
             yield from modules_under(importlib.import_module(f'{module.__name__}.{name}'))
 
 
@@ -75,7 +77,8 @@ def stray_error(classes: Iterable[type]) -> DeclarationError | None:
         marked = [name for name, member in vars(cls).items() if marks_of(member)]
         if marked or issubclass(cls, SubsystemBase):
             reason = f'has the marked method {marked[0]!r}' if marked else 'has the base of a subsystem'
-            return DeclarationError(f'{describe(cls)} {reason}, but is no subsystem.\n  Mark it with @Subsystem.')
+            mark = getattr(cls, '__mark_with__', '@Subsystem')  # a base may have a decorator of its own
+            return DeclarationError(f'{describe(cls)} {reason}, but is no subsystem.\n  Mark it with {mark}.')
     return None
 
 
@@ -89,6 +92,38 @@ def check_hooks(cls: type, hooks: Sequence[str]) -> None:
         if not is_own and (hook := near_miss(name, unset)):
             culprit = describe(member if inspect.isfunction(member) else cls)
             raise DeclarationError(f'{culprit}: {name!r} is no hook, but nearly.\n  Did you mean {hook!r}?')
+
+
+def declarations_under(folder: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Each module of a project that declares subsystems or components, with their names. It imports none.
+
+    Its plugins are passed over, as are other projects inside it.
+    """
+    for parent, children, files in os.walk(folder):
+        inner = [Path(parent, name) for name in sorted(children) if _is_scanned(name)]
+        others = [each for each in inner if (each / 'conf.py').exists() or (each / 'pyvenv.cfg').exists()]
+        children[:] = [each.name for each in inner if each not in others and each != folder / 'plugins']
+        for path in (Path(parent, name) for name in sorted(files)):
+            if path.suffix == '.py' and _is_scanned(path.stem) and (names := _declared_in(path)):
+                yield path, names
+
+
+def _declared_in(path: Path) -> list[str]:
+    try:
+        statements = ast.parse(path.read_bytes()).body
+    except (OSError, SyntaxError, ValueError):
+        return []
+    return [
+        node.name
+        for node in statements
+        if isinstance(node, ast.ClassDef)
+        and any(ast.unparse(each).partition('(')[0].rpartition('.')[2] in _DECLARING for each in node.decorator_list)
+    ]
+
+
+def _is_scanned(name: str) -> bool:
+    # '01_move' and 'lava-flow' are someone's modules. 'lava copy' and '.#lava' are an editor's leavings.
+    return bool(re.fullmatch(r'[\w-]+', name)) and name not in _NEVER_SCANNED and not name.startswith('test_')
 
 
 def _holds_modules(folder: Path) -> bool:

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from ..remote import Interpolation
 from .appearance import Shape, Sprite
 from .audio import Audio
 from .colors import Color
@@ -28,6 +29,7 @@ from .events import (
     TouchMoved,
     TouchUp,
     WindowResized,
+    find_key,
 )
 from .headless import run_realtime
 from .images import Images
@@ -52,6 +54,7 @@ __all__ = [
     'GamepadDown',
     'GamepadUp',
     'Images',
+    'Interpolation',
     'KeyDown',
     'KeyUp',
     'MouseDown',
@@ -68,6 +71,7 @@ __all__ = [
     'TouchUp',
     'Window',
     'WindowResized',
+    'find_key',
     'join',
     'listen',
     'offload_threads',

@@ -16,12 +16,14 @@ from ..base.time import checked_amount
 from ..core.conf import Conf
 from .assets import asset_path
 from .display import Display
+from .settable import settable
 
 if TYPE_CHECKING:
     from .mixer import Mixer
 
 
 @Service
+@settable('volume')
 class Audio:
     def __init__(self, conf: Conf, display: Display, runner: Runner) -> None:
         self._folder, self._display, self._runner = conf.folder, display, runner

@@ -3,10 +3,12 @@
 import math
 from typing import Any, Protocol
 
+from ..base.errors import UsageError
 from ..base.service import ConfKey, Service
 from ..base.time import checked_amount
 from ..core.conf import Conf
 from .events import Pixel
+from .settable import settable
 
 _LONGEST_SIDE = 16384  # SDL's own limit
 
@@ -23,13 +25,32 @@ KEYS = (
 )
 
 
-class Point(Protocol):
-    """A tuple, a vector, or anything else with x at [0] and y at [1]."""
-
+class Indexed(Protocol):
     def __getitem__(self, index: int, /) -> float: ...
 
 
+class Placed(Protocol):
+    @property
+    def x(self) -> float: ...
+    @property
+    def y(self) -> float: ...
+
+
+Point = Indexed | Placed
+"""A tuple, a vector, or anything with `x` and `y`, such as a position component."""
+
+
+def xy(point: Any) -> tuple[float, float]:
+    try:
+        return point[0], point[1]
+    except (TypeError, LookupError):
+        if hasattr(point, 'x') and hasattr(point, 'y'):
+            return point.x, point.y
+    raise UsageError(f'Expected a point, not {point!r}.\n  Give two numbers, a vector, or a component with x and y.')
+
+
 @Service
+@settable('is_open', 'size', 'focused', 'mouse', 'fps', 'desktop_size', 'driver', 'has_audio', 'gamepads')
 class Display:
     """Facts about the window and the devices, which the host keeps current."""
 
@@ -51,6 +72,7 @@ class Display:
 
 
 @Service
+@settable('x', 'y', 'zoom')
 class Camera:
     """`x` and `y` are the point of the world in the middle of the window. y points down."""
 
@@ -69,9 +91,9 @@ class Camera:
         self._zoom = checked_amount(zoom, "A camera's zoom", positive=True)
 
     def to_screen(self, point: Point) -> Pixel:
-        width, height = self._display.size
-        return (point[0] - self.x) * self._zoom + width / 2, (point[1] - self.y) * self._zoom + height / 2
+        (x, y), (width, height) = xy(point), self._display.size
+        return (x - self.x) * self._zoom + width / 2, (y - self.y) * self._zoom + height / 2
 
     def to_world(self, pixel: Point) -> tuple[float, float]:
-        width, height = self._display.size
-        return (pixel[0] - width / 2) / self._zoom + self.x, (pixel[1] - height / 2) / self._zoom + self.y
+        (x, y), (width, height) = xy(pixel), self._display.size
+        return (x - width / 2) / self._zoom + self.x, (y - height / 2) / self._zoom + self.y

@@ -16,7 +16,7 @@ from ..level.placing import axes_of, position_component
 from ..remote import Interpolation
 from .appearance import Shape, Sprite
 from .debug import DebugShapes
-from .display import Camera, Point
+from .display import Camera, Indexed
 from .images import Images
 from .painting import FigurePainter, SpritePainter, paint_shape
 
@@ -29,7 +29,7 @@ class Drawing:
     def __init__(self, manager: SubsystemManager, target: Callable[[], pygame.Surface]) -> None:
         self._manager, self._target = manager, target
         self._sprites, self._figures = SpritePainter(), FigurePainter()
-        self._position: tuple[type, Callable[[Any], Point]] | None = None
+        self._position: tuple[type, Callable[[Any], Indexed]] | None = None
 
     def entities(self, dt: float) -> None:
         target, runner = self._target(), self._manager.get(Runner)
@@ -75,7 +75,7 @@ class Drawing:
                         placed.append((look.layer, point[1], entity, look, pixel))
         return placed
 
-    def _find_position(self) -> tuple[type, Callable[[Any], Point]]:
+    def _find_position(self) -> tuple[type, Callable[[Any], Indexed]]:
         name = self._manager.conf.get('SCENE_POSITION')
         info = position_component((), map(component_info, self._manager.world.components.values()), name)
         if info is None:

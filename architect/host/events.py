@@ -4,6 +4,8 @@ Keys are named by their place on a US keyboard, in lower case: 'w', '1', 'space'
 The UI prevents the events that it has used, and input bindings pass over a prevented press.
 """
 
+import functools
+import unicodedata
 from string import ascii_lowercase, digits
 
 from ..event.event import Event
@@ -24,6 +26,20 @@ KEY_NAMES = (
 
 Pixel = tuple[float, float]
 """From the window's top left."""
+
+
+def find_key(name: object, among: tuple[str, ...] = KEY_NAMES) -> str | None:
+    """A key's own name, whatever the case, spaces and underscores that it was written with. None for no key."""
+    return _by_folded(among).get(_fold(name)) if isinstance(name, str) else None
+
+
+@functools.lru_cache(maxsize=8)
+def _by_folded(names: tuple[str, ...]) -> dict[str, str]:
+    return {_fold(name): name for name in names}
+
+
+def _fold(name: str) -> str:
+    return ''.join(unicodedata.normalize('NFKC', name).replace('_', ' ').casefold().split())
 
 
 class KeyDown(Event):

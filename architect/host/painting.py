@@ -113,7 +113,7 @@ class FigurePainter:
         if not all(map(math.isfinite, (*start, *end))):
             return
         if figure.kind == 'line':
-            pygame.draw.line(target, color, start, end)
+            pygame.draw.line(target, color, start, end, figure.width)
         elif figure.kind == 'text':
             words = self._font.render(figure.text, True, color)
             target.blit(words, _box(start, words.size))
@@ -121,7 +121,7 @@ class FigurePainter:
             center = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
             box = _box(center, (abs(end[0] - start[0]), abs(end[1] - start[1])))
             if box.colliderect(target.get_rect()):
-                (pygame.draw.ellipse if figure.kind == 'circle' else pygame.draw.rect)(target, color, box, 1)
+                (pygame.draw.ellipse if figure.kind == 'circle' else pygame.draw.rect)(target, color, box, figure.width)
 
 
 def _box(center: Pixel, size: tuple[float, float]) -> Rect:

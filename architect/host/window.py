@@ -19,6 +19,7 @@ from ..core.manager import SubsystemManager
 from .colors import Color
 from .display import Display
 from .events import Quit
+from .settable import settable
 from .threads import offload_threads
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ _FPS_PULL = 0.05  # how much of the way to each frame's time the average goes
 
 
 @Service
+@settable('background')
 class Window:
     """Every manager can have one. Until a host opens it, `surface` is None."""
 

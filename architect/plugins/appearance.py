@@ -1,15 +1,16 @@
-"""Makes the host's `Shape` and `Sprite` known by name. A game that leaves it off may have its own of those names."""
+"""Turns on the host's `Shape` and `Sprite`. A game that leaves it off may have its own of those names."""
 
-from .. import Plugin, PluginBase, SubsystemManager
+from .. import Plugin, PluginBase, World
 from ..host import Shape, Sprite
 
-__all__ = ['AppearancePlugin']
+__all__ = ['AppearancePlugin', 'Shape', 'Sprite']
 
 
 @Plugin('appearance', version='1.0.0')
 class AppearancePlugin(PluginBase):
-    """Lets templates, saves and a server's messages hold a Shape or a Sprite."""
+    """Shape and Sprite, the components that the window draws."""
 
-    def on_attach(self, manager: SubsystemManager) -> None:
+    def __init__(self, world: World) -> None:
+        # Before any plugin is attached, as `$vendor.event` refuses them from then on.
         for cls in (Shape, Sprite):
-            manager.world.components.register(cls)
+            world.components.register(cls)

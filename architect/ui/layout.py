@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..base.errors import DeclarationError, UsageError
-from ..host import KEY_NAMES
+from ..host import KEY_NAMES, find_key
 from ..level import Document, Node, fields_of
 from . import bindings
 from .bindings import Binding, Wording
@@ -78,14 +78,21 @@ class LayoutReader:
             if 'widgets' in parts:
                 layout.root.values['children'] += self._children(parts['widgets'], ids, in_row=False)
             if 'keys' in parts:
-                for key, node in parts['keys'].mapping().items():
-                    if key not in KEY_NAMES:
-                        advice = node.suggest(key, KEY_NAMES) or "\n  Keys are named like 'w', 'escape' and 'f1'."
-                        node.complain(f'there is no key {key!r}.{advice}')
-                    layout.keys[key] = self._handler(node, 'keys', in_row=False)
+                layout.keys |= self._keys(parts['keys'])
         for child in layout.root.values['children']:
             child.values.setdefault('anchor', 'top_left')
         return layout
+
+    def _keys(self, listing: Node) -> dict[str, str]:
+        handlers: dict[str, str] = {}
+        for written, node in listing.mapping().items():
+            if (key := find_key(written)) is None:
+                advice = node.suggest(written, KEY_NAMES) or "\n  Keys are named like 'w', 'escape' and 'f1'."
+                node.complain(f'there is no key {written!r}.{advice}')
+            elif key in handlers:
+                node.complain(f'the key {key!r} is given twice.')
+            handlers[key or written] = self._handler(node, 'keys', in_row=False)
+        return handlers
 
     def _children(self, node: Node, ids: set[str], in_row: bool) -> list[Spec]:
         return [self._widget(part, ids, in_row) for part in node.sequence('a list of widgets')]
@@ -116,10 +123,10 @@ class LayoutReader:
             case 'row':
                 return self._widget(node, set(), in_row=True)
             case 'id':
-                if (name := node.decode(str)) in ids:
+                if (name := node.decode(str, '')) and name in ids:
                     node.complain(f'the id {name!r} is used twice.')
                 ids.add(name)
-                return name
+                return name or None
             case 'text' | 'placeholder':
                 return self._wording(node, in_row)
             case 'items':
@@ -147,7 +154,7 @@ class LayoutReader:
         binding = bindings.whole_binding(node)
         if binding is None or binding.negated:
             node.complain('expected the name of a list, such as $items.')
-        elif not isinstance(found := bindings.check(binding, self._owner, in_row), ListView | None):
+        elif not isinstance(found := bindings.check(binding, self._owner, in_row), ListView | list | tuple | None):
             node.complain(not_a_list(found))
         return binding
 
@@ -168,7 +175,7 @@ class LayoutReader:
 
 
 def not_a_list(found: object) -> str:
-    return f"a {type(found).__name__} doesn't report its changes.\n  Use an ObservableList, or a view of one."
+    return f'a {type(found).__name__} is no list.\n  Use a list, a tuple, an ObservableList or a view of one.'
 
 
 def _known(node: Node, keys: Sequence[str]) -> dict[str, Node]:

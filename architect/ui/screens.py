@@ -10,7 +10,7 @@ from ..base.scope import Failures, Handle
 from ..base.service import ConfKey, Service
 from ..core.manager import SubsystemManager
 from ..event.event import Event
-from ..host import KEY_NAMES, Window
+from ..host import Window, find_key
 from ..host import events as host
 from ..sched.task import Slot
 from .graph import Source
@@ -32,7 +32,7 @@ _PAD_AS_KEYS = {'a': 'return', 'dpad_up': 'up', 'dpad_down': 'down', 'dpad_left'
 class Screens:
     """The stack of open screens, above the HUDs. A sink that reads `stack`, `top` or `is_modal` follows it."""
 
-    _BACK_KEY = ConfKey('UI_BACK_KEY', 'escape', lambda key: key in KEY_NAMES, "a key's name, such as 'escape'")
+    _BACK_KEY = ConfKey('UI_BACK_KEY', 'escape', lambda key: bool(find_key(key)), "a key's name, such as 'escape'")
     _FONT = ConfKey('UI_FONT', None, lambda path: isinstance(path, str | None), 'the path of a font file')
 
     def __init__(self, manager: SubsystemManager, window: Window) -> None:
@@ -160,7 +160,7 @@ class Screens:
     def _press(self, key: str) -> bool:
         if self._stage and self._stage.type_key(key):
             return True
-        if key == self._manager.conf['UI_BACK_KEY'] and self._stack:
+        if self._stack and key == find_key(self._manager.conf['UI_BACK_KEY']):
             self.back()
             return True
         for screen in self._within_reach():

@@ -29,12 +29,13 @@ class UiSubsystem(ClientSubsystem):
     """A client subsystem whose attributes and methods a layout names. Mark it with `@UiDef`."""
 
     __layout__: ClassVar[tuple[PathLike, Kind]]
+    __mark_with__ = "@UiDef('hud.yaml')"
 
     @_Mount()
     def _mount(self, scope: Scope) -> None:
         """A mark rather than a hook, so that no subclass has to call `super()`."""
         if not hasattr(self, '__layout__'):
-            raise DeclarationError(f"{describe(type(self))} has no layout.\n  Mark it with @UiDef('hud.yaml').")
+            raise DeclarationError(f'{describe(type(self))} has no layout.\n  Mark it with {self.__mark_with__}.')
         self.__screen = Screen(scope, *self.__layout__)
         self.__screens = scope.get(Screens)
         scope.own(self.__screens._mount(self.__screen))

@@ -14,7 +14,8 @@ def play(monkeypatch):
     with ExitStack() as stack:
 
         def start(*sources, side='both', **conf):
-            manager = SubsystemManager(*sources, conf={'WINDOW_SIZE': (100, 100), **conf}, side=side)
+            conf = {'WINDOW_SIZE': (100, 100), 'PLUGINS': ['$vendor.appearance'], **conf}
+            manager = SubsystemManager(*sources, conf=conf, side=side)
             return manager, stack.enter_context(open_window(manager))
 
         yield start

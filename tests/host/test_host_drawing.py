@@ -4,8 +4,8 @@ import pygame
 import pytest
 from pyglm.glm import vec2
 
-from architect import Component, Phase, Sched, Subsystem, SubsystemManager, UsageError
-from architect.host import Camera, DebugShapes, Images, Shape, Sprite, Window, painting
+from architect import Component, Phase, PluginError, Sched, Subsystem, SubsystemManager, UsageError
+from architect.host import Audio, Camera, DebugShapes, Display, Images, Shape, Sprite, Window, painting
 from architect.testing import connect
 
 BLACK, RED, GREEN, BLUE, WHITE = (0, 0, 0), (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
@@ -159,9 +159,15 @@ def test_a_game_may_have_its_own_component_named_sprite(play):
     class Glyph:
         pass
 
-    manager, window = play()
-    manager.world.spawn(Position(), Glyph(), Shape())
-    assert seen(window, (0, 0)) == [WHITE]
+    manager, window = play(PLUGINS=[])
+    manager.world.spawn(Position(), Glyph())
+    assert seen(window, (0, 0)) == [BLACK]
+
+
+@pytest.mark.parametrize('look', [Shape, Sprite])
+def test_the_first_use_of_a_look_says_which_plugin_to_turn_on(start_manager, look):
+    with pytest.raises(PluginError, match=r"Add '\$vendor.appearance' to PLUGINS"):
+        start_manager().world.spawn(look())
 
 
 def test_a_look_from_a_servers_template_is_drawn_by_its_client(play, tmp_path):
@@ -285,3 +291,36 @@ def test_where_errors_are_logged_the_other_entities_are_still_drawn(play, caplog
     manager.world.spawn(Position(), Shape())
     assert seen(window, (0, 0)) == [WHITE]
     assert 'lost.png' in caplog.text
+
+
+def test_debug_shapes_may_be_filled_or_thick_and_take_a_position_component(play):
+    manager, window = play()
+    debug = manager.get(DebugShapes)
+    debug.rect(Position(-40, -40), (-20, -20), outline=0)
+    debug.circle(Position(30, 30), 10, outline=4)
+    debug.line((-40, 0), (40, 0), width=5)
+    assert seen(window, (-30, -30), (22, 30), (0, 2), (30, 30), (0, 4)) == [GREEN] * 3 + [BLACK] * 2
+    with pytest.raises(UsageError, match='whole number of pixels'):
+        debug.line((0, 0), (1, 1), width=0.5)
+
+
+def test_the_camera_takes_a_position_component_and_refuses_what_is_no_point(start_manager):
+    camera = start_manager().get(Camera)
+    assert camera.to_screen(Position(3, 4)) == camera.to_screen((3, 4))
+    with pytest.raises(UsageError, match='Expected a point, not 7'):
+        camera.to_screen(7)
+
+
+@pytest.mark.parametrize(
+    ('service', 'slip', 'meant'),
+    [
+        (Camera, 'scale', 'zoom'),
+        (Audio, 'volum', 'volume'),
+        (DebugShapes, 'enable', 'enabled'),
+        (Window, 'background_color', 'background'),
+        (Display, 'title', 'size'),
+    ],
+)
+def test_setting_what_a_service_lacks_is_an_error(start_manager, service, slip, meant):
+    with pytest.raises(UsageError, match=rf"(?s)has no '{slip}' to set.*{meant}"):
+        setattr(start_manager().get(service), slip, 2)

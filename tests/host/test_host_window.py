@@ -220,7 +220,7 @@ with SubsystemManager() as manager:
     manager.get(Audio).add('click', [0, 1])
     manager.get(Audio).play('click').cancel()
     manager.get(DebugShapes).circle((0, 0), 5)
-    manager.world.spawn(Sprite('hero'))
+    Sprite('hero')
     manager.render()
     print(list(manager.plugins), manager.get(Window).surface, manager.get(Camera).to_screen((0, 0)))
 """

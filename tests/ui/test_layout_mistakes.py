@@ -12,7 +12,7 @@ def hud(path):
     @UiDef(path)
     class Hud(UiSubsystem):
         def on_init(self):
-            self.health, self.things, self.plain = Signal(3), ObservableList([1j]), []
+            self.health, self.things, self.plain = Signal(3), ObservableList([1j]), set()
 
         def attack(self): ...
         def use(self, item): ...
@@ -47,7 +47,7 @@ def hud(path):
         ('{type: button, on_click: atack}', "Did you mean 'attack'?"),
         ('{type: button, on_click: use}', "takes 'item', which nothing supplies here"),
         ('{type: button, on_click: }', 'no public method'),
-        ('{type: list, items: $plain, row: {type: label}}', 'Use an ObservableList'),
+        ('{type: list, items: $plain, row: {type: label}}', 'a set is no list'),
         ('{type: list, items: things, row: {type: label}}', 'such as $items'),
         ('{type: label, id: first}', 'used twice'),
     ],
@@ -61,7 +61,7 @@ def test_a_mistake_stops_the_boot_with_its_file_line_and_fix(layout, widget, adv
     assert advice in problem.message
 
 
-@pytest.mark.parametrize(('key', 'meant'), [('esacpe', 'escape'), ('I', 'i')])
+@pytest.mark.parametrize(('key', 'meant'), [('esacpe', 'escape'), ('spase', 'space')])
 def test_a_key_that_no_keyboard_has_is_a_mistake(layout, key, meant):
     with pytest.raises(DataError, match=rf"(?s)ui\.yaml:1: .*Did you mean '{meant}'"):
         SubsystemManager(hud(layout(f'keys: {{{key}: attack}}'))).start()
@@ -119,3 +119,16 @@ def test_there_are_no_widgets_without_a_window(layout):
         manager.render()
         with pytest.raises(UsageError, match='open_window'):
             manager.get(Hud).widget('a')
+
+
+def test_a_ui_subsystem_without_its_decorator_is_told_of_uidef(project):
+    folder = project(
+        {'conf.py': "MOD_MODULES = ['hud']", 'hud.py': 'from architect.ui import *\nclass Hud(UiSubsystem): ...'}
+    )
+    with pytest.raises(DeclarationError, match='Mark it with @UiDef'):
+        SubsystemManager(conf=folder).start()
+
+
+def test_one_key_in_two_spellings_is_a_mistake(layout):
+    with pytest.raises(DataError, match="'f5' is given twice"):
+        SubsystemManager(hud(layout('keys: {f5: attack, F5: attack}'))).start()

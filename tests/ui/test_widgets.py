@@ -6,7 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from architect import ConfError, UsageError
-from architect.host import Images
+from architect.host import Images, KeyDown
+from architect.persistent import snapshot
 from architect.ui import ObservableList, Signal, UiDef, UiSubsystem, computed
 
 
@@ -266,3 +267,29 @@ def test_typing_survives_a_resize(show):
 def test_a_font_that_is_none_is_named(show):
     with pytest.raises(ConfError, match='UI_FONT'):
         show('widgets: []', conf={'UI_FONT': __file__})
+
+
+def test_a_plain_list_or_tuple_is_shown_as_it_now_is(show):
+    _, hud = show(LIST % 'false', things=[Thing('a'), Thing('b')])
+    assert [row.text for row in hud.widget('a').children] == ['a 1', 'b 1']
+    del hud.things[0]
+    assert [row.text for row in hud.widget('a').children] == ['b 1']
+    for things in (ObservableList([Thing('c')]), (Thing('d'), Thing('e')), None):
+        hud.things = things
+        assert [row.text for row in hud.widget('a').children] == [f'{thing.name} 1' for thing in things or ()]
+
+
+def test_key_names_ignore_case_and_underscores_and_handlers_run_between_ticks(layout, start_manager):
+    @UiDef(layout('keys: {F5: save, Left_Shift: save}'), kind='screen')
+    class Menu(UiSubsystem):
+        saves = ()
+
+        def save(self):
+            self.saves += (snapshot(self.manager),)  # which a tick would refuse
+
+    manager = start_manager(Menu, conf={'UI_BACK_KEY': 'Tab'})
+    menu = manager.get(Menu)
+    menu.open()
+    for key in ('f5', 'left shift', 'tab'):
+        manager.events.emit(KeyDown(key))
+    assert (len(menu.saves), menu.is_open) == (2, False)

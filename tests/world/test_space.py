@@ -83,15 +83,15 @@ def test_every_answer_equals_a_linear_scan(seed, cls, axes, unit):
         filters = {'having': rng.choice([[], [Rare], [Common]])}
         filters['without'] = rng.choice([[], [Rare] if Rare not in filters['having'] else []])
         points = {e: [getattr(at, axis) for axis in axes] for e, at in world.query(cls, **filters)}
-        centre, corner = coordinates(len(axes)), coordinates(len(axes))
+        center, corner = coordinates(len(axes)), coordinates(len(axes))
         radius = rng.choice([0, 5 * unit, 13 * unit, math.inf])
-        near = [e for e, point in points.items() if math.dist(point, centre) <= radius]
-        assert space.within(centre, radius, **filters) == near
-        odd = min((e for e in near if e % 2), key=lambda e: math.dist(points[e], centre), default=None)
-        assert space.nearest(centre, radius, where=lambda e: e % 2, **filters) == odd
-        spans = [sorted(pair) for pair in zip(centre, corner, strict=True)]
+        near = [e for e, point in points.items() if math.dist(point, center) <= radius]
+        assert space.within(center, radius, **filters) == near
+        odd = min((e for e in near if e % 2), key=lambda e: math.dist(points[e], center), default=None)
+        assert space.nearest(center, radius, where=lambda e: e % 2, **filters) == odd
+        spans = [sorted(pair) for pair in zip(center, corner, strict=True)]
         boxed = [e for e, point in points.items() if all(a <= v <= b for v, (a, b) in zip(point, spans, strict=True))]
-        assert space.in_box(centre, corner, **filters) == boxed
+        assert space.in_box(center, corner, **filters) == boxed
 
     for _ in range(rng.choice([1, 150])):
         spawn()
@@ -113,7 +113,7 @@ def test_every_answer_equals_a_linear_scan(seed, cls, axes, unit):
         compare()
 
 
-def test_an_entity_as_the_centre_stands_for_its_place_and_is_left_out():
+def test_an_entity_as_the_center_stands_for_its_place_and_is_left_out():
     world = World()
     me, twin, far, nowhere = world.spawn(Plain()), world.spawn(Plain()), world.spawn(Plain(3, 4)), world.spawn()
     space = world.space(Plain)
@@ -169,3 +169,18 @@ def test_worlds_that_share_a_class_stay_apart_and_the_class_is_put_back_after_th
 def test_a_wrong_question_is_refused(call, message):
     with pytest.raises(UsageError, match=message):
         call(World())
+
+
+@pytest.mark.parametrize('packed', [False, True])
+def test_the_position_component_itself_stands_for_its_point(packed):
+    @Component(packed=packed)
+    class Spot:
+        east: float
+        north: float
+
+    world = World()
+    near, far = world.spawn(Spot(1, 2)), world.spawn(Spot(9, 9))
+    space = world.space(Spot, axes=('east', 'north'))
+    assert space.within(center=world.get(near, Spot), radius=1) == [near]
+    assert space.nearest(Spot(8, 8)) == far
+    assert space.in_box(Spot(0, 0), world.get(far, Spot)) == [near, far]

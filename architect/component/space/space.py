@@ -7,7 +7,8 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from math import dist
-from typing import TYPE_CHECKING, Any
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from ...base.entity import Entity
 from ...base.errors import UsageError
@@ -21,7 +22,15 @@ from .plain import PlainTracker
 if TYPE_CHECKING:
     from .packed import PackedTracker
 
-Place = Entity | Iterable[float]
+
+class Position(Protocol):
+    """A component of the class that the space indexes."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+
+Spot = Iterable[float] | Position
+Place = Entity | Spot
 """A point, or an entity: which stands for its own position, and is left out of the answer."""
 Types = Sequence[type]
 
@@ -33,7 +42,7 @@ class Space:
     """
 
     def __init__(self, index: CompIndex, cls: type, axes: tuple[str, ...]) -> None:
-        self._index, self._cls = index, cls
+        self._index, self._cls, self._axes_of = index, cls, attrgetter(*axes)
         self._grid = Grid()
         self._tracker: PlainTracker | PackedTracker
         if component_info(cls).packed:
@@ -45,18 +54,16 @@ class Space:
         self._dimensions = len(axes) if len(axes) > 1 else len(field_type(cls, axes[0])())
         index.watch(self._tracker)
 
-    def within(self, centre: Place, radius: float, *, having: Types = (), without: Types = ()) -> list[Entity]:
-        """The entities at most `radius` from `centre`."""
+    def within(self, center: Place, radius: float, *, having: Types = (), without: Types = ()) -> list[Entity]:
+        """The entities at most `radius` from `center`."""
         self._tracker.catch_up()
-        point, itself = self._place(centre)
+        point, itself = self._place(center)
         found = self._within(point, _checked_radius(radius), having, without)
         if itself in found:
             found.remove(itself)
         return found
 
-    def in_box(
-        self, corner: Iterable[float], opposite: Iterable[float], *, having: Types = (), without: Types = ()
-    ) -> list[Entity]:
+    def in_box(self, corner: Spot, opposite: Spot, *, having: Types = (), without: Types = ()) -> list[Entity]:
         """The entities in the axis-aligned box between two corners."""
         self._tracker.catch_up()
         corners = self._point(corner), self._point(opposite)
@@ -72,7 +79,7 @@ class Space:
 
     def nearest(
         self,
-        centre: Place,
+        center: Place,
         radius: float = math.inf,
         *,
         having: Types = (),
@@ -81,7 +88,7 @@ class Space:
     ) -> Entity | None:
         """The closest entity within `radius` for which `where(entity)` holds. Of equals, the lowest id."""
         self._tracker.catch_up()
-        point, itself = self._place(centre)
+        point, itself = self._place(center)
         radius, grid = _checked_radius(radius), self._grid
         reach, passed = grid.size, {itself}
         while True:
@@ -137,11 +144,13 @@ class Space:
 
     def _point(self, given: Any) -> Point:
         try:
-            point = tuple(map(float, given))
+            point = tuple(map(float, self._axes_of(given) if isinstance(given, self._cls) else given))
         except (TypeError, ValueError):
             point = ()
         if len(point) != self._dimensions or any(map(math.isnan, point)):
-            raise UsageError(f'Expected a point of {self._dimensions} numbers, not {given!r}.')
+            raise UsageError(
+                f'Expected a point of {self._dimensions} numbers or a {self._cls.__name__}, not {given!r}.'
+            )
         return point
 
 

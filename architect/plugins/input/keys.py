@@ -1,9 +1,8 @@
 """The names that a binding may have. A key is anything a player works: a mouse button and a stick are keys too."""
 
-import unicodedata
-
 from ... import UsageError, did_you_mean
 from ...host import KEY_NAMES
+from ...host import find_key as find_among
 
 _SIDES = ('left', 'right')
 _MOUSE = ('left', 'middle', 'right', 'x1', 'x2')
@@ -39,17 +38,11 @@ _KNOWN_AS = {
     **{f'{way} arrow': way for way in ('up', 'down', *_SIDES)},
 }
 
-
-def _fold(name: str) -> str:
-    return ''.join(unicodedata.normalize('NFKC', name).replace('_', ' ').casefold().split())
-
-
-_BY_FOLDED = {_fold(name): name for name in AXES}
+_NAMES = tuple(AXES)
 
 
 def find_key(name: object) -> str | None:
-    """A key's own name, whatever the case, spaces and underscores that it was written with."""
-    return _BY_FOLDED.get(_fold(name)) if isinstance(name, str) else None
+    return name if isinstance(name, str) and name in AXES else find_among(name, _NAMES)
 
 
 def key_advice(name: object) -> str:

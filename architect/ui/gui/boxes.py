@@ -132,7 +132,10 @@ class List(Box):
         return pygame.Rect(self.rect.right - _TRACK, self.rect.top, _TRACK if self._overflow else 0, self.rect.height)
 
     def read(self) -> None:
-        if (items := self.get('items')) is not self._items:
+        items = self.get('items')
+        if isinstance(items, list | tuple):
+            self._match(items)
+        elif items is not self._items or (items is None and self.children):
             if not isinstance(items, ListView | None):
                 raise self.spec.values['items'].error(not_a_list(items))
             self._follow(items)
@@ -186,6 +189,18 @@ class List(Box):
         height = min(self.rect.height, max(24, self.rect.height**2 // (self.rect.height + self._overflow or 1)))
         top = self.rect.top + (self.rect.height - height) * self.scroll // max(1, self._overflow)
         return pygame.Rect(self.rect.right - 6, top, 6, height)
+
+    def _match(self, items: Sequence[Any]) -> None:
+        """A plain list reports no changes, so each row shows whatever is now at its index."""
+        if self._items is not None:
+            self._follow(None)
+        while len(self.children) > len(items):
+            self._apply(ListChange('remove', len(self.children) - 1, None))
+        for index, item in enumerate(items):
+            if index == len(self.children):
+                self._apply(ListChange('insert', index, item))
+            else:
+                self.children[index]._item = item
 
     def _follow(self, items: ListView[Any] | None) -> None:
         if self._watch:
