@@ -13,7 +13,7 @@ import typing
 import unicodedata
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, overload
 
 from ..base import hints
 from ..base.codec import TAG, Codec, CodecError, Text
@@ -22,6 +22,8 @@ from ..base.source import place
 from ..base.spelling import did_you_mean
 from .problems import DataError, Problem, Unreadable
 from .text import read_text
+
+T = TypeVar('T')
 
 _MOST_COMPARISONS = 50_000
 _KINDS: dict[type, str] = {dict: 'a mapping', list: 'a list'}
@@ -85,6 +87,12 @@ class Node:
         """Its parts in order."""
         return [self._part(index) for index in range(len(self.data))] if self._is(list, expects) else []
 
+    @overload
+    def decode(self, hint: type[T], default: None = None) -> T | None: ...
+    @overload
+    def decode(self, hint: type[T], default: T) -> T: ...
+    @overload
+    def decode(self, hint: object, default: object = None) -> Any: ...
     def decode(self, hint: Any, default: Any = None) -> Any:
         """A new value of that type, or `default` where the data doesn't fit."""
         try:

@@ -29,13 +29,21 @@ SUFFIXES = ('.yaml', '.yml')
 class DataSet(Handle, Generic[T]):
     """Some files, and the `value` that a loader made of them. Read `value` at each use: a reload replaces it."""
 
-    value: T
+    _value: T
 
     def __init__(self, files: DataFiles, loader: Callable[[list[Document]], T]) -> None:
         super().__init__(lambda: files._sets.remove(self))
         self._files, self._loader = files, loader
         self._paths: dict[Path, None] = {}
         self._documents: dict[Path, Document] = {}
+        self._has_gaps = False
+        """Whether the value lacks a file that couldn't be read, or was made from a value that does."""
+
+    @property
+    def value(self) -> T:
+        if self._has_gaps:
+            self._files._met_gap = True
+        return self._value
 
     def add(self, *paths: PathLike) -> None:
         """Reads more files or folders, or the same ones again. Raises DataError, and then nothing has changed."""
@@ -53,6 +61,7 @@ class DataFiles:
         self._sets: list[DataSet[Any]] = []
         self._stamps: dict[Path, Stamp] = {}
         self._collected: list[Problem] | None = None
+        self._met_gap = False
 
     def register(self, loader: Callable[[list[Document]], T], *paths: PathLike) -> DataSet[T]:
         """Reads files and folders, relative to the project, and gives them to `loader`. Raises DataError.
@@ -112,26 +121,42 @@ class DataFiles:
         return {path: Document(path, self._codec) for path in stamps}
 
     def _load(self, sets: Mapping[DataSet[Any], dict[Path, Document]]) -> None:
-        old = {data: getattr(data, 'value', None) for data in sets}
+        old = {data: (getattr(data, '_value', None), data._has_gaps) for data in sets}
         # A loader may note a mistake in the file of an earlier set, as a check of templates does.
         documents = [document for data in self._sets for document in sets.get(data, data._documents).values()]
         try:
             for data, by_path in sets.items():
-                data.value = data._loader(list(by_path.values()))
+                self._run_loader(data, list(by_path.values()), documents)
             problems = [problem for document in documents for problem in document.problems]
             if self._collected is not None:
                 self._collected += problems
             elif problems:
                 raise DataError(problems)
         except BaseException:
-            for data, value in old.items():
-                data.value = value
+            for data, state in old.items():
+                data._value, data._has_gaps = state
             raise
         finally:
             for document in documents:
                 document.problems.clear()  # or a good file would keep the blame for a load that was undone
         for data, by_path in sets.items():
             data._documents = by_path
+
+    def _run_loader(self, data: DataSet[Any], own: list[Document], documents: list[Document]) -> None:
+        """What a loader finds amiss for want of a file that couldn't be read is no further mistake."""
+        noted = {document: set(document.problems) for document in documents}
+        self._met_gap, is_unread = False, not all(document.readable for document in own)
+        try:
+            data._value = data._loader(own)
+        except Exception:
+            problems = [*(self._collected or ()), *(problem for each in noted.values() for problem in each)]
+            if not (problems and (self._met_gap or is_unread)):
+                raise
+            raise DataError(problems) from None
+        data._has_gaps = self._met_gap or is_unread
+        for document in documents:
+            if self._met_gap or not document.readable:
+                document.problems &= noted[document]
 
 
 def _files_in(paths: Iterable[Path]) -> Iterator[Path]:

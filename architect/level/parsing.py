@@ -23,7 +23,6 @@ MAX_ALIASED = 2_000_000
 Lines = dict[int, dict[Any, int]]
 """For the id of each dict and list, the line of each of its keys or positions."""
 
-_LOADER = getattr(yaml, 'CSafeLoader', yaml.SafeLoader)
 _TOO_DEEP = f'the data is nested more than {MAX_DEPTH} levels deep.'
 _STANDARD = 'tag:yaml.org,2002:'
 _TAGS = {None, '!', *(_STANDARD + name for name in ('str', 'int', 'float', 'bool', 'null', 'map', 'seq'))}
@@ -57,7 +56,7 @@ def parse(text: str, complain: Callable[[int, str], None]) -> tuple[Any, Lines]:
     """The data and its lines. Unquoted words are `Text`. Raises Unreadable where it can't go on."""
     builder = _Builder(complain)
     try:
-        for event in yaml.parse(text, _LOADER):
+        for event in yaml.parse(text, getattr(yaml, 'CSafeLoader', yaml.SafeLoader)):
             builder.take(event)
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text.split('\n')) from None

@@ -48,8 +48,8 @@ def axes_of(info: ComponentInfo) -> tuple[str, ...]:
 class Placer:
     """Gives the fields of a position component for points in a disc."""
 
-    def __init__(self, info: ComponentInfo, centre: Point, radius: float) -> None:
-        self.info, self._centre, self._radius = info, centre, radius
+    def __init__(self, info: ComponentInfo, center: Point, radius: float) -> None:
+        self.info, self._center, self._radius = info, center, radius
         self._axes = axes_of(info)
         hint = field_type(info.cls, self._axes[0])
         self._is_vector = len(self._axes) == 1
@@ -68,7 +68,7 @@ class Placer:
         return self.at(0, 0)
 
     def at(self, dx: float, dy: float) -> dict[str, Any]:
-        x, y, z = self._centre.x + dx, self._centre.y + dy, self._centre.z
+        x, y, z = self._center.x + dx, self._center.y + dy, self._center.z
         if self._is_vector:
             return {self._axes[0]: [x, y, z or 0] if self.has_z else [x, y]}
         return {'x': x, 'y': y} if z is None else {'x': x, 'y': y, 'z': z}

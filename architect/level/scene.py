@@ -47,7 +47,7 @@ def _read_entry(node: Node, library: Library, reader: SpecReader, position_name:
     link, position, scatter = (keys.pop(key, None) for key in ('template', 'position', 'scatter'))
     count = _amount(keys.pop('count', None), int, 1)
     radius = _amount(scatter, float, 0.0)
-    centre = _point(position)
+    center = _point(position)
     if link is None and type(node.data) is dict:
         node.complain("the entry names no template.\n  Add 'template: NAME'.")
     name = library.named(link) if link else None
@@ -62,8 +62,8 @@ def _read_entry(node: Node, library: Library, reader: SpecReader, position_name:
             fault = f'{position_name!r} is no component with' if position_name else "can't tell which component holds"
             placed.complain(f"{fault} a position.\n  Name one with x and y, or a vector, in the conf's SCENE_POSITION.")
             return None
-        placer = Placer(info, centre, radius)
-        if centre.z is not None and not placer.has_z:
+        placer = Placer(info, center, radius)
+        if center.z is not None and not placer.has_z:
             placed.complain(f'{info.name} has no z.\n  Give two numbers.')
         spec.listed[info.family] = info
         parts = reader.parts(spec, _RESERVED)

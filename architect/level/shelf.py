@@ -12,7 +12,7 @@ from .document import Document
 from .files import DataFiles
 from .library import Library
 from .scene import Entry, read_scene
-from .template import Part
+from .template import Part, Template
 
 
 @Service
@@ -29,6 +29,13 @@ class Shelf:
         entries = (entry.template for scene in self.scenes.value.values() for entry in scene)
         for template in (*self.library.value.templates.values(), *entries):
             yield from template._parts
+
+    def unfinished(self) -> Iterator[tuple[Template, list[str]]]:
+        """Each template that leaves fields without a default for the spawn to give, and those as 'Class.field'."""
+        for template in self.library.value.templates.values():
+            parts = template._parts
+            if lacks := [f'{p.info.name}.{name}' for p in parts for name in p.record.required if name not in p.values]:
+                yield template, lacks
 
     def _read_templates(self, documents: list[Document]) -> Library:
         return Library(self._codec, documents)

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from ..base.codec import Codec, CodecError, Record
+from ..base.source import label
 from ..base.spelling import did_you_mean
 from ..component.info import ComponentInfo, info_of_instance
 from .components import FromTemplate
 from .document import Node
 from .fresh import fresh_fields
 from .problems import TemplateError
+
+T = TypeVar('T')
 
 
 @dataclass(eq=False)
@@ -36,9 +39,9 @@ class Part:
 class Template:
     """A template with all that it inherits. It stays as it is when the files are reloaded."""
 
-    def __init__(self, name: str, label: str, node: Node, parts: list[Part]) -> None:
+    def __init__(self, name: str, kind: str, node: Node, parts: list[Part]) -> None:
         self.name = name
-        self.type = label
+        self.type = kind
         self._parts = parts
         self._node = node
 
@@ -49,6 +52,17 @@ class Template:
     def components(self) -> list[Any]:
         """The classes that it lists, then those that they require."""
         return [part.info.cls for part in self._parts]
+
+    def get(self, cls: type[T]) -> T:
+        """A new component of that class with the template's values, as for showing a price."""
+        part = next((part for part in self._parts if issubclass(part.info.cls, cls)), None)
+        if part is None:
+            names = ', '.join(part.info.name for part in self._parts) or 'none'
+            raise TemplateError(f'{self.name!r} ({self._node.where}) has no {label(cls)}.\n  Its components: {names}.')
+        try:
+            return cast(T, part.record.build(part.fresh()))
+        except CodecError as error:
+            raise TemplateError(f"Can't read {self.name!r} ({self._node.where}): {error.problem}") from error.__cause__
 
     def build(self, /, *extra: object, **overrides: Any) -> list[Any]:
         """New components for `world.spawn`, which share nothing mutable with any others. See `Templates.spawn`."""
@@ -83,6 +97,8 @@ class Template:
             takers = self._takers[key] if is_field else [part for part in self._parts if part.info.name == key]
             if not takers:
                 advice = did_you_mean(key, [*self._takers, *(part.info.name for part in self._parts)])
+                if key == 'position':
+                    advice = '\n  Give the component itself, or use templates.build, which takes position=.'
                 raise self._error(f'none of its components has a field {key!r}.{advice}')
             if parts is not self._parts and not (takers := [part for part in takers if part in parts]):
                 raise self._error(f'{key}= is for a component that was given whole.\n  Set the value on that one.')

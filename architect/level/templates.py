@@ -16,6 +16,7 @@ from ..core.conf import Conf, names_key
 from .components import FromTemplate, InScene, LoadedScenes
 from .document import Document
 from .files import DataFiles, PathLike
+from .placing import Placer, Point, position_component
 from .problems import TemplateError
 from .shelf import Shelf
 from .template import Template
@@ -29,6 +30,7 @@ class Templates:
 
     def __init__(self, world: World, conf: Conf, files: DataFiles, shelf: Shelf) -> None:
         self._world, self._files, self._shelf, self._library = world, files, shelf, shelf.library
+        self._conf = conf
         for cls in (FromTemplate, InScene, LoadedScenes):  # so that a query's text can name them
             world.components.register(cls)
         self._library.add(*conf['TEMPLATES'])
@@ -57,12 +59,16 @@ class Templates:
         """Makes an entity. Each `extra` component is added, in the place of the template's own of that family.
 
         An override is a field, which goes to each component that has it, or a component's name with a dict of fields.
+        Where no field has that name, `position=(x, y)` places it as a scene would.
         """
-        return self._world.spawn(*self[name].build(*extra, **overrides))
+        return self._world.spawn(*self.build(name, *extra, **overrides))
 
     def build(self, name: str, /, *extra: object, **overrides: Any) -> list[Any]:
         """The components that `spawn` would give its entity."""
-        return self[name].build(*extra, **overrides)
+        template = self[name]
+        if 'position' in overrides and 'position' not in template._takers:
+            return self._build_at(template, overrides.pop('position'), extra, overrides)
+        return template.build(*extra, **overrides)
 
     def check_field(self, cls: type, name: str, check: Callable[[Any], object]) -> Handle:
         """Gives `check` each value that a template or a scene has for that field, now and at every later load.
@@ -74,6 +80,33 @@ class Templates:
             raise UsageError(f'{cls.__name__} has no field {name!r}.{did_you_mean(name, fields)}')
         # As a set with no files of its own, it runs after the sets that `check` may look into.
         return self._files.register(partial(_check_values, self._shelf, cls, name, check))
+
+    def _build_at(self, template: Template, at: Any, extra: tuple[object, ...], overrides: dict[str, Any]) -> list[Any]:
+        held = [part.info for part in template._parts]
+        known = map(component_info, self._world.components.values())
+        info = position_component(held, known, self._conf.get('SCENE_POSITION'))
+        if info is None:
+            raise template._error(
+                "there is no telling which component holds position=.\n  Name one in the conf's SCENE_POSITION."
+            )
+        if any(isinstance(component, info.family) for component in extra):
+            raise template._error(f'it was given both position= and a {info.name}.\n  Remove one.')
+        codec = self._library.value.codec
+        try:
+            point = Point(*(codec.decode(axis, float) for axis in at))
+        except (CodecError, TypeError):
+            raise template._error(f'position= takes (x, y) or (x, y, z), not {at!r}.') from None
+        placer = Placer(info, point, 0)
+        if point.z is not None and not placer.has_z:
+            raise template._error(f'{info.name} has no z.\n  Give two numbers.')
+        if info in held:
+            return template.build(*extra, **overrides | {info.name: placer.at(0, 0) | overrides.get(info.name, {})})
+        try:
+            record = codec.record(info.cls)
+            position = record.build(record.decode_fields(placer.at(0, 0)))
+        except CodecError as error:
+            raise template._error(f'position=: {error}') from error.__cause__
+        return template.build(*extra, position, **overrides)
 
 
 def _check_values(shelf: Shelf, cls: type, name: str, check: Callable[[Any], object], _: list[Document]) -> None:

@@ -8,13 +8,13 @@ import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from architect.level import parsing, read_yaml
+from architect.level import read_yaml
 
 
 @pytest.fixture(params=['libyaml', 'python'])
 def read(request, write, monkeypatch):
     if request.param == 'python':
-        monkeypatch.setattr(parsing, '_LOADER', yaml.SafeLoader)
+        monkeypatch.delattr(yaml, 'CSafeLoader', raising=False)
 
     def read(content, hint=Any):
         document = read_yaml(write('d.yaml', content))

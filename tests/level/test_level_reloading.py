@@ -1,9 +1,10 @@
+from itertools import count
 from pathlib import Path
 
 import pytest
 
 from architect import Component, Subsystem, SubsystemManager
-from architect.cli import main, watching
+from architect.cli import main
 from architect.level import DataFiles, Scenes, Templates
 
 
@@ -111,7 +112,7 @@ def game(project):
 
 @pytest.mark.parametrize(('options', 'printed'), [(['--watch'], '1 20 20 3000000'), ([], '1 1 1 1')])
 def test_watch_reloads_good_edits_and_outlives_a_broken_one(game, capsys, monkeypatch, options, printed):
-    monkeypatch.setattr(watching, '_SECONDS_BETWEEN_LOOKS', 0)
+    monkeypatch.setattr('time.monotonic', count().__next__)  # so that the watcher looks on every tick
     assert main(['run', game({}), '--ticks', '16', *options]) == 0
     out, err = capsys.readouterr()
     assert out.split() == printed.split()
@@ -137,3 +138,23 @@ def test_check_reports_the_data_and_not_the_crash_that_it_caused(game, capsys):
 def test_check_lists_the_files_that_it_read(game, capsys):
     assert main(['check', game({})]) == 0
     assert 's.yaml' in capsys.readouterr().out
+
+
+@pytest.mark.parametrize('crashes', [False, True])
+def test_a_file_that_is_no_yaml_causes_no_complaints_from_the_loaders_that_depend_on_it(boot, write, mistakes, crashes):
+    manager = boot('rat: {components: [Monster]}', Monster)
+    files, templates = manager.get(DataFiles), manager.get(Templates)
+
+    def read_waves(documents):
+        for node in documents[0].root.sequence():
+            if (name := node.decode(str)) not in templates:
+                node.complain(templates[name] if crashes else 'no such creep.')
+
+    files.register(read_prices, write('prices.yaml', 'potion: 1'))
+    files.register(read_waves, write('waves.yaml', '[rat, rat]'))
+    write('t.yaml', 'rat:\n  hp: 1\n components: [Monster]')
+    write('prices.yaml', 'potion: lots')
+    assert [problem.partition(':')[0] for problem in mistakes(files.reload)] == ['prices.yaml', 't.yaml']
+    write('t.yaml', 'bat: {components: [Monster]}')
+    write('waves.yaml', '[bat]')
+    assert len(mistakes(files.reload)) == 1
