@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_check_lists_tasks_in_running_order_and_each_query_without_a_tick(project, architect):
     project(
         """
@@ -58,3 +61,73 @@ def test_check_fails_on_an_error_that_the_project_would_only_log(project, archit
     result = architect('check')
     assert result.returncode == 1
     assert 'ValueError: no level' in result.stderr
+
+
+def sections(result):
+    assert result.returncode == 0, result.stderr
+    return {title: rows for title, *rows in map(str.splitlines, result.stdout.split('\n\n'))}
+
+
+def test_check_notes_what_would_never_run_or_could_not_spawn(project, architect, tmp_path):
+    project(
+        """
+        from architect.host import Interpolation
+
+        @Component
+        class Tower:
+            cost: int
+
+        @Subsystem
+        class Game:
+            def __init__(self, smooth: Interpolation): ...
+
+            @Query(Tower)
+            def fire(self, tower): ...
+
+            @EventListener('Sold')
+            @Query(Tower)
+            def sell(self, tower): ...
+
+            @Command(permission='admin')
+            def give(self, gold: int): ...
+        """,
+        "TEMPLATES = ['towers.yaml']\nPLUGINS = ['$vendor.health']",
+    )
+    (tmp_path / 'towers.yaml').write_text('free: {components: [Tower]}\narrow: {extends: free, cost: 1}')
+    for name in ('creeps.py', 'test_creeps.py'):
+        (tmp_path / name).write_text('1 / 0\n@architect.Subsystem()\nclass Creeps: ...')
+    result = architect('check')
+    found = sections(result)
+    assert [row.split()[0] for row in found['Queries'] if 'not scheduled' in row] == ['Game.fire']
+    assert found['Text commands'] == ["  give <gold>  Game.give  needs 'admin'"]
+    assert found['Notes'] == [
+        '  creeps.py declares Creeps, but the conf does not list it.',
+        '  towers.yaml:1: free lacks Tower.cost, which each spawn must then give.',
+    ]
+    assert found['Subsystems'][0].split() == ['HealthSystem', '$vendor.health']
+    assert [word for word in ('Endpoint', 'Logins', 'interpolation.py') if word in result.stdout] == []
+
+
+@pytest.mark.parametrize(
+    ('mark', 'logins'),
+    [
+        ('', 'Anyone may join: no method is marked @Authenticate.'),
+        ('@Authenticate', 'Game.admit (game.py:8) checks them.'),
+    ],
+)
+def test_check_lists_remote_methods_and_says_who_checks_logins(project, architect, mark, logins):
+    project(
+        f"""
+        from architect.remote import Authenticate
+        @SubsystemServer
+        class Game:
+            @Remote
+            def attack(self) -> None: ...
+
+            {mark}
+            def admit(self, credentials: str) -> bool: ...
+        """
+    )
+    found = sections(architect('check'))
+    assert (found['Remote methods'], found['Logins']) == (['  Game.attack  game.py:5'], [f'  {logins}'])
+    assert found['Each tick (20 Hz)'][0].split()[:3] == ['Receive', 'Endpoint._receive', 'architect']
