@@ -10,15 +10,19 @@ from typing import Any
 import numpy as np
 import pytest
 
-from architect import ChildOf, Component, Entity, field
+from architect import ChildOf, Component, Entity, Subsystem, field
+from architect.fsm import StateNode, StateTree
+from architect.host import Shape, Sprite
 from architect.level import FromTemplate, InScene, Scenes
 from architect.persistent import Store, import_entities, restore
 from architect.plugins.ai import AIBrain, AIManager, Awake, Faction, Player, Watched
+from architect.plugins.animation import AnimationSystem, Animator, Clip, Clips
 from architect.plugins.attr import Attrs
 from architect.plugins.attributes import Attributes
 from architect.plugins.combat import Combat, Recovering
 from architect.plugins.cooldown import Cooldown, Cooldowns
 from architect.plugins.dialogue import Dialogue, DialogueProgress
+from architect.plugins.fsm import DefineTree, StateMachine, StateMachines
 from architect.plugins.health import DeathEvent, Health, KeepCorpse, Unhealable
 from architect.plugins.inventory import Inventory, ItemStack, SlotInventory, StackInventory
 from architect.plugins.loot import Drop, DropTimer, Loot, LootEntry
@@ -195,3 +199,38 @@ def test_a_version_1_fight_goes_on(fight):
     assert fight.get(SquadSystem)['pack'].leader == 3
     assert fight.world.get(1, Attributes).speed.value == 100
     assert fight.world.get(1, Transform).point == (5, 10)
+
+
+@Subsystem
+class Stage:
+    def __init__(self, clips: Clips):
+        clips.add(
+            Clip('walk', frames=range(4), fps=4, mode='loop'),
+            Clip('grow', curves={'Sprite.scale': [(0, 1), (2, 3)]}, layer=1),
+        )
+
+    @DefineTree('guard')
+    def guard(self) -> StateTree:
+        patrol = StateNode('patrol', [StateNode('walk', on={'noise': 'look'}), StateNode('look', on={'noise': 'walk'})])
+        return StateTree([patrol], context={'post': 'gate'})
+
+
+def test_the_looks_clips_and_state_machines_of_version_1_load_and_go_on(start_manager, tmp_path, caplog):
+    """Half a second in: the guard, 1, walks and grows, and has heard a noise."""
+    manager = start_manager(Stage, conf={'PLUGINS': ['$vendor.fsm', '$vendor.animation'], 'TICK_RATE': 16})
+    with opened('version_1_looks.db', tmp_path) as store:
+        store.load(manager)
+    world = manager.world
+    sprite, machine, animator = (world.get(1, cls) for cls in (Sprite, StateMachine, Animator))
+    assert world.get(2, Shape) == Shape('rect', (1, 2, 3), (4, 5), outline=2, layer=-1, alpha=0.5, offset=(6, 7))
+    assert sprite == Sprite('guard.png', 2, 3, 1.5, flip=True, angle=0.25, tint='gold', alpha=0.75, offset=(0, -8))
+    assert (machine.tree, machine.path, machine.context) == ('guard', 'patrol/look', {'post': 'gate'})
+    assert machine.state_contexts['patrol'] == {'laps': 3}
+    assert animator.rest == {'Sprite.frame': 0, 'Sprite.scale': 1}
+    walk = manager.get(AnimationSystem).playing(1)
+    assert (walk.clip, walk.time, walk.fade, walk.ease) == ('walk', 0.5, 0.25, 'quad_out')
+    assert not caplog.records  # nothing was kept unread
+
+    manager.events.emit('noise', {'entity': 1})
+    manager.run(0.25)
+    assert (sprite.frame, sprite.scale, manager.get(StateMachines).tree_of(1).path) == (3, 1.75, 'patrol/walk')

@@ -124,12 +124,13 @@ class Clips:
     """Only names are saved and sent, so a server and its clients each need the clips."""
 
     def __init__(self, fields: Fields, files: DataFiles, settings: AnimationPlugin.Settings) -> None:
-        self._fields, self._files, self._settings = fields, files, settings
+        self._fields, self._settings = fields, settings
         self._added: dict[str, Clip] = {}
         self._missed: set[str] = set()
+        self._read = files.register(self._read_files)  # empty so far, for a constructor that adds clips
 
     def on_init(self) -> None:
-        self._read = self._files.register(self._read_files, *self._settings.files)
+        self._read.add(*self._settings.files)
 
     def add(self, *clips: Clip) -> None:
         for clip in clips:
