@@ -44,7 +44,7 @@ class LogWatch(logging.Handler):
         self.findings, self.source = findings, source
 
     def emit(self, record: logging.LogRecord) -> None:
-        if record.getMessage().startswith('A one-way call'):  # it has no reply, so the log is meant to tell of it
+        if record.getMessage().startswith('A one-way '):  # it has no reply, so the log is meant to tell of it
             self.findings.count('Logged', 'bad one-way call')
         else:
             self.findings.expect('log', False, f'{self.source}: {self.format(record)}')

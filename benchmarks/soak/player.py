@@ -73,4 +73,4 @@ class Player(Bot):
         line = await self.rpc.invoke('Visit.talk', merchant)
         if line.choices:
             await self.rpc.invoke('Visit.choose', merchant, self.random.choice(line.choices).id)
-        await self.rpc.invoke('Visit.buy', merchant, self.random.choice(['potion', 'shield']))
+        await self.rpc.invoke('Visit.buy', merchant, 'potion' if self.my(Inventory).count('shield') else 'shield')

@@ -35,7 +35,7 @@ class Seat:
 
     def stay(self) -> Script:
         """One connection from start to end, so that what it gathers shows."""
-        join(self.client, self.stage.url, 'resident')
+        join(self.client, self.stage.url, credentials='resident')
         losses: list[Disconnected] = []
         self.client.events.on(Disconnected, losses.append)
         while not self.stage.is_over:
@@ -49,7 +49,7 @@ class Seat:
                 self.names.append(f'Player {self.number}.{len(self.names)}')
             self.name = self.random.choice(self.names[-3:])
             if fate == 'leave':  # it needs no wire to cut, so it uses the framework's own socket
-                join(self.client, self.stage.url, self.name)
+                join(self.client, self.stage.url, credentials=self.name)
             if (yield from self.get_in()):
                 yield from self.stage.linger(self.random.uniform(1, 60))
                 self.stage.findings.count('Visits', fate.replace('_', ' '))
@@ -73,7 +73,7 @@ class Seat:
     def get_in(self) -> Script:
         def is_in() -> bool:
             if self.rpc.state == 'offline':  # it had given up
-                self.rpc.connect(self.dial, self.name)
+                self.rpc.connect(self.dial, credentials=self.name)
             return self.rpc.state == 'connected'
 
         return self.stage.until(is_in, 'sessions', f'{self.name} to get in')
