@@ -176,7 +176,7 @@ def test_a_shared_base_may_have_its_heirs_on_the_other_side(project, needs):
     files = {
         'conf.py': "MOD_MODULES = ['shared']\nMOD_CLIENT_MODULES = ['hud']",
         'shared.py': f'{HEAD}class Base:\n{MARKED}',
-        'hud.py': subsystem('Hud(Base)', f'import {needs}\nfrom shared import Base'),
+        'hud/bars.py': subsystem('Hud(Base)', f'import {needs}\nfrom shared import Base'),
     }
     assert names(create_server(project(files))) == []
 

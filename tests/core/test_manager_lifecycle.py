@@ -282,3 +282,13 @@ def test_a_game_that_paused_at_its_end_restarts_unpaused(start_manager):
     manager.request_reset()
     manager.tick(3)
     assert (manager.time.paused, manager.time.tick) == (False, 2)
+
+
+def test_a_world_without_a_manager_has_no_instance_in_its_observers():
+    @Component
+    class Torch: ...
+
+    world = World()
+    world.on_add(Torch, lambda entity, torch: SubsystemManager.get_instance())
+    with pytest.raises(UsageError, match='No manager is running'):
+        world.spawn(Torch())

@@ -80,3 +80,10 @@ def test_a_refused_load_leaves_nothing(fill, error):
 def test_an_id_that_no_array_could_hold_is_refused(entity):
     with pytest.raises(UsageError, match='An entity id is from 1'):
         World().loading().put(entity)
+
+
+def test_an_entity_is_not_given_one_component_by_two_calls():
+    load = World().loading()
+    load.put_many([1, 2], {Name: [Name('a'), Name('b')]})
+    with pytest.raises(ComponentError, match='one was given two'):
+        load.put_many([2], {Name: [Name('c')]})

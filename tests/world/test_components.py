@@ -294,3 +294,13 @@ def test_a_constructor_that_sets_what_is_no_field_is_refused_where_it_is_declare
             def __init__(self, x, y, log):
                 log.last = self.x = x
                 self.y = y
+
+
+def test_a_nested_class_is_not_taken_for_a_field_without_a_type():
+    @Component
+    class Door:
+        class Hinge: ...
+
+        is_open: bool = False
+
+    assert not Door().is_open

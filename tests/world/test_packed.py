@@ -138,3 +138,8 @@ def test_a_wrong_bulk_call_is_refused_and_changes_nothing(world, call, error, me
     with pytest.raises(error, match=message):
         call(world)
     assert [world.components_of(entity) for entity in world] == [[Bag()]] * 2
+
+
+def test_a_single_number_is_no_column():
+    with pytest.raises(UsageError, match='needs 2 values'):
+        World().spawn_many(2, Body(), columns={Body: {'x': 1.5}})
