@@ -13,9 +13,8 @@ PLAN += [('cannon', 11, 4), ('cannon', 12, 4)]
 
 
 @pytest.fixture
-def manager(start_manager, tmp_path):
+def manager(start_manager):
     manager = start_manager(conf=PROJECT)
-    manager.get('Hud').save_file = tmp_path / 'towers.db'
     return manager
 
 
@@ -88,7 +87,6 @@ def test_a_loaded_game_goes_on_exactly(manager, start_manager):
     assert game_of(manager).sent
     manager.events.emit(KeyDown('f5'))
     other = start_manager(conf=PROJECT)
-    other.get('Hud').save_file = manager.get('Hud').save_file
     other.events.emit(KeyDown('f9'))
     for _ in range(200):
         manager.tick()

@@ -36,6 +36,9 @@ class HoldsAKey(ClientSubsystem):
         self.first = {}
 
     def on_update(self, dt: float) -> None:
+        if self.all_are('seen'):  # first, as the other player may have left by now
+            print('all moved')
+            self.manager.request_stop()
         rows = self.world.query(Position, having=[Player, Shape])
         if len(rows) < PLAYERS:
             return
@@ -47,9 +50,6 @@ class HoldsAKey(ClientSubsystem):
             self.events.emit(KeyDown('up' if max(self.first.values()) > 0 else 'down'))  # away from the edge
         if all(at.y != self.first[entity] for entity, at in rows):
             Path(f'seen.{self.name()}').touch()
-        if self.all_are('seen'):
-            print('all moved')
-            self.manager.request_stop()
 
     def name(self):
         return self.manager.get(Rpc).id if PLAYERS > 1 else 'alone'

@@ -169,8 +169,9 @@ def _commands(manager: SubsystemManager) -> Iterator[Row]:
 def _unlisted_modules(conf: Conf, classes: list[type]) -> Iterator[Row]:
     files = (getattr(sys.modules.get(cls.__module__), '__file__', None) for cls in classes)
     scanned = {Path(file).resolve() for file in files if file}
+    folders = {conf.folder, *(path.parent for path in scanned)}  # any other may hold tools or benchmarks
     for path, names in declarations_under(conf.folder):
-        if path.resolve() not in scanned and not is_framework(str(path)):
+        if path.resolve() not in scanned and path.resolve().parent in folders and not is_framework(str(path)):
             yield (f'{place(path)} declares {", ".join(names)}, but the conf does not list it.',)
 
 

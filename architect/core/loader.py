@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 BUNDLED = 'architect.plugins'
 ENTRY_POINT_GROUP = 'architect.plugins'
+_DEFINED_FOR = {'architect.host.appearance': f'{BUNDLED}.appearance'}
+"""Components that are a plugin's, but lie below it, beside the host that draws them."""
 
 
 @dataclass
@@ -74,7 +76,10 @@ class PluginLoader:
 
     def refuse_if_off(self, component: type) -> None:
         """Raises for a component whose plugin could be enabled by name, and isn't."""
-        parts = component.__module__.split('.')
+        home = component.__module__
+        if home in _DEFINED_FOR:
+            home = importlib.import_module(_DEFINED_FOR[home]).__name__
+        parts = home.split('.')
         for length in range(len(parts), 0, -1):
             module = sys.modules.get('.'.join(parts[:length]))
             if module and (spec := self._spec_of(module)) and (plugins := _plugins_in(module)):

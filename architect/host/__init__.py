@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ..remote import Interpolation
 from .appearance import Shape, Sprite
 from .audio import Audio
 from .colors import Color
@@ -54,7 +53,6 @@ __all__ = [
     'GamepadDown',
     'GamepadUp',
     'Images',
-    'Interpolation',
     'KeyDown',
     'KeyUp',
     'MouseDown',

@@ -11,6 +11,5 @@ class AppearancePlugin(PluginBase):
     """Shape and Sprite, the components that the window draws."""
 
     def __init__(self, world: World) -> None:
-        # Before any plugin is attached, as `$vendor.event` refuses them from then on.
         for cls in (Shape, Sprite):
             world.components.register(cls)

@@ -5,3 +5,4 @@ MOD_MODULES = ['components', 'rules']
 MOD_CLIENT_MODULES = ['view']
 PLUGINS = ['$vendor.appearance']
 TEMPLATES = ['data/creeps.yaml', 'data/towers.yaml']
+SAVE_FILE = 'towers.db'

@@ -1,8 +1,9 @@
 """What the player sees and presses. It never imports pygame, because `architect run` boots it too."""
 
-from architect import CommandError, Conf, Entity, EventListener, Query, Sched, SubsystemClient
-from architect.host import Camera, DebugShapes, Display, Interpolation, MouseDown, Shape
+from architect import CommandError, Entity, EventListener, Query, Sched, SubsystemClient
+from architect.host import Camera, DebugShapes, Display, MouseDown, Shape
 from architect.persistent import SaveError, Store
+from architect.remote import Interpolation
 from architect.ui import UiDef, UiSubsystem
 
 from .components import Creep, Game, Position
@@ -15,11 +16,10 @@ HUD_HEIGHT = 112  # pixels
 
 @UiDef('hud.yaml')
 class Hud(UiSubsystem):
-    def __init__(self, game: Game, level: Level, towers: Towers, camera: Camera, conf: Conf) -> None:
-        self.game, self.level, self.towers, self.camera = game, level, towers, camera
+    def __init__(self, game: Game, level: Level, towers: Towers, camera: Camera, store: Store) -> None:
+        self.game, self.level, self.towers, self.camera, self.store = game, level, towers, camera, store
         self.shop = [{'kind': kind, 'cost': tower.cost} for kind, tower in towers.kinds.items()]
         self.kind, self.notice = next(iter(towers.kinds)), 'Click on the grass to build.'
-        self.save_file = conf.folder / 'towers.db'
 
     @property
     def wave(self) -> str:
@@ -52,14 +52,12 @@ class Hud(UiSubsystem):
         self.manager.request_reset()
 
     def save(self) -> None:
-        with Store(self.save_file) as store:
-            store.save(self.manager)
+        self.store.save(self.manager)
         self.notice = 'Saved.'
 
     def load(self) -> None:
         try:
-            with Store(self.save_file) as store:
-                store.load(self.manager)
+            self.store.load(self.manager)
             self.notice = 'Loaded.'
         except SaveError:
             self.notice = 'No save could be loaded.'

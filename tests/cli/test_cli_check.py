@@ -71,7 +71,7 @@ def sections(result):
 def test_check_notes_what_would_never_run_or_could_not_spawn(project, architect, tmp_path):
     project(
         """
-        from architect.host import Interpolation
+        from architect.remote import Interpolation
 
         @Component
         class Tower:
