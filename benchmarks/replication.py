@@ -13,8 +13,7 @@ from typing import Any
 import msgspec
 
 from architect import Component, SubsystemManager, World
-from architect.remote import Replication, Rpc, wire
-from architect.remote.link import MemoryLink
+from architect.remote import MemoryLink, Replication, Rpc, wire
 
 from .harness import OURS, Case, Side, as_ratio, report
 

@@ -74,7 +74,7 @@ def test_a_server_and_two_clients_in_separate_processes_share_out_the_coins():
 
     with ExitStack() as processes:
         url = next(line.split()[-1] for line in start('serve', '--port', '0').stdout if 'ws://' in line)
-        clients = [start('run', '--connect', url, '--login', f'"{name}"') for name in ('ann', 'bob')]
+        clients = [start('run', '--connect', url, '--login', name) for name in ('ann', 'bob')]
         outputs = [client.communicate(timeout=60)[0] for client in clients]
     scores = [dict(re.findall(r'(ann|bob) (\d+)', output.partition('Scores:')[2])) for output in outputs]
     assert scores[0] == scores[1]

@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from .. import host
 from ..base.errors import UsageError
 from ..core.manager import SubsystemManager
 from ..remote import Connected, Disconnected, RemoteError
-from ..room import join_room
 from .terminal import as_text, err
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--connect', metavar='URL', help="run the client's side only, and join this server")
     parser.add_argument('--room', metavar='KIND_OR_ADDRESS', help='on a server of rooms, which to join')
-    parser.add_argument('--login', metavar='JSON', type=_json, help="the credentials for the server's @Authenticate")
+    parser.add_argument('--login', metavar='TEXT', type=credentials, help="text or JSON for the server's @Authenticate")
 
 
 def check(args: argparse.Namespace) -> None:
@@ -46,15 +46,20 @@ def joined(manager: SubsystemManager, args: argparse.Namespace) -> Iterator[Call
 
     manager.events.on(Connected, on_connected)
     manager.events.on(Disconnected, on_disconnected)
-    visit = join_room(manager, args.connect, args.room, args.login)
-    visit.joined.add_done_callback(lambda login: login.exception())  # a failure is raised below, so needn't be logged
+    visit = host.join(manager, args.connect, credentials=args.login, room=args.room)
+    visit.add_done_callback(lambda login: login.exception())  # a failure is raised below, so needn't be logged
     yield lambda: bool(endings)
     if endings and endings[0].code != 'left':
         raise endings[0]
 
 
-def _json(text: str) -> Any:
+def credentials(text: str) -> Any:
+    """An argparse type: JSON, or else the text itself."""
     try:
-        return json.loads(text)
+        return json.loads(text, parse_constant=str)
     except ValueError:
-        raise argparse.ArgumentTypeError('must be JSON, such as \'"a token"\' or \'{"name": "ada"}\'') from None
+        if text.lstrip().startswith(('{', '[', '"')):
+            raise argparse.ArgumentTypeError(
+                'begins like JSON, but is not. An object looks like {"name": "ada"}, quoted for your shell'
+            ) from None
+        return text

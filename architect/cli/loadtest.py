@@ -1,12 +1,12 @@
 """Play a project's bots against its rooms over real sockets, and report how the server bore it."""
 
 import argparse
-import json
 import math
 from typing import TYPE_CHECKING
 
 from ..base.errors import UsageError
 from .interrupts import stop_signals
+from .joining import credentials
 from .options import add_project
 from .serving_rooms import check_cluster
 from .terminal import as_text, counted, err, out, print_section
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add('--bots', metavar='MODULE', default='bot', help='run in place of MOD_CLIENT_MODULES (default: bot)')
     add('--kind', help='the kind of room (default: the first in ROOMS that has seats)')
-    add('--login', metavar='JSON', type=_login, help="each bot's credentials; {n} stands for its number")
+    add('--login', metavar='TEXT', type=_login, help="each bot's credentials; {n} stands for its number")
     add('--url', help='test the server that is running there, and start none')
     add('--workers', metavar='N', type=_count, help='start N processes; needs --redis')
     add('--redis', metavar='URL', help="use this Redis, under keys of the test's own that are deleted afterwards")
@@ -120,8 +120,5 @@ def _seconds(text: str) -> float:
 
 
 def _login(text: str) -> str:
-    try:
-        json.loads(text.replace('{n}', '1'))
-    except ValueError:
-        raise argparse.ArgumentTypeError('must be JSON, such as \'{"name": "bot{n}"}\'') from None
+    credentials(text.replace('{n}', '1'))
     return text

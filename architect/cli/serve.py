@@ -5,7 +5,9 @@ import ssl
 
 from .. import host
 from ..base.errors import UsageError
-from . import playing, serving_rooms
+from ..persistent import Store
+from ..remote.endpoint import Endpoint
+from . import notices, playing, serving_rooms
 from .options import whole_number
 from .terminal import out
 
@@ -28,7 +30,11 @@ def execute(args: argparse.Namespace) -> int:
     manager = playing.manager_for(args, 'server', ON_ERROR='log')
     if serving_rooms.is_wanted(args, manager.conf):
         return serving_rooms.serve(args, manager.conf, tls)
+    sessions = manager.get(Endpoint).server  # before the load, which may hold avatars
+    assert sessions is not None
     with playing.started(manager, args, 'Serving') as asked_to_stop:
+        notices.of_logins({'': sessions.logins.guard_name})
+        notices.of_world_saves(None if args.save is None else manager.get(Store))
         # The port closes as the manager stops: after the goodbyes and the save.
         server = host.listen(manager, args.host, args.port, tls=tls, origins=args.origin)
         out.print(f'Listening on {server.url}')

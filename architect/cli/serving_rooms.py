@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 from ..base.errors import UsageError
 from ..core.conf import Conf
 from ..persistent.lock import playing_from
-from ..room.kinds import Kinds
+from ..room.kinds import Kinds, with_rooms
+from . import notices
 from .interrupts import stop_signals
 from .options import whole_number
 from .supervising import supervise
@@ -22,7 +23,6 @@ from .terminal import err, out
 if TYPE_CHECKING:
     from ..room.storage import Storage
 
-_DEFAULT_ROOMS = {'room': {'seats': 16}}
 DEFAULT_FILE = 'rooms.db'
 _FOR_ONE_WORLD = {
     **dict.fromkeys(('console', 'profile', 'trace', 'watch'), 'Use it with architect run.'),
@@ -48,11 +48,6 @@ def is_wanted(args: argparse.Namespace, conf: Conf) -> bool:
     return bool(kinds or args.rooms or args.redis or args.public_url or args.workers is not None)
 
 
-def with_rooms(conf: Conf) -> Conf:
-    """A project that names no kinds gets one."""
-    return Conf(conf, overrides={'ROOMS': conf.get('ROOMS') or _DEFAULT_ROOMS})
-
-
 def check_cluster(args: argparse.Namespace) -> None:
     if (args.workers or 1) > 1 and not args.redis:
         raise UsageError('Several workers need a directory that they share.\n  Add --redis redis://127.0.0.1:6379.')
@@ -66,7 +61,10 @@ def serve(args: argparse.Namespace, conf: Conf, tls: ssl.SSLContext | None) -> i
 
     _check(args)
     worker = Worker(with_rooms(conf), _storage(args, conf))
-    worker.try_each_kind()
+    guards = worker.try_each_kind()
+    if not args.supervised:
+        notices.of_logins(guards)
+        notices.of_rooms_saves(None if args.redis else _file(args, conf), conf)
     if (args.workers or 1) > 1 and not args.supervised:
         return supervise(args.argv, args.workers, args.port)
     supervisor_gone = threading.Event()

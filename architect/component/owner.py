@@ -1,11 +1,25 @@
-"""`Owner`. It lies here so that both saves and replication can know it."""
+"""`Owner` and `Avatar`. They lie here so that both saves and sessions can know them."""
 
 from .declare import Component
+from .fields import field
+
+
+def _check_player(player: object) -> None:
+    if isinstance(player, bool) or not isinstance(player, int | str):
+        raise TypeError("it takes a player's id, as in caller.id.")
 
 
 @Component(name='architect.Owner')  # a game may well have an Owner of its own
 class Owner:
     """Makes an entity a player's, as their avatar is: they always see it, with its `replicate='owner'` components."""
 
-    player: int | str
+    player: int | str = field(validator=_check_player)
+    """A `Caller.id`."""
+
+
+@Component(name='architect.Avatar')
+class Avatar:
+    """Setting `caller.entity` puts it on that entity. By it the player gets the entity back, after a login or load."""
+
+    player: int | str = field(validator=_check_player)
     """A `Caller.id`."""

@@ -21,11 +21,11 @@ from ..base.runner import Runner
 from ..core.manager import SubsystemManager
 from ..remote import Rpc
 from ..remote.endpoint import Endpoint
-from ..sched.future import Future
 from ..sched.task import Slot
 from .dialling import dial
 from .listener import SPARE_SOCKETS, Listener, Page
 from .socket_link import SocketLink
+from .visit import Visit
 
 
 def listen(
@@ -43,11 +43,21 @@ def listen(
 
 
 def join(
-    manager: SubsystemManager, url: str, credentials: Any = None, *, tls: ssl.SSLContext | None = None
-) -> Future[None]:
-    """Logs a client in, and brings it back after a drop. The future settles in one of the manager's ticks."""
+    manager: SubsystemManager,
+    url: str,
+    *,
+    credentials: Any = None,
+    room: str | None = None,
+    create: bool = False,
+    tls: ssl.SSLContext | None = None,
+) -> Visit:
+    """Logs a client in, and brings it back after a drop. The future settles in one of the manager's ticks.
+
+    On a server of rooms, `room` is an address, such as 'arena.7', or a kind; by default the first that has seats.
+    A kind leads to the player's own seat or character, or else to any free seat. With `create`, to a new room.
+    """
     limits = on_sockets(manager, 'join').limits
-    return manager.get(Rpc).connect(lambda: dial(url, limits, tls), credentials)
+    return Visit(manager, lambda target: dial(target, limits, tls), url, room, credentials, create=create)
 
 
 class Server:

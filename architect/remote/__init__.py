@@ -11,7 +11,7 @@ Nothing here touches a socket. A host hands over `Link`s, which carry frames; a 
 messages; `ServerSide` and `ClientSide` keep sessions; the `Endpoint` ticks them; `Rpc` is what a game calls.
 """
 
-from ..component.owner import Owner
+from ..component.owner import Avatar, Owner
 from .caller import Audience, Caller
 from .errors import CallTimeout, ConnectionLost, Refused, RemoteError
 from .events import Connected, Disconnected, Dropped, Joined, Left, Resumed
@@ -25,6 +25,7 @@ from .rpc import Rpc
 __all__ = [
     'Audience',
     'Authenticate',
+    'Avatar',
     'CallTimeout',
     'Caller',
     'Connected',

@@ -9,6 +9,7 @@ from ..base.entity import Entity
 from ..event.event import Event
 from ..sched.future import Future
 from . import wire
+from .avatars import Avatars
 from .connection import Connection, Shared, lost
 from .errors import RemoteError
 
@@ -24,8 +25,8 @@ class Caller:
     def __init__(self, shared: Shared, address: str, kick: Callable[[Caller, RemoteError], None]) -> None:
         self.id: int | str = 0
         """What `@Authenticate` returned, or else a number that is unique on this server."""
-        self.entity: Entity | None = None
-        """The player's avatar. The game sets it, the client reads it as `rpc.entity`, and a reset or load clears it."""
+        self.is_guest = True
+        """Whether the server made `id` up."""
         self.data: dict[str, Any] = {}
         """The game's own. It is never sent."""
         self.address = address
@@ -33,6 +34,22 @@ class Caller:
         self._connection: Connection | None = None
         self._shared = shared
         self._kick = kick
+        self._entity: Entity | None = None
+        self._avatars: Avatars | None = None  # only during the session, or an old Caller could undo a new one's
+
+    @property
+    def entity(self) -> Entity | None:
+        """The player's avatar, which the game sets and the client reads as `rpc.entity`.
+
+        While that entity exists, it is set again before the player's next `Joined`, and after a load.
+        """
+        return self._entity
+
+    @entity.setter
+    def entity(self, entity: Entity | None) -> None:
+        self._entity = entity
+        if self._avatars:
+            self._avatars.assign(self.id, entity)
 
     @property
     def connected(self) -> bool:

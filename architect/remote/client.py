@@ -125,6 +125,7 @@ class ClientSide:
         if any(key.name.lower() in facts and not key.accepts(facts[key.name.lower()]) for key in KEYS):
             raise ProtocolError("The limits in the 'welcome' message were wrong.")
         self.state, self.connection, self._attempt = 'connected', connection, None
+        resumed = resumed and self._token is not None  # a login that takes a seat over is new to this client
         self.id, self._token, self.facts, self.entity = id, token, facts, None
         connection.most_bytes = facts.get('max_message_bytes', connection.most_bytes)
         joined, self._joined = self._joined, None

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .contract import Contract
 
 _MOST_TEXT_BYTES = 1000
+_MOST_UNKNOWN_NAMES = 10
 
 
 @dataclass
@@ -42,6 +43,8 @@ class Shared:
     """'bytes_sent', 'bytes_received', 'calls' and 'refused_calls', since the start."""
     caller: Any = None
     """Whoever's message is being handled."""
+    unknown_names: set[str] = field(default_factory=set)
+    """Those that have had a line of their own in the log."""
 
     def emit(self, event: Any) -> None:
         """Emits what the other side has brought about. That must never raise out of the tick."""
@@ -198,7 +201,7 @@ class Connection:
                 except Exception as failure:
                     error = handler.fit_to_show(failure)
             if error is not None:
-                self._refuse(call_id, error)
+                self._refuse(call_id, name, error)
 
         if handler is None:
             answer(None, RemoteError(f'There is no remote method {name[:80]!r} on the {self._side}.', 'unknown'))
@@ -208,21 +211,34 @@ class Connection:
             self.running.append(pending)
             pending.add_done_callback(self.running.remove)
 
-    def _refuse(self, call_id: int | None, error: RemoteError) -> None:
+    def _refuse(self, call_id: int | None, name: str, error: RemoteError) -> None:
         self._shared.counts['refused_calls'] += 1
         if call_id is not None:
             room = int(min(_MOST_TEXT_BYTES, self.most_bytes / 2))
             self.send(wire.pack('error', call_id, error.code, _clipped(error, room)))
         elif error.code in ('unknown', 'arguments', 'busy'):
-            # Nobody else would hear of it. Repeats are folded, so a client can't fill the log.
-            self._shared.runner.report(error_from(error.code, str(error)), 'A one-way call')
+            self._log_mistake(name, error_from(error.code, str(error)))
+
+    def _log_mistake(self, name: str, error: RemoteError) -> None:
+        """Nobody else would hear of it. Repeats of a label are folded, and a client can't make up many labels."""
+        shared, label = self._shared, f'A one-way message to {name[:80]!r} ({error.code})'
+        if error.code == 'unknown' and label not in shared.unknown_names:
+            if len(shared.unknown_names) < _MOST_UNKNOWN_NAMES:
+                shared.unknown_names.add(label)
+                error = RemoteError(f'{error} {shared.contract.hint(name).strip()}'.strip(), error.code)
+            else:
+                label = 'A one-way message'
+        shared.runner.report(error, label)
 
     def _on_reply(self, message: list[Any]) -> None:
         if message[1] not in self._asked:  # timed out, cancelled, or never asked
             return
         future, signature = self._asked[message[1]]
         if message[0] == 'error':
-            self.settle(future, None, error_from(*message[2:4]))
+            failure = error_from(*message[2:4])
+            if failure.code == 'unknown' and signature is None:
+                failure = RemoteError(f'{failure}{self._shared.contract.hint(future.name)}', failure.code)
+            self.settle(future, None, failure)
             return
         try:
             result = (
@@ -237,7 +253,7 @@ class Connection:
         try:
             event = self._shared.contract.decode_event(name, data, self._side)
         except Exception as error:
-            self._refuse(None, RemoteError(f'The event {name[:80]!r}: {error}', 'arguments'))
+            self._refuse(None, name, RemoteError(f'The event {name[:80]!r}: {error}', 'arguments'))
         else:
             if event is not None:
                 self._shared.emit(event)

@@ -101,6 +101,10 @@ class Contract:
             name = self._name_of(function)
         return name, self.signature_of(name, function)  # type: ignore[arg-type]
 
+    def hint(self, name: str) -> str:
+        """A "did you mean" from what this side knows. It is never for the other side to read."""
+        return did_you_mean(name[:80], {*self._declared(), *(known for known, _ in self._signatures)} - {name})
+
     def _is_exposed(self, member: object) -> bool:
         return any(isinstance(mark, self._mark) for mark in marks_of(member))
 

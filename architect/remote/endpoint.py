@@ -7,12 +7,14 @@ from ..base.service import Service
 from ..core.catalog import Catalog
 from ..core.manager import SubsystemManager
 from ..sched.task import Slot
+from .avatars import Avatars
 from .client import ClientSide
 from .clock import Clock
 from .connection import Shared
 from .contract import Contract
 from .limits import Limits
 from .link import MemoryLink
+from .logins import check_guards
 from .replication.replica import Replica, replicated_forms
 from .replication.replication import Replication
 from .server import ServerSide
@@ -23,26 +25,30 @@ class Endpoint:
     """Runs a manager's server, its client or both, at the start and the end of each tick."""
 
     def __init__(self, manager: SubsystemManager, runner: Runner, catalog: Catalog) -> None:
+        if manager.running:
+            check_guards(catalog)
         self.limits = Limits.from_conf(manager.conf)
         self.clock = Clock(manager.time, manager.conf['MAX_CATCH_UP'])
         self.contract = Contract(catalog, manager.events)
         self.contract.schemas.append(lambda: replicated_forms(manager.world, catalog))
         self.shared = Shared(self.contract, self.limits, self.clock, runner, manager.events, manager.tick_sched)
         self._replica = manager.get(Replica)
-        self.server = (
-            ServerSide(self.shared, manager.time, manager.get(Replication)._send) if manager.side != 'client' else None
-        )
+        self.server: ServerSide | None = None
+        if manager.side != 'client':
+            self.server = ServerSide(self.shared, manager.time, Avatars(manager.world), manager.get(Replication)._send)
         self.client = ClientSide(self.shared, self._replica._apply) if manager.side != 'server' else None
         self._manager = manager
         self._loop_back = manager.side == 'both'
         manager.tick_sched.add_task(self._receive, Slot.Receive, always=True)
         manager.tick_sched.add_task(self._send, Slot.Send, always=True)
         manager.PRELOADED.on(lambda _: self.contract.own_schema())  # a mistake fails the boot, and not a login
-        manager.CLEARED.on(lambda _: self._forget_avatars())
+        manager.PRELOADED.on(lambda _: check_guards(catalog))
+        manager.CLEARED.on(lambda _: self.on_load())
         manager.STOPPING.on(self._close)
 
     def on_load(self) -> None:
-        self._forget_avatars()  # in the loaded world, the same id may be someone else's
+        if self.server:
+            self.server.find_avatars()
 
     def seat_own_player(self) -> None:
         """Once, and not during the boot, so that every subsystem is there to hear `Joined`."""
@@ -73,10 +79,6 @@ class Endpoint:
             if self.server:
                 self.client.receive()
             self.client.send()
-
-    def _forget_avatars(self) -> None:
-        for caller in self.server.callers if self.server else ():
-            caller.entity = None
 
     def _close(self, manager: SubsystemManager) -> None:
         if self.server:

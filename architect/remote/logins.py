@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ..base.errors import DeclarationError, UsageError
+from ..base.mark import Mark, marks_of, members_of
 from ..base.method import Method
 from ..base.scope import Handle
+from ..base.source import describe
+from ..core.catalog import Catalog
 from ..sched.future import Future
 from . import wire
 from .caller import Caller
@@ -16,11 +20,32 @@ from .connection import Connection, Shared
 from .errors import ProtocolError, Refused, RemoteError
 from .handler import Handler
 
+log = logging.getLogger('architect')
+
 GUEST_PREFIX = 'guest#'
 """No account's id may begin so, or it could take over a guest's session."""
 
 _MOST_DIFFERENCES = 5
 _WHAT_TO_RETURN = 'Return printable text, a whole number from 0 that fits in 64 bits, True or False.'
+
+Usher = Callable[['Login', int | str | None], None]
+"""Has the last word on a login that was accepted, with its id. In this tick or a later, it lets in or turns away."""
+
+
+class Guard(Mark):
+    """The mark of a method that decides who may join."""
+
+
+def check_guards(catalog: Catalog) -> None:
+    """A server builds no client's subsystem, so it would let everyone in."""
+    for cls in catalog.bound():
+        if getattr(cls, '__subsystem__', None) == 'client':
+            for member in members_of(cls).values():
+                if any(isinstance(mark, Guard) for mark in marks_of(member)):
+                    raise DeclarationError(
+                        f'{describe(member)} is marked @Authenticate, but its class runs only on clients, so anyone '
+                        'could join.\n  Move it to a @SubsystemServer.'
+                    )
 
 
 @dataclass(eq=False)
@@ -33,6 +58,7 @@ class Login:
     resume_only: bool = False
     guest: str | None = None
     """The id to give it, unless `@Authenticate` does."""
+    usher: Usher | None = None
     greeted: bool = False
     checking: Future[Any] | None = None
 
@@ -48,13 +74,21 @@ class Logins:
         self._guard: Handler | None = None
         self.is_guarded = False
         """Whether there is, or has been, an `@Authenticate` method."""
+        self._has_warned = False
+
+    @property
+    def guard_name(self) -> str | None:
+        return self._guard.method.label if self._guard else None
 
     def guard_with(self, method: Method) -> Handle:
         if self._guard:
             raise DeclarationError(f'Both {self._guard.method} and {method} are marked @Authenticate. Keep one.')
         signature = self._shared.contract.signature_of(method.label, method.function)
         if len(method.declared) - bool(signature.supplied) > 1:
-            raise DeclarationError(f'{method} takes too much.\n  It gets a Caller, and one value: the credentials.')
+            raise DeclarationError(
+                f'{method} takes too much. It gets a Caller, and one value: the credentials.\n'
+                '  For a name and a password, take one dataclass that has both.'
+            )
         self._guard, self.is_guarded = Handler(method, signature), True
 
         def unguard() -> None:
@@ -74,6 +108,11 @@ class Logins:
                 self.turn_away(login, RemoteError(str(error), 'protocol'))
             if login in self.waiting and (link.closed or now >= login.deadline):
                 self.turn_away(login, RemoteError('Logging in took too long.', 'timeout'))
+
+    def let_in(self, login: Login, player: int | str | None) -> None:
+        if login in self.waiting:
+            del self.waiting[login]
+            self._admit(login, player)
 
     def turn_away(self, login: Login, error: RemoteError) -> None:
         if login in self.waiting:
@@ -105,6 +144,9 @@ class Logins:
         elif login.resume_only:
             self.turn_away(login, RemoteError('This link can only resume a session.', 'expired'))
         elif login.trusted or not self.is_guarded:
+            if credentials is not None and not self._has_warned:
+                self._has_warned = True
+                log.warning('A client sent credentials, but no @Authenticate method checks them, so anyone may join.')
             self._decide(login, True, None)
         elif self._guard is None:  # its subsystem was removed, which must not open the door
             self._decide(login, False, None)
@@ -118,10 +160,11 @@ class Logins:
         if login not in self.waiting:
             return
         if error is None and (verdict is True or _is_id(verdict)):
-            del self.waiting[login]
-            self._admit(login, login.guest if verdict is True else verdict)
+            login.caller.is_guest = verdict is True
+            (login.usher or self.let_in)(login, login.guest if verdict is True else verdict)
             return
-        if error is None and verdict is not None and verdict is not False:
+        # Text that is no id is most likely a name as the client sent it, and no fault of the game's.
+        if error is None and verdict is not None and verdict is not False and type(verdict) is not str:
             problem = UsageError(f'It returned a {type(verdict).__name__} that is no id.\n  {_WHAT_TO_RETURN}')
             self._shared.runner.report(problem, '@Authenticate')
         self.turn_away(login, error or Refused('The login was refused.'))

@@ -14,6 +14,7 @@ from ..base.spelling import checked_options
 from ..event.event import is_event_class
 from .contract import Exposed
 from .endpoint import Endpoint
+from .logins import Guard
 
 T = TypeVar('T', bound=Callable[..., Any])
 
@@ -23,7 +24,7 @@ class _Remote(Exposed):
         scope.own(scope.get(Endpoint).contract.expose(method))
 
 
-class _Authenticate(Mark):
+class _Authenticate(Guard):
     def bind(self, method: Method, scope: Scope) -> None:
         if server := scope.get(Endpoint).server:
             scope.own(server.logins.guard_with(method))
@@ -59,7 +60,7 @@ def Authenticate() -> Mark: ...
 def Authenticate(function: Any = None, /) -> Any:
     """Makes a server's method decide who may join. It may be async, and takes `credentials` and a `Caller`.
 
-    It returns the player's id (text or a number), or True to have one made up. False, None or `raise Refused(...)`
+    It returns the player's id (text or a number), or True to let in a guest. False, None or `raise Refused(...)`
     turns the client away. Until it has answered, the client can call nothing and is sent nothing.
     """
     return _Authenticate() if function is None else _Authenticate()(function)

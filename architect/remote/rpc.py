@@ -49,7 +49,7 @@ class Rpc:
         """Emits on the server an event whose class is marked `@Remote(from_clients=True)`."""
         self._client('emit').connection.send(wire.pack('event', *self._contract.encode_event(event, 'server')))
 
-    def connect(self, dial: Dial, credentials: Any = None) -> Future[None]:
+    def connect(self, dial: Dial, *, credentials: Any = None) -> Future[None]:
         """Logs in over the link that `dial()` begins, and dials again after a drop. A host calls this."""
         if self._endpoint.server:
             raise UsageError("Only a manager with side='client' can connect to a server.")

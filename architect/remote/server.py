@@ -6,18 +6,19 @@ import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any
+from typing import Any, cast
 
 from ..base.entity import Entity
 from ..base.time import Time
 from ..sched.future import Future
 from . import wire
+from .avatars import Avatars
 from .caller import Caller
 from .connection import Connection, Shared
 from .errors import ConnectionLost, ProtocolError, RemoteError
 from .events import Dropped, Joined, Left, Resumed
 from .link import Link
-from .logins import Login, Logins
+from .logins import Login, Logins, Usher
 
 
 @dataclass(eq=False)
@@ -33,7 +34,8 @@ class _Session:
 
 
 class ServerSide:
-    def __init__(self, shared: Shared, time: Time, replicate: Callable[[list[Caller]], None]) -> None:
+    def __init__(self, shared: Shared, time: Time, avatars: Avatars, replicate: Callable[[list[Caller]], None]) -> None:
+        self.avatars = avatars
         self.logins = Logins(shared, self._admit, self._resume)
         self.local: Caller | None = None
         """In a manager of both sides, its own player."""
@@ -47,7 +49,24 @@ class ServerSide:
     def callers(self) -> list[Caller]:
         return [session.caller for session in self._sessions.values()]
 
-    def accept(self, link: Link, *, trusted: bool = False, resume_only: bool = False, guest: str | None = None) -> None:
+    def caller_of(self, player: int | str) -> Caller | None:
+        session = self._sessions.get(player)
+        return session.caller if session and session.kicked is None else None
+
+    def find_avatars(self) -> None:
+        """After a reset or a load, in which the same entity id may be another's."""
+        for caller in self.callers:
+            caller._entity = self.avatars.of(caller.id)
+
+    def accept(
+        self,
+        link: Link,
+        *,
+        trusted: bool = False,
+        resume_only: bool = False,
+        guest: str | None = None,
+        usher: Usher | None = None,
+    ) -> None:
         """Takes a new link from a host. Call it on the game's thread."""
         limits = self._shared.limits
         connection = Connection(self._shared, 'server', link)
@@ -58,7 +77,7 @@ class ServerSide:
         else:
             caller = Caller(self._shared, link.address, self.kick)
             deadline = self._shared.clock.now + limits.login_seconds
-            self.logins.waiting[Login(connection, caller, deadline, trusted, resume_only, guest)] = None
+            self.logins.waiting[Login(connection, caller, deadline, trusted, resume_only, guest, usher)] = None
 
     def receive(self) -> None:
         now = self._shared.clock.now
@@ -78,8 +97,8 @@ class ServerSide:
         for session in list(self._sessions.values()):
             caller = session.caller
             if caller._connection:
-                if caller.entity != session.told_entity:
-                    session.told_entity = caller.entity
+                if caller._entity != session.told_entity:
+                    session.told_entity = caller._entity
                     caller._connection.ahead.insert(0, wire.pack('entity', caller.entity and int(caller.entity)))
                 caller._connection.flush()
             if session.kicked is not None:
@@ -121,25 +140,27 @@ class ServerSide:
             self._leave(session, session.kicked)
         if session := self._sessions.get(player_id):
             session.caller.data.update(login.caller.data)
-            self._seat(session, login, resumed=True)
+            self._seat(session, login, Resumed(session.caller, new_login=True))
             return
         if len(self._sessions) >= self._shared.limits.max_connections:
             login.connection.end(_FULL, tell=True)
             return
-        login.caller.id = player_id
+        caller = login.caller
+        caller.id, caller._avatars = player_id, self.avatars
+        caller.entity = caller.entity or self.avatars.of(player_id)
         if login.trusted:
-            self.local = login.caller
-        session = self._sessions[player_id] = _Session(login.caller)
-        self._seat(session, login, resumed=False)
+            self.local = caller
+        session = self._sessions[player_id] = _Session(caller)
+        self._seat(session, login, Joined(caller))
 
     def _resume(self, login: Login, token: str) -> bool:
         session = self._by_token.get(token)
         if session is None or session.kicked is not None:
             return False
-        self._seat(session, login, resumed=True)
+        self._seat(session, login, Resumed(session.caller))
         return True
 
-    def _seat(self, session: _Session, login: Login, *, resumed: bool) -> None:
+    def _seat(self, session: _Session, login: Login, event: Joined | Resumed) -> None:
         caller, limits = session.caller, self._shared.limits
         old, caller._connection, caller.address = caller._connection, login.connection, login.caller.address
         login.connection.running = session.running
@@ -151,10 +172,10 @@ class ServerSide:
             'max_message_bytes': limits.max_message_bytes,
             'reconnect_seconds': limits.reconnect_seconds,
         }
-        login.connection.write([wire.pack('welcome', caller.id, session.token, resumed, facts)])
+        login.connection.write([wire.pack('welcome', caller.id, session.token, isinstance(event, Resumed), facts)])
         if old:
             old.end(RemoteError('The same player has connected from elsewhere.', 'replaced'), tell=True)
-        self._shared.emit(Resumed(caller) if resumed else Joined(caller))
+        self._shared.emit(event)
 
     def _drop(self, session: _Session, error: RemoteError) -> None:
         session.deadline = self._shared.clock.now + self._shared.limits.reconnect_seconds
@@ -165,7 +186,8 @@ class ServerSide:
         if self._sessions.get(session.caller.id) is session:
             del self._sessions[session.caller.id], self._by_token[session.token]
             self._disconnect(session, error)
-            self._shared.emit(Left(session.caller, error.code))
+            self._shared.emit(Left(session.caller, cast(Any, error.code)))
+            session.caller._avatars = None
 
     def _disconnect(self, session: _Session, error: RemoteError) -> None:
         connection, session.caller._connection = session.caller._connection, None

@@ -5,16 +5,17 @@ holds the saves; it stands on a `Storage`, which is SQLite or Redis. A client as
 then talks straight to the room's worker. Inside a room, game code has `Rooms`.
 """
 
-from .errors import RoomError, RoomFull, RoomMissing, Unavailable
-from .joining import Visit, join_room, list_rooms
+from ..host.visit import Visit
+from ..remote.room_errors import RoomError, RoomFull, RoomMissing, Unavailable
 from .kinds import RoomInfo
+from .listing import list_rooms
 from .marks import RoomMethod
 from .rooms import Rooms
 from .switchboard import FromRoom
-from .travel import Avatar
+from .travel import Displaced
 
 __all__ = [
-    'Avatar',
+    'Displaced',
     'FromRoom',
     'RoomError',
     'RoomFull',
@@ -24,6 +25,5 @@ __all__ = [
     'Rooms',
     'Unavailable',
     'Visit',
-    'join_room',
     'list_rooms',
 ]

@@ -3,6 +3,7 @@
     room:ADDRESS      owner, tenure, and the number of its last commit. A room exists while this does, or a parcel
     save:ADDRESS      its last snapshot
     parcels:ADDRESS   exported characters that wait to be taken in
+    player:HASH       for each kind in which an account began a character: the room that it is in now. Only a lead
     open              for each room that has an owner: that owner, and the seats taken
     numbers           for each kind: the number in its latest new address
     era               the version of this layout; and a random id, by which a database that has lost its data is told
@@ -18,6 +19,7 @@ fence: a copy that was replaced can write nothing, even once the room has come b
 
 from __future__ import annotations
 
+import hashlib
 import secrets
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -26,7 +28,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, msgpack
 
-from .errors import NotOwner, RoomMissing, Unavailable
+from ..remote.room_errors import NotOwner, RoomMissing, Unavailable
 from .storage import Storage, Transaction
 
 LAYOUT = 1
@@ -48,6 +50,7 @@ class Parcel(NamedTuple):
     data: bytes
     commit: int
     """The first commit whose snapshot lacks the character."""
+    player: int | str | None = None
 
 
 @dataclass(frozen=True)
@@ -154,11 +157,15 @@ class Directory:
         def write(transaction: Transaction) -> None:
             last = self._fence(transaction, address)
             is_gone = commit.snapshot is None and transaction.read(f'parcels:{address}').keys() <= set(commit.taken)
+            # One that an earlier commit held was sent then, and may have been taken in since.
+            sent = [(each, transaction.read(_leads_of(each.player))) for each in commit.sent if each.commit > last]
             transaction.write(f'room:{address}', 'commit', None if is_gone else b'%d' % commit.number)
             transaction.write(f'save:{address}', 'snapshot', commit.snapshot)
-            for parcel in commit.sent:
-                if parcel.commit > last:  # otherwise it was sent before, and may have been taken in since
-                    transaction.write(f'parcels:{parcel.destination}', parcel.id, parcel.data)
+            for parcel, leads in sent:
+                transaction.write(f'parcels:{parcel.destination}', parcel.id, parcel.data)
+                for kind, lead in leads.items():
+                    if lead == address.encode():
+                        transaction.write(_leads_of(parcel.player), kind, parcel.destination.encode())
             for parcel_id in commit.taken:
                 transaction.write(f'parcels:{address}', parcel_id, None)
             if commit.release:
@@ -167,6 +174,23 @@ class Directory:
         self.storage.transact(write)
         if commit.release:
             del self._tenures[address]
+
+    def claim(self, player: int | str, address: str, stale: Collection[str] | None) -> str:
+        """Gives a room that a join of this one's kind may owe the player to. With none, it records and gives this one.
+
+        Leads to the `stale` rooms are passed over, and with None all are.
+        """
+        kind = address.partition('.')[0]
+
+        def write(transaction: Transaction) -> str:
+            leads = {began: lead.decode() for began, lead in transaction.read(_leads_of(player)).items()}
+            for lead in (leads.get(kind), *sorted(each for each in leads.values() if each.startswith(f'{kind}.'))):
+                if lead and stale is not None and lead not in stale:
+                    return lead
+            transaction.write(_leads_of(player), kind, address.encode())
+            return address
+
+        return self.storage.transact(write)
 
     def release(self, address: str) -> None:
         """Gives a room up, with its last save as it is."""
@@ -200,6 +224,11 @@ class Directory:
             self._tenures.pop(address, None)
             raise _moved(address)
         return int(record.get('commit', 0))
+
+
+def _leads_of(player: int | str | None) -> str:
+    """An id may be long, and hold any character."""
+    return f'player:{hashlib.sha256(msgpack.encode(player)).hexdigest()[:32]}'
 
 
 def _moved(address: str) -> NotOwner:

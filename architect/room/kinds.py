@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any
 
 from ..base.codec import Codec, CodecError
@@ -12,9 +13,10 @@ from ..base.service import ConfKey
 from ..base.spelling import did_you_mean
 from ..base.time import checked_amount
 from ..core.conf import Conf
-from .errors import RoomMissing
+from ..remote.room_errors import RoomMissing
 
 _WORD = re.compile(r'[\w-]{1,64}', re.ASCII)
+_DEFAULT_ROOMS = {'room': {'seats': 16}}
 
 
 def _is_positive(value: Any) -> bool:
@@ -55,6 +57,21 @@ class RoomInfo:
     players: int
     """The seats taken, with those that are being kept for someone."""
     seats: int
+
+
+def with_rooms(conf: Conf) -> Conf:
+    """A project that names no kinds gets one."""
+    return Conf(conf, overrides={'ROOMS': conf.get('ROOMS') or _DEFAULT_ROOMS})
+
+
+def for_trial(conf: Conf, folder: str) -> Conf:
+    """As `with_rooms`, but every room's `Store` is in that folder, so that the game's own stays untouched."""
+    conf = with_rooms(conf)
+    rooms = {name: asdict(kind) for name, kind in Kinds(conf).items()}
+    for kind in rooms.values():
+        if own := kind['conf'].get('SAVE_FILE'):
+            kind['conf']['SAVE_FILE'] = str(Path(folder, f'kind-{Path(own).name}'))
+    return Conf(conf, overrides={'ROOMS': rooms, 'SAVE_FILE': Path(folder, 'saves.db')})
 
 
 class Kinds(dict[str, RoomKind]):

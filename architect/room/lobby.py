@@ -20,7 +20,7 @@ from ..base.spelling import did_you_mean
 from ..remote import Link, RemoteError, wire
 from ..remote.limits import Limits
 from ..remote.logins import GUEST_PREFIX
-from .errors import NotOwner, RoomFull, RoomMissing, Unavailable
+from ..remote.room_errors import NotOwner, RoomFull, RoomMissing, Unavailable
 from .kinds import RoomInfo
 from .worker import Worker
 
@@ -60,7 +60,7 @@ class Lobby:
                 if 'guest' in options
                 else None
             )
-            if room is None or not room.kind.seats or not room.admit(link, options.get('ticket'), guest):
+            if room is None or not room.kind.seats or not room.seats.admit(link, options.get('ticket'), guest):
                 _turn_away(link, 'expired', "That seat isn't there any more.")
 
     async def _attend(self, link: Link) -> None:
@@ -88,17 +88,17 @@ class Lobby:
         if request.op == 'join':
             address = name or ''
             self._kind(address.partition('.')[0])
-            return await self._seat(address, request.held)
+            return await self._seat(address, 'address', request.held)
         kind = self._kind(name)
         if request.op == 'create':
-            return await self._seat(await worker.new_address(kind), create=True)
+            return await self._seat(await worker.new_address(kind), None, create=True)
         candidates = _candidates(kind, await worker.list(kind))
         while True:
             address = next(candidates)
             room = worker.rooms.get(address)
-            if room is None or room.seats_taken < room.kind.seats:  # a crowd needn't ask the directory of each
+            if room is None or room.seats.taken < room.kind.seats:  # a crowd needn't ask the directory of each
                 with suppress(RoomFull, NotOwner):  # or it has just been disposed of
-                    return await self._seat(address, create=True)
+                    return await self._seat(address, 'kind', create=True)
 
     def _kind(self, name: str | None) -> str:
         """To a client a service is no kind at all, not even in a spelling hint. None stands for the first kind."""
@@ -110,8 +110,10 @@ class Lobby:
             raise RoomMissing(f'There is no kind of room {shown!r} that has seats.{did_you_mean(shown, public)}')
         return name
 
-    async def _seat(self, address: str, held: str | None = None, *, create: bool = False) -> dict[str, Any]:
-        url, ticket, *_ = await self._worker.ask_room(address, 'reserve', held, create=create)
+    async def _seat(
+        self, address: str, asked_by: str | None, held: str | None = None, *, create: bool = False
+    ) -> dict[str, Any]:
+        url, ticket, *_ = await self._worker.ask_room(address, 'reserve', held, asked_by, create=create)
         return {'address': address, 'url': url, 'ticket': ticket}
 
 

@@ -1,6 +1,8 @@
 """`@RoomMethod`."""
 
-from ..base.mark import F
+from typing import Any, overload
+
+from ..base.mark import F, Mark
 from ..base.method import Method
 from ..base.scope import Scope
 from .switchboard import ForRooms, Switchboard
@@ -11,9 +13,13 @@ class _RoomMethod(ForRooms):
         scope.own(scope.get(Switchboard).contract.expose(method))
 
 
-def RoomMethod(function: F, /) -> F:
+@overload
+def RoomMethod(function: F, /) -> F: ...
+@overload
+def RoomMethod() -> Mark: ...
+def RoomMethod(function: Any = None, /) -> Any:
     """Lets other rooms call a method, as `@Remote` lets clients. No client can reach it.
 
     A parameter annotated `FromRoom` gets the caller's address.
     """
-    return _RoomMethod()(function)
+    return _RoomMethod() if function is None else _RoomMethod()(function)

@@ -13,7 +13,7 @@ from typing import Any, ParamSpec, TypeVar
 from msgspec import msgpack
 
 from ..remote.errors import RemoteError
-from .errors import Unavailable, error_of
+from ..remote.room_errors import Unavailable, error_of
 from .storage import Storage
 
 log = logging.getLogger('architect')

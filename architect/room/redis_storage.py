@@ -11,7 +11,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from ..base.errors import UsageError
-from .errors import Unavailable
+from ..remote.room_errors import Unavailable
 from .storage import Transaction
 
 T = TypeVar('T')

@@ -7,21 +7,21 @@ import hashlib
 import logging
 import secrets
 import time
-from collections import deque
 from typing import TYPE_CHECKING, Any
 
 from ..core.conf import Conf
 from ..core.manager import SubsystemManager
 from ..level import Scenes
 from ..persistent import restore, snapshot
-from ..remote import Link, RemoteError, Rpc
+from ..remote import RemoteError, Rpc
 from ..remote.endpoint import Endpoint
+from ..remote.room_errors import NotOwner, RoomMissing
 from ..sched.offloads import Offloads
 from ..sched.task import Slot
 from .directory import Commit
-from .errors import NotOwner, RoomFull, RoomMissing
 from .kinds import RoomKind
 from .rooms import Rooms
+from .seats import Seats
 from .switchboard import Berth, Switchboard
 from .travel import Travel
 
@@ -43,13 +43,12 @@ class Room:
         self.save_at = now + kind.save_seconds * (0.5 + secrets.randbelow(500) / 1000)  # not all rooms at once
         self._serving = 0
         self._stopped = asyncio.Event()
-        self._tickets: dict[str, float] = {}
-        self._arrivals: deque[tuple[Link, bool, str | None]] = deque()
+        self.seats = Seats(self)
         berth = Berth()
         berth.room = self
         conf = Conf(worker.conf, overrides={'SEED': _seed(worker.conf['SEED'], address), **kind.conf})
         self.manager = manager = SubsystemManager(*worker.sources, conf=conf, side='server', services={Berth: berth})
-        manager.tick_sched.add_task(self._accept, Slot.Receive, always=True)
+        manager.tick_sched.add_task(self.seats.accept, Slot.Receive, always=True)
         self.travel = Travel(self)
         manager.start()
         try:
@@ -68,14 +67,8 @@ class Room:
             raise
 
     @property
-    def seats_taken(self) -> int:
-        now = time.perf_counter()
-        self._tickets = {ticket: expires for ticket, expires in self._tickets.items() if expires > now}
-        return len(self.rpc.callers) + len(self.server.logins.waiting) + len(self._arrivals) + len(self._tickets)
-
-    @property
     def is_in_use(self) -> bool:
-        return bool(self.seats_taken or self._serving or self.switchboard.waiting)
+        return bool(self.seats.taken or self._serving or self.switchboard.waiting)
 
     async def serve(self, *request: Any) -> Any:
         """Answers a request from a lobby or from another room. A later release may add fields at the end."""
@@ -85,13 +78,6 @@ class Room:
             return await self._serve(request)
         finally:
             self._serving -= 1
-
-    def admit(self, link: Link, ticket: str | None, guest: str | None) -> bool:
-        """Without a ticket, a link may only resume a session. False where the ticket is spent or false."""
-        if ticket is not None and self._tickets.pop(ticket, 0) <= time.perf_counter():
-            return False
-        self._arrivals.append((link, ticket is None, guest))
-        return True
 
     def save_soon(self) -> None:
         self.save_at = 0
@@ -104,7 +90,6 @@ class Room:
     def commit(self, *, release: bool, keep: bool = True) -> Commit:
         """The room as it is now. Call it between ticks."""
         self.save_at = time.perf_counter() + self.kind.save_seconds
-        self.travel.mark_avatars()
         data = snapshot(self.manager) if keep else None
         self.last_commit += 1
         return Commit(self.last_commit, data, list(self.travel.sent), set(self.travel.taken), release)
@@ -122,8 +107,7 @@ class Room:
         """Its players are told that the server is shutting down, and so look for the room again."""
         self.is_open = False
         self._stopped.set()
-        for link, *_ in self._arrivals:
-            link.close()
+        self.seats.close()
         try:
             self.manager.stop()
         except Exception:
@@ -131,8 +115,12 @@ class Room:
 
     async def _serve(self, request: tuple[Any, ...]) -> Any:
         match request:
-            case ['reserve', held, *_]:
-                return await self._reserve(held)
+            case ['reserve', held, *more]:
+                await self._take_in()
+                return self.worker.url, self.seats.reserve(held, more[0] if more else None, self._limits.login_seconds)
+            case ['holds', player, *_]:
+                await self._take_in()
+                return self.seats.holds(player)
             case ['open', *_]:
                 self.is_claimed = True
             case ['call', sender, name, args, kwargs, *_]:
@@ -159,7 +147,7 @@ class Room:
             answer.cancel()
             stop.cancel()
 
-    async def _reserve(self, held: str | None) -> tuple[str, str]:
+    async def _take_in(self) -> None:
         if not self.kind.seats:
             raise RoomMissing(f'There is no room {self.address!r} that has seats.')
         try:
@@ -169,17 +157,6 @@ class Room:
             raise
         if not self.is_open:
             raise NotOwner(f'{self.address} has just closed. Try again.')
-        self._tickets.pop(held or '', None)
-        if self.seats_taken >= self.kind.seats:
-            raise RoomFull(f'{self.address} is full.')
-        ticket = secrets.token_urlsafe(18)
-        self._tickets[ticket] = time.perf_counter() + self._limits.login_seconds
-        return self.worker.url, ticket
-
-    def _accept(self, dt: float) -> None:
-        while self._arrivals:
-            link, resume_only, guest = self._arrivals.popleft()
-            self.server.accept(link, resume_only=resume_only, guest=guest)
 
 
 def _seed(seed: int | None, address: str) -> int | None:

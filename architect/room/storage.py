@@ -10,9 +10,11 @@ from typing import Protocol, TypeVar
 
 from ..persistent import SaveError
 from ..persistent.database import Database
-from .errors import Unavailable
+from ..remote.room_errors import Unavailable
 
 T = TypeVar('T')
+
+KEY_PREFIX = 'architect.rooms/'
 
 
 class Transaction(Protocol):
@@ -68,12 +70,12 @@ class SqliteStorage:
         return result
 
     def read(self, key: str, *, watch: bool = True) -> dict[str, bytes]:
-        prefix = f'architect.rooms/{key}/'
+        prefix = f'{KEY_PREFIX}{key}/'
         rows = self._database.run('SELECT * FROM entries WHERE key >= ? AND key < ?', prefix, f'{prefix[:-1]}0')
         return {name.removeprefix(prefix): data for name, data in rows}
 
     def write(self, key: str, field: str, value: bytes | None) -> None:
-        name = f'architect.rooms/{key}/{field}'
+        name = f'{KEY_PREFIX}{key}/{field}'
         if value is None:
             self._database.run('DELETE FROM entries WHERE key = ?', name)
         else:

@@ -21,11 +21,13 @@ from ..base.errors import UsageError
 from ..base.scope import Failures
 from ..component.declare import Component
 from ..component.fields import field
+from ..event.event import Event
 from ..persistent import SaveError, export_entities, import_entities, snapshot
 from ..remote import Caller, Joined, Left, RemoteError
 from ..remote.caller import DEFAULT_TIMEOUT
+from ..remote.endpoint import Endpoint
+from ..remote.room_errors import NotOwner, RoomMissing, Unavailable
 from .directory import Parcel
-from .errors import NotOwner, RoomMissing, Unavailable
 
 if TYPE_CHECKING:
     from .room import Room
@@ -35,11 +37,13 @@ log = logging.getLogger('architect')
 _RETRY_SECONDS = 0.5
 
 
-@Component(name='architect.Avatar')  # a game may well have an Avatar of its own
-class Avatar:
-    """Remembers whose `caller.entity` this is. It is set again, before `Joined`, when that player comes."""
+class Displaced(Event):
+    """A player's character has arrived in a room where they had another, which is now nobody's avatar."""
 
     player: int | str
+    entity: Entity
+    """The one that was here. It stays until the game despawns it."""
+    by: Entity
 
 
 @Component(name='architect.Departures', singleton=True)
@@ -71,20 +75,13 @@ class Travel:
         """Parcels that neither room could take in. They are tried again when this one next opens."""
         self._moving: set[Caller] = set()
         self._passing: set[Caller] = set()
-        for cls in (Avatar, Departures):
-            self._world.components.register(cls)
+        self._world.components.register(Departures)
         room.manager.events.on(Joined, self._on_joined, capture=True, priority=math.inf)
         room.manager.events.on(Left, self._on_left, capture=True, priority=math.inf)
 
-    def mark_avatars(self) -> None:
-        """Called before each snapshot."""
-        current = {caller.id: caller.entity for caller in self._room.rpc.callers}
-        for entity, avatar in self._world.query(Avatar):
-            if current.get(avatar.player, entity) != entity:
-                self._world.remove(entity, Avatar)
-        for player, own in current.items():
-            if own and own in self._world and not self._world.has(own, Avatar):
-                self._world.add(own, Avatar(player))
+    def knows(self, player: int | str) -> bool:
+        """Whether the player's character is here, or has left so lately that the player would be sent after it."""
+        return bool(self._room.server.avatars.of(player)) or player in self._world.singleton(Departures).addresses
 
     async def move(self, caller: Caller, address: str, others: Sequence[Entity]) -> None:
         room = self._room
@@ -120,7 +117,7 @@ class Travel:
         room, player = self._room, character.player
         room.is_claimed = True
         room.save_soon()
-        earlier = self._avatars_of(player)
+        earlier = room.server.avatars.all_of(player)
         try:
             import_entities(room.manager, character.entities)
         except SaveError as error:
@@ -134,22 +131,33 @@ class Travel:
             log.exception('In %s, as the character of %r arrived.', room.address, player)
         if parcel_id not in self._stuck:
             self.taken.add(parcel_id)
-        if len(self._avatars_of(player)) > len(earlier):  # the player goes on with the one that travelled
-            for entity in earlier:
-                self._world.remove(entity, Avatar)
+        if arrived := [entity for entity in room.server.avatars.all_of(player) if entity not in earlier]:
+            self._give(player, arrived[0], earlier)
         self._world.singleton(Departures).origins[player] = character.source
         self.forget_departure(player, character.source if parcel_id in self._stuck else None)
 
-    def _avatars_of(self, player: int | str) -> list[Entity]:
-        return [entity for entity, avatar in self._world.query(Avatar) if avatar.player == player]
+    def _give(self, player: int | str, arrived: Entity, earlier: list[Entity]) -> None:
+        """The player goes on with the one that travelled."""
+        room = self._room
+        room.server.avatars.assign(player, arrived)
+        if caller := room.server.caller_of(player):
+            caller.entity = arrived
+        for entity in earlier:
+            log.warning(
+                "In %s, entity %d is no longer %r's avatar: another has arrived by a move.",
+                room.address,
+                entity,
+                player,
+            )
+            room.manager.get(Endpoint).shared.emit(Displaced(player, entity, arrived))
 
     def _dispatch(self, character: Character, address: str) -> None:
-        self.sent.append(Parcel(secrets.token_hex(12), address, msgpack.encode(character), self._room.last_commit + 1))
+        data, commit = msgpack.encode(character), self._room.last_commit + 1
+        self.sent.append(Parcel(secrets.token_hex(12), address, data, commit, character.player))
         self._world.singleton(Departures).addresses[character.player] = address
 
     def _pack(self, caller: Caller, address: str, others: Sequence[Entity]) -> None:
         room = self._room
-        self.mark_avatars()
         roots = [entity for entity in (caller.entity, *others) if entity is not None and entity in self._world]
         self._dispatch(Character(caller.id, room.address, export_entities(room.manager, *roots)), address)
         caller.entity = None
@@ -183,7 +191,6 @@ class Travel:
             self._passing.add(caller)
             room.worker.post.spawn(self._send_on(caller, address))
             return
-        caller.entity = next(iter(self._avatars_of(caller.id)), None)
         if source := self._world.singleton(Departures).origins.get(caller.id):
             room.worker.post.spawn(self._confirm(source, caller.id))
 
@@ -191,8 +198,6 @@ class Travel:
         if event.caller in self._passing:  # the game never heard it join
             self._passing.remove(event.caller)
             event.stop()
-        elif self._world.has(event.caller.entity):
-            self._world.add(event.caller.entity, Avatar(event.caller.id))  # type: ignore[arg-type]
 
     async def _send_on(self, caller: Caller, address: str) -> None:
         room = self._room

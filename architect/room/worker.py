@@ -15,8 +15,8 @@ from typing import Any
 
 from ..core.boot import Source
 from ..core.conf import Conf
+from ..remote.room_errors import NotOwner, RoomError, Unavailable
 from .directory import Directory, WorkerFacts
-from .errors import NotOwner, RoomError, Unavailable
 from .kinds import Kinds, RoomInfo
 from .pacing import Pacer
 from .post import Post
@@ -54,15 +54,23 @@ class Worker:
         """All that were alive at the last look."""
         return self.directory.alive
 
-    def try_each_kind(self) -> None:
-        """Boots and stops one room of each kind, so that a mistake surfaces now and not at the first join."""
+    def try_each_kind(self) -> dict[str, str | None]:
+        """Boots and stops one room of each kind, so that a mistake surfaces now and not at the first join.
+
+        For each kind that has seats, it gives the name of the `@Authenticate` method.
+        """
+        guards = {}
 
         async def boot() -> None:
             for name, kind in self.kinds.items():
-                Room(self, f'{name}.0', kind, 0, None).stop()
+                room = Room(self, f'{name}.0', kind, 0, None)
+                if kind.seats:
+                    guards[name] = room.server.logins.guard_name
+                room.stop()
             self.post.cancel_tasks()  # before they begin: what the trial rooms asked of others must not happen
 
         asyncio.run(boot())
+        return guards
 
     async def run(self, on_ready: Callable[[], object], until: Callable[[], object]) -> None:
         """Hosts rooms until `until()` holds, and then saves them and hands them on."""
@@ -102,7 +110,7 @@ class Worker:
     async def list(self, kind: str | None = None) -> list[RoomInfo]:
         wanted = self.kinds if kind is None else {kind: self.kinds.named(kind)}
         return [
-            RoomInfo(address, self.rooms[address].seats_taken if address in self.rooms else listing.players, each.seats)
+            RoomInfo(address, self.rooms[address].seats.taken if address in self.rooms else listing.players, each.seats)
             for address, listing in (await self.post.blocking(self.directory.listings)).items()
             if (each := wanted.get(address.partition('.')[0]))
         ]
@@ -260,7 +268,7 @@ class Worker:
             await self._sweep()
             self._swept_under = circumstances
         for room in list(self.rooms.values()):
-            if room.is_open and (taken := room.seats_taken) != room.reported_seats:
+            if room.is_open and (taken := room.seats.taken) != room.reported_seats:
                 try:
                     await self.post.blocking(self.directory.report, room.address, taken)
                     room.reported_seats = taken

@@ -22,7 +22,9 @@ class Cable:
     def __init__(
         self, server: SubsystemManager, client: SubsystemManager, credentials: Any, latency: float, loss: float
     ) -> None:
-        self.server, self.client = server, client
+        self.server = server
+        """After a restart, set it to the new manager, and the client reconnects to that."""
+        self.client = client
         self.latency = checked_amount(latency, 'latency')
         """Seconds each way, by the receiver's ticks."""
         self.loss = checked_amount(loss, 'loss')
@@ -32,7 +34,7 @@ class Cable:
         self._chance = random.Random(f'{server.seed} {len(server.get(Rpc).callers)}')
         self._down = False
         self._ends: tuple[_End, ...] = ()
-        self.joined = client.get(Rpc).connect(self._dial, credentials)
+        self.joined = client.get(Rpc).connect(self._dial, credentials=credentials)
         """The future of the first login."""
 
     @property
@@ -133,8 +135,8 @@ class _End:
 def connect(
     server: SubsystemManager,
     client: SubsystemManager,
-    credentials: Any = None,
     *,
+    credentials: Any = None,
     latency: float = 0.0,
     loss: float = 0.0,
     wait: bool = True,
@@ -143,6 +145,8 @@ def connect(
 
     With `wait`, both tick until the client has joined and has the state, and a refusal is raised.
     """
+    if server.side == 'client' and client.side != 'client':
+        raise UsageError('connect was given the client first.\n  Write connect(server, client).')
     if not server.running:
         raise UsageError('The server is not running.\n  Connect after its boot, such as on its first tick.')
     cable = Cable(server, client, credentials, latency, loss)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
+from ..base.errors import UsageError
 from ..core.boot import Source
 from ..core.conf import Conf, ConfSource
 from ..core.manager import SubsystemManager
@@ -15,6 +17,7 @@ from ..remote import Link, MemoryLink
 from ..remote.limits import Limits
 from ..room import Visit
 from ..room.directory import WorkerFacts
+from ..room.kinds import for_trial
 from ..room.lobby import Lobby
 from ..room.storage import SqliteStorage
 from ..room.worker import Worker
@@ -26,18 +29,25 @@ _TURNS_TO_SETTLE = 20
 
 
 class LocalRooms:
-    """The real worker and lobby, ticked by hand. No room is disposed of, and an error in a tick is raised."""
+    """The real worker and lobby, ticked by hand. No room is disposed of, and an error in a tick is raised.
+
+    The rooms and their `Store` are kept in a temporary folder.
+    """
 
     def __init__(self, *sources: Source, conf: ConfSource = None) -> None:
-        settings = Conf(conf)
         self._folder = TemporaryDirectory()
+        try:
+            settings = for_trial(Conf(conf), self._folder.name)
+        except BaseException:
+            self._folder.cleanup()
+            raise
         self._storage = SqliteStorage(Path(self._folder.name, 'rooms.db'))
         self._worker = worker = Worker(settings, self._storage, sources)
         worker.post.blocking = _at_once  # type: ignore[method-assign, assignment]
         worker.offloads = None  # type: ignore[assignment]
         worker.directory.renew(WorkerFacts('', True), settings['LEASE_SECONDS'])
         self._lobby = Lobby(worker, Limits())
-        self._clients: list[SubsystemManager] = []
+        self._clients: dict[SubsystemManager, list[Link]] = {}
         self._loop = asyncio.new_event_loop()
 
     def __enter__(self) -> Self:
@@ -54,13 +64,26 @@ class LocalRooms:
         self._loop.run_until_complete(self._worker.ask_room(address, 'open', create=True))
         return self._worker.rooms[address].manager
 
-    def join(self, client: SubsystemManager, room: str, credentials: Any = None) -> Visit:
-        """Seats a client as `join_room` does, and ticks until it is in. A refusal is raised."""
-        if client not in self._clients:
-            self._clients.append(client)
-        visit = Visit(client, self._open_link, '', room, credentials, create=False)
-        self.result(visit.joined)
+    def join(
+        self, client: SubsystemManager, *, credentials: Any = None, room: str | None = None, create: bool = False
+    ) -> Visit:
+        """Seats a client as `architect.host.join` does, and ticks until it is in. A refusal is raised."""
+        links = self._clients.setdefault(client, [])
+        visit = Visit(client, partial(self._open_link, links), '', room, credentials, create=create)
+        self.result(visit)
         return visit
+
+    def drop(self, client: SubsystemManager) -> None:
+        """Breaks a client's connection. It reconnects by itself, unless it is then stopped, as if it had crashed."""
+        if client not in self._clients:
+            raise UsageError('That client has not joined this server.')
+        for link in self._clients[client]:
+            link.close()
+
+    def restart(self) -> None:
+        """Saves and stops every room, as SIGTERM does. Their clients log in afresh over the next ticks."""
+        for room in list(self._worker.rooms.values()):
+            self._loop.run_until_complete(self._worker._close(room, keep=True, hand_on=True))
 
     def tick(self, n: int = 1) -> None:
         """Ticks the clients and then the rooms, `n` times."""
@@ -83,8 +106,9 @@ class LocalRooms:
             self.tick()
         return future.result()
 
-    def _open_link(self, target: str) -> Link:
+    def _open_link(self, opened: list[Link], target: str) -> Link:
         link = MemoryLink()
+        opened.append(link)
         self._loop.call_soon(self._lobby.route, link.other, target)
         return link
 

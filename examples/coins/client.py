@@ -17,7 +17,7 @@ class Bot(ClientSubsystem):
         while True:
             await wait()
             me = self.rpc.entity
-            if not self.world.has(me, Position) or not (coin := space.nearest(me, having=[Coin])):
+            if not me or not self.world.has(me, Position) or not (coin := space.nearest(me, having=[Coin])):
                 continue
             if coin not in space.within(me, REACH):
                 at = self.world.get(coin, Position)

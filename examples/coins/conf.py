@@ -1,8 +1,8 @@
 """In three terminals:
 
 architect serve examples/coins --port 8765
-architect run examples/coins --connect ws://127.0.0.1:8765 --login '"ann"'
-architect run examples/coins --connect ws://127.0.0.1:8765 --login '"bob"'
+architect run examples/coins --connect ws://127.0.0.1:8765 --login ann
+architect run examples/coins --connect ws://127.0.0.1:8765 --login bob
 """
 
 MOD_NAME = 'coins'

@@ -31,24 +31,27 @@ class Field:
 
     @EventListener()
     def seat(self, event: Joined) -> None:
-        event.caller.entity = self.world.spawn(Player(str(event.caller.id)), self.somewhere())
+        if event.caller.entity is None:  # a save may have kept it
+            event.caller.entity = self.world.spawn(Player(str(event.caller.id)), self.somewhere())
         if len(self.rpc.callers) >= PLAYERS and not self.world.query(Coin):
             for _ in range(COINS):
                 self.world.spawn(Coin(), self.somewhere())
 
     @EventListener()
     def unseat(self, event: Left) -> None:
-        self.world.despawn(event.caller.entity)
+        if event.caller.entity:
+            self.world.despawn(event.caller.entity)
 
     @Remote
     def walk_to(self, caller: Caller, x: float, y: float) -> None:
-        self.world.add(caller.entity, Goal(min(max(x, 0), FIELD), min(max(y, 0), FIELD)))
+        if caller.entity:
+            self.world.add(caller.entity, Goal(min(max(x, 0), FIELD), min(max(y, 0), FIELD)))
 
     @Remote
     def take(self, caller: Caller, coin: Entity) -> int:
         if not self.world.has(coin, Coin):
             raise Refused('Someone was faster.')
-        if coin not in self.world.space(Position).within(caller.entity, REACH):
+        if not caller.entity or coin not in self.world.space(Position).within(caller.entity, REACH):
             raise Refused('It is too far away.')
         self.world.despawn(coin)
         player = self.world.get(caller.entity, Player)

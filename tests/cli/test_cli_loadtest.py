@@ -128,14 +128,17 @@ def test_bots_log_in_by_number_are_spread_evenly_and_a_refusal_is_no_error(proje
     login = """
         @Authenticate
         def check(self, credentials: str):
+            from architect.persistent import Store
+            SubsystemManager.get_instance().get(Store).set(credentials, 1)
             return credentials
     """
-    project(GAME + login, f"{ROOMS}\nMOD_CLIENT_MODULES = ['needs_a_window']")
+    project(GAME + login, f"{ROOMS}\nMOD_CLIENT_MODULES = ['needs_a_window']\nSAVE_FILE = 'real.db'")
     write_bot("self.rpc.invoke('Game.beg')", name='beggar')
-    options = '--rooms', '2', '--clients', '4', '--seconds', '0.2', '--bots', 'beggar', '--login', '"bot{n}"'
+    options = '--rooms', '2', '--clients', '4', '--seconds', '0.2', '--bots', 'beggar', '--login', 'bot{n}'
     result = loadtest(*options)
     assert result.returncode == 0, result.stdout + result.stderr
     seats = dict(re.findall(r'bot(\d) sits in (arena\.\d)', result.stdout))
+    assert not Path('real.db').exists()
     assert seats['1'] == seats['3'] != seats['2'] == seats['4']
     assert figure(r'calls +(\d+)', result.stdout) == figure(r'(\d+) refused', result.stdout) > 0
 

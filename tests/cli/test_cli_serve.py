@@ -5,7 +5,9 @@ import sys
 import pytest
 import trustme
 
+from architect import SubsystemManager
 from architect.cli import main
+from architect.host import join, run_realtime
 
 GAME = """
     import logging
@@ -65,11 +67,12 @@ def serve(project, launch):
 def test_sigterm_says_goodbye_and_saves_what_the_left_listeners_did(serve, launch):
     for departures in range(2):
         server, url = serve('--save', 'game.db')
-        client = launch('run', '--connect', url, '--login', '"ada"')
+        client = launch('run', '--connect', url, '--login', 'ada')
         assert client.stdout.readline() == f'departures {departures}\n'
         server.send_signal(signal.SIGTERM)
         log = server.communicate()[1]
         assert (server.returncode, 'Saved game.db' in log, 'every tick' in log) == (0, True, True)
+        assert ('Door.check checks logins.' in log, 'not saved' in log) == (True, False)
         assert 'The server is shutting down.' in client.communicate()[1]
         assert client.returncode == 1
 
@@ -112,3 +115,30 @@ def test_a_clients_text_neither_forges_a_line_of_the_log_nor_drives_the_terminal
 def test_options_that_cannot_work_are_refused_before_the_boot(capsys, args, words):
     assert main(args) == 1
     assert words in capsys.readouterr().err
+
+
+def test_a_login_that_is_broken_json_is_refused_and_not_repeated(architect):
+    refused = architect('run', '--connect', 'ws://127.0.0.1:1', '--login', '{password: hunter2}')
+    assert (refused.returncode, 'begins like JSON' in refused.stderr, 'hunter2' in refused.stderr) == (2, True, False)
+
+
+def said_by(launch, *options, visited=False):
+    server = launch('serve', '--port', '0', *options)
+    url = server.stdout.readline().removeprefix('Listening on ').strip()
+    if visited:
+        with SubsystemManager(side='client') as client:
+            run_realtime(client, until=join(client, url).done)
+    server.send_signal(signal.SIGTERM)
+    return ' '.join(server.communicate()[1].split())
+
+
+@pytest.mark.skipif(sys.platform == 'win32', reason='SIGTERM ends a Windows process at once')
+def test_serve_says_that_anyone_may_join_that_nothing_is_saved_and_when_a_save_is_of_the_other_sort(project, launch):
+    project('')
+    said = said_by(launch)
+    assert ('Anyone may join' in said, 'The world is not saved' in said) == (True, True)
+    assert 'starts over' not in said_by(launch, '--save', 'world.db')
+    assert 'world.db holds one world' in said_by(launch, '--rooms', '--save', 'world.db')
+    said = said_by(launch, '--rooms', visited=True)
+    assert ('Anyone may join' in said, 'starts over' in said) == (True, False)
+    assert 'rooms.db holds rooms' in said_by(launch, '--save', 'rooms.db')

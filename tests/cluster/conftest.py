@@ -11,14 +11,14 @@ from forked_command import ForkedCommand
 from local_redis import RedisServer
 
 from architect import SubsystemManager
+from architect.host import join
 from architect.remote import Rpc
-from architect.room import join_room
 from architect.room.directory import Directory
 from architect.room.redis_storage import RedisStorage
 
 GAME = """
 from architect import Component, EventListener, Remote, SubsystemServer, World
-from architect.remote import Caller, Joined
+from architect.remote import Authenticate, Caller, Joined
 from architect.room import Rooms
 
 
@@ -31,6 +31,10 @@ class Gold:
 class Mine:
     def __init__(self, world: World, rooms: Rooms):
         self.world, self.rooms = world, rooms
+
+    @Authenticate
+    def check(self, name: str | None) -> str | bool:
+        return name or True
 
     @EventListener()
     def on_joined(self, event: Joined):
@@ -45,6 +49,10 @@ class Mine:
     @Remote
     async def save(self) -> None:
         await self.rooms.save()
+
+    @Remote
+    async def descend(self, caller: Caller) -> None:
+        await self.rooms.move(caller, await self.rooms.create('pit', 'deep'))
 """
 CONF = """
 MOD_NAME = 'mine'
@@ -75,11 +83,11 @@ class Server(ForkedCommand):
 
 
 class Player:
-    def __init__(self, cluster, url, room, create):
+    def __init__(self, cluster, url, room, create, name):
         self._cluster = cluster
         self.manager = SubsystemManager(side='client', conf={'TICK_RATE': 100}).start()
         self.rpc = self.manager.get(Rpc)
-        self.visit = join_room(self.manager, url, room, create=create)
+        self.visit = join(self.manager, url, room=room, create=create, credentials=name)
 
     def ask(self, method):
         self._cluster.until(lambda: self.rpc.state == 'connected')
@@ -100,10 +108,10 @@ class Cluster:
         self.until(lambda: all(server.urls for server in self.servers))
         return self.servers[-count:]
 
-    def join(self, url, room='pit', *, create=False):
-        self.players.append(player := Player(self, url, room, create))
-        self.until(player.visit.joined.done)
-        player.visit.joined.result()
+    def join(self, url, room='pit', *, create=False, name=None):
+        self.players.append(player := Player(self, url, room, create, name))
+        self.until(player.visit.done)
+        player.visit.result()
         return player
 
     def owner_url(self, address):

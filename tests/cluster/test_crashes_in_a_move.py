@@ -9,8 +9,8 @@ import pytest
 
 from architect import Component, Conf, SubsystemManager, SubsystemServer
 from architect.persistent import SaveError, import_entities
-from architect.remote import Disconnected, Joined, MemoryLink, RemoteError, Rpc
-from architect.room import Avatar, RoomMethod, Unavailable
+from architect.remote import Avatar, Disconnected, Joined, MemoryLink, RemoteError, Rpc
+from architect.room import RoomMethod, Unavailable
 from architect.room.storage import SqliteStorage
 from architect.room.worker import Worker
 
@@ -90,7 +90,7 @@ async def enter(worker, address):
     """Ada's `Caller` in the room, or else the address that she is sent on to."""
     _, ticket = await worker.ask_room(address, 'reserve', None)
     room, link, greetings, farewells = worker.rooms[address], MemoryLink(), [], []
-    assert room.admit(link.other, ticket, 'guest-ada')
+    assert room.seats.admit(link.other, ticket, 'guest-ada')
     client = SubsystemManager(side='client').start()
     client.events.on(Disconnected, farewells.append)
     room.manager.events.on(Joined, greetings.append)

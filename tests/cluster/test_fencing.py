@@ -3,9 +3,9 @@ from contextlib import closing
 import pytest
 from redis import Redis
 
+from architect.remote.room_errors import NotOwner
 from architect.room import RoomMissing
 from architect.room.directory import Commit, Directory, Parcel, WorkerFacts
-from architect.room.errors import NotOwner
 from architect.room.redis_storage import RedisStorage
 
 

@@ -123,3 +123,16 @@ def test_a_supervisor_starts_a_dead_worker_again_even_through_an_outage_and_stop
     assert supervisor.output.count('Every room is saved.') == 2
     assert cluster.directory.workers() == {}
     assert cluster.directory.storage.transact(lambda transaction: transaction.read('save:pit.1'))
+
+
+def test_a_login_by_kind_finds_a_character_that_moved_to_another_worker(cluster):
+    first, _ = cluster.serve(2)
+    ada, _ = cluster.join(first.url, name='ada'), cluster.join(first.url, name='bob')
+    assert ada.ask('dig') == 1
+    ada.rpc.call('Mine.descend')
+    cluster.until(lambda: ada.visit.address == 'pit.deep' and ada.rpc.state == 'connected')
+    assert cluster.owner_url('pit.deep') != cluster.owner_url('pit.1')
+    ada.rpc.disconnect()
+
+    again = cluster.join(first.url, name='ada')
+    assert (again.visit.address, again.ask('dig')) == ('pit.deep', 2)

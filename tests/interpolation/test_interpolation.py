@@ -85,3 +85,19 @@ def test_a_wrong_field_or_an_unfollowed_class_is_refused(start_manager):
         manager.get(Interpolation).follow(Body, ['speed'])
     with pytest.raises(UsageError, match='Call follow'):
         manager.get(Interpolation).of(manager.world.spawn(Body()), Body)
+
+
+def test_nothing_is_drawn_from_the_history_of_a_server_that_has_restarted(start_manager):
+    old, new, client = (start_manager(Body, side=side) for side in ('server', 'server', 'client'))
+    smooth = client.get(Interpolation)
+    smooth.follow(Body)
+    entity = old.world.spawn(Body())
+    cable = connect(old, client)
+    cable.tick(100)
+    old.world.get(entity, Body).x = 200.0
+    cable.tick(10)
+    assert new.world.spawn(Body(200.0)) == entity
+    old.stop()
+    cable.server = new
+    cable.tick(10)
+    assert (cable.caller.connected, smooth.of(entity, Body).x) == (True, 200)

@@ -291,5 +291,5 @@ def test_a_hero_is_named_after_its_player_only_where_the_id_is_a_plain_word(star
             return credentials
 
     server = start_manager(Door, conf=DUNGEON, side='server')
-    hero = connect(server, start_manager(conf=DUNGEON, side='client'), player_id).caller.entity
+    hero = connect(server, start_manager(conf=DUNGEON, side='client'), credentials=player_id).caller.entity
     assert server.world.get(hero, server.world.components['Look']).name == name

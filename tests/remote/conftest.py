@@ -75,7 +75,7 @@ class Memory(Network):
         pass
 
     def join(self, client, credentials=None):
-        return connect(self.server, client, credentials, wait=False).joined
+        return connect(self.server, client, credentials=credentials, wait=False).joined
 
     def silent_peer(self):
         link = MemoryLink()
@@ -88,7 +88,7 @@ class Sockets(Network):
         self.url = self.stack.enter_context(host.listen(self.server, port=0)).url
 
     def join(self, client, credentials=None):
-        return host.join(client, self.url, credentials)
+        return host.join(client, self.url, credentials=credentials)
 
     def silent_peer(self):
         return Peer(self, SocketLink(self.stack.enter_context(open_socket(self.url, proxy=None, close_timeout=0.1))))

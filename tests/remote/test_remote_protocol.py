@@ -103,7 +103,7 @@ def test_a_client_speaks_the_bytes_of_version_1(start_manager):
         client.tick()
         return list(iter(link.receive, None))
 
-    rpc.connect(lambda: link.other, 'ada')
+    rpc.connect(lambda: link.other, credentials='ada')
     assert answers(WELCOME, FIRST_STATE) == [HELLO]
     walked, ran = rpc.invoke(Legs.walk, 2.0), rpc.invoke(Legs.walk, 2.0, fast=True)
     rpc.emit(Waved('right'))

@@ -9,8 +9,8 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from architect import Conf, SubsystemManager
+from architect.host import join
 from architect.remote import Rpc
-from architect.room import join_room
 from architect.room.hosting import host_rooms
 from architect.room.storage import SqliteStorage
 from architect.room.worker import Worker
@@ -42,8 +42,8 @@ class Server:
     def join(self, room=None, **options):
         """Gives the client's Rpc, and its Visit."""
         client = self.client()
-        visit = join_room(client, self.url, room, **options)
-        self.result(visit.joined)
+        visit = join(client, self.url, room=room, **options)
+        self.result(visit)
         return client.get(Rpc), visit
 
     def until(self, holds):

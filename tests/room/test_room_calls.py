@@ -14,8 +14,9 @@ from architect import (
     UsageError,
     World,
 )
+from architect.host import join
 from architect.remote import Caller, CallTimeout, Joined, Refused, Remote, RemoteError, Rpc
-from architect.room import FromRoom, RoomMethod, RoomMissing, Rooms, join_room
+from architect.room import FromRoom, RoomMethod, RoomMissing, Rooms
 from architect.testing import LocalRooms
 
 ROOMS = {'arena': {'seats': 2}, 'cell': {'seats': 1}, 'guild': {'idle_seconds': 0.05}}
@@ -138,7 +139,7 @@ def test_the_answer_to_a_cancelled_call_is_dropped(local):
 def test_local_rooms_move_a_client_and_start_no_thread(local):
     threads = set(threading.enumerate())
     with SubsystemManager(Game, Gold, side='client') as client:
-        visit, rpc = local.join(client, 'arena'), client.get(Rpc)
+        visit, rpc = local.join(client, room='arena'), client.get(Rpc)
         rpc.call(Game.travel, 'cell.one')
         local.tick(30)
         assert (visit.address, local.result(rpc.invoke(Game.purse))) == ('cell.one', ('cell.one', 7, 2))
@@ -178,7 +179,7 @@ def test_a_call_with_no_answer_times_out(server):
 
 def test_a_client_cannot_reach_a_room_method(server):
     with SubsystemManager(Gold, side='client') as client:  # it has no Game, so it can't refuse the call itself
-        join_room(client, server.url, 'arena')
+        join(client, server.url, room='arena')
         reply = client.get(Rpc).invoke('Game.relay', 'arena.1')
         server.until(lambda: client.tick() or reply.done())
     assert reply.exception().code == 'unknown'
@@ -197,7 +198,7 @@ def test_a_client_follows_a_move_after_the_subsystem_that_joined_is_gone(server)
     @SubsystemClient
     class Menu(ClientSubsystem):
         def on_ready(self):
-            self.visit = join_room(self.manager, server.url, 'arena')
+            self.visit = join(self.manager, server.url, room='arena')
 
     client = server.client()
     visit, rpc = client.add_subsystem(Menu).visit, client.get(Rpc)

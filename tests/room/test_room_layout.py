@@ -9,7 +9,8 @@ from msgspec import msgpack
 
 from architect import Component, Conf, SubsystemManager
 from architect.persistent import export_entities
-from architect.room import Avatar, Unavailable
+from architect.remote import Avatar
+from architect.room import Unavailable
 from architect.room.directory import Commit, Directory, Listing, Parcel, WorkerFacts
 from architect.room.storage import SqliteStorage
 from architect.room.worker import Worker

@@ -5,8 +5,9 @@ from collections import Counter
 import pytest
 
 from architect import SubsystemManager, host
+from architect.host import join
 from architect.remote import RemoteError, Rpc
-from architect.room import RoomFull, RoomInfo, RoomMissing, join_room, list_rooms
+from architect.room import RoomFull, RoomInfo, RoomMissing, list_rooms
 
 ROOMS = {'guild': {}, 'arena': {'seats': 2}, 'town': {'seats': 9}}
 HELLO = [['hello', 1, None, None, None]]
@@ -31,9 +32,9 @@ def test_create_always_makes_a_room_and_an_address_joins_it_until_it_is_full(ser
 
 
 def test_a_race_for_seats_fills_each_room_and_overfills_none(server):
-    visits = [join_room(server.client(), server.url, 'arena') for _ in range(9)]
+    visits = [join(server.client(), server.url, room='arena') for _ in range(9)]
     for visit in visits:
-        server.result(visit.joined)
+        server.result(visit)
     assert sorted(Counter(visit.address for visit in visits).values()) == [1, 2, 2, 2, 2]
 
 
@@ -48,9 +49,9 @@ def test_a_client_lists_the_rooms_without_joining(server):
     server.join('arena'), server.join('town')
     client = server.client()
     assert server.result(list_rooms(client, server.url)) == [RoomInfo('arena.1', 1, 2), RoomInfo('town.1', 1, 9)]
-    assert [info.address for info in server.result(list_rooms(client, server.url, 'town'))] == ['town.1']
+    assert [info.address for info in server.result(list_rooms(client, server.url, kind='town'))] == ['town.1']
     with pytest.raises(RoomMissing, match="Did you mean 'town'"):
-        server.result(list_rooms(client, server.url, 'towm'))
+        server.result(list_rooms(client, server.url, kind='towm'))
 
 
 def test_with_no_room_named_the_first_kind_that_has_seats_is_joined(server):
@@ -66,10 +67,10 @@ def test_a_server_of_one_world_is_joined_only_where_no_room_is_named():
             return future.result()
 
         with pytest.raises(RemoteError, match='has no rooms'):
-            result(join_room(client, url, 'arena').joined)
+            result(join(client, url, room='arena'))
         with pytest.raises(RemoteError, match='has no rooms'):
             result(list_rooms(client, url))
-        result(join_room(client, url).joined)
+        result(join(client, url))
         assert [caller.id for caller in world.get(Rpc).callers] == [client.get(Rpc).id]
 
 

@@ -5,7 +5,6 @@ import multiprocessing
 import secrets
 import signal
 import sys
-import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -17,10 +16,11 @@ from pathlib import Path
 from ...core.conf import Conf
 from ...room import Unavailable
 from ...room.hosting import host_rooms
+from ...room.kinds import for_trial
 from ...room.storage import SqliteStorage, Storage
 from ...room.worker import Worker
 from ..errors import report, tidy_logging
-from ..serving_rooms import DEFAULT_FILE, with_rooms
+from ..serving_rooms import DEFAULT_FILE
 from .faults import counting_errors
 
 _SECONDS_TO_START = 60
@@ -29,27 +29,22 @@ _SECONDS_TO_STOP = 25
 
 @contextmanager
 def own_workers(
-    project: str, count: int, redis: str | None, errors: Counter[str], *, full_tracebacks: bool
+    project: str, folder: str, count: int, redis: str | None, errors: Counter[str], *, full_tracebacks: bool
 ) -> Iterator[dict[str, int | None]]:
     """Yields each worker's URL and process id. After the block they have ended, and `errors` has what they logged."""
     context = multiprocessing.get_context('spawn')
     with ExitStack() as stack:
-        storage = stack.enter_context(_scratch_redis(redis) if redis else _scratch_file())
+        in_file = partial(SqliteStorage, Path(folder, DEFAULT_FILE))
+        storage = stack.enter_context(_scratch_redis(redis)) if redis else in_file
         workers = []
         for _ in range(count):
             ours, theirs = context.Pipe()
-            process = context.Process(target=_work, args=(project, storage, theirs, full_tracebacks))
+            process = context.Process(target=_work, args=(project, folder, storage, theirs, full_tracebacks))
             process.start()
             theirs.close()
             stack.callback(_end, process, ours, errors)
             workers.append((ours, process.pid))
         yield {_url_from(pipe): pid for pipe, pid in workers}
-
-
-@contextmanager
-def _scratch_file() -> Iterator[Callable[[], Storage]]:
-    with tempfile.TemporaryDirectory(prefix='architect-loadtest-') as folder:
-        yield partial(SqliteStorage, Path(folder, DEFAULT_FILE))
 
 
 @contextmanager
@@ -91,14 +86,14 @@ def _end(process: BaseProcess, pipe: Connection, errors: Counter[str]) -> None:
         errors[f'server: a worker ended with status {process.exitcode}.'] += 1
 
 
-def _work(project: str, storage: Callable[[], Storage], pipe: Connection, full_tracebacks: bool) -> None:
+def _work(project: str, folder: str, storage: Callable[[], Storage], pipe: Connection, full_tracebacks: bool) -> None:
     """A worker's process. It stops at a word on the pipe or at its closing, so it never outlives the test."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches it too, and the last figures are yet to be read
     errors = Counter[str]()
     try:
         with tidy_logging(full=full_tracebacks), counting_errors(errors, 'server'):
             conf = Conf(project, defaults={'ON_ERROR': 'log'})
-            worker = Worker(with_rooms(conf), storage())
+            worker = Worker(for_trial(conf, folder), storage())
             worker.try_each_kind()
             asyncio.run(host_rooms(worker, until=pipe.poll, on_ready=lambda: pipe.send(worker.url)))
     except Exception as error:

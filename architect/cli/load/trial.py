@@ -1,20 +1,22 @@
 """One load test: start the server, seat the bots, measure, and end it all."""
 
-import json
 import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ...base.errors import UsageError
 from ...base.spelling import did_you_mean
 from ...core.conf import Conf
 from ...core.manager import SubsystemManager
-from ...room.joining import Visit, join_room
-from ...room.kinds import Kinds
-from ..serving_rooms import with_rooms
+from ...host import join
+from ...room import Visit
+from ...room.kinds import Kinds, with_rooms
+from ..joining import credentials
 from ..terminal import counted
 from .crowd import Crowd
 from .faults import counting_errors, hanging_up
@@ -85,10 +87,13 @@ def run_trial(
             '  Write one with a @SubsystemClient that plays the game, or name another with --bots.'
         )
     with _noting(errors), ExitStack() as stack:
+        folder = stack.enter_context(TemporaryDirectory(prefix='architect-loadtest-'))
         if plan.url:
             workers = workers_beside(plan.url)
         else:
-            starting = own_workers(plan.project, plan.workers, plan.redis, errors, full_tracebacks=plan.full_tracebacks)
+            starting = own_workers(
+                plan.project, folder, plan.workers, plan.redis, errors, full_tracebacks=plan.full_tracebacks
+            )
             processes = stack.enter_context(starting)
             workers = list(processes)
             for url, pid in processes.items():
@@ -97,7 +102,7 @@ def run_trial(
         tell(f'Starting {counted(plan.clients, "bot")}.')
         bots = []
         for number in range(plan.clients):
-            bots.append(stack.enter_context(_bot(plan, conf, number)))
+            bots.append(stack.enter_context(_bot(plan, conf, number, folder)))
             if until():
                 raise KeyboardInterrupt
         crowd = Crowd(bots, errors)
@@ -141,9 +146,10 @@ def _kind(plan: Plan, conf: Conf) -> str:
 
 
 @contextmanager
-def _bot(plan: Plan, conf: Conf, number: int) -> Iterator[SubsystemManager]:
+def _bot(plan: Plan, conf: Conf, number: int, folder: str) -> Iterator[SubsystemManager]:
     seed = None if conf['SEED'] is None else conf['SEED'] + number  # or all would play alike
-    overrides = {'MOD_CLIENT_MODULES': [plan.bots], 'ON_ERROR': 'log', 'SEED': seed}
+    file = Path(folder, f'bot-{number}.db')
+    overrides = {'MOD_CLIENT_MODULES': [plan.bots], 'ON_ERROR': 'log', 'SEED': seed, 'SAVE_FILE': file}
     bot = SubsystemManager(conf=Conf(conf, overrides=overrides), side='client').start()
     try:
         yield bot
@@ -159,19 +165,19 @@ def _seat(
     visits: list[Visit] = []
 
     def wait_for(pending: list[Visit], most: int = 0) -> None:
-        crowd.play(lambda: until() or sum(not visit.joined.done() for visit in pending) <= most)
+        crowd.play(lambda: until() or sum(not visit.done() for visit in pending) <= most)
         if until():
             raise KeyboardInterrupt
         for visit in pending:
-            if visit.joined.done():
-                visit.joined.result()
+            if visit.done():
+                visit.result()
 
     for number, bot in enumerate(bots):
-        login = None if plan.login is None else json.loads(plan.login.replace('{n}', str(number + 1)))
+        login = None if plan.login is None else credentials(plan.login.replace('{n}', str(number + 1)))
         if number < plan.rooms:
-            visits.append(join_room(bot, url, kind, login, create=True))
+            visits.append(join(bot, url, credentials=login, room=kind, create=True))
         else:
             wait_for([host := visits[number % plan.rooms]])
-            visits.append(join_room(bot, url, str(host.address), login))
+            visits.append(join(bot, url, credentials=login, room=host.address))
         wait_for(visits, (_CREATIONS_AT_ONCE if number < plan.rooms else _JOINS_AT_ONCE) - 1)
     wait_for(visits)

@@ -95,6 +95,7 @@ class Interpolation:
         self._client = endpoint.client
         self._histories: dict[type, _History] = {}
         self._server_lead: float | None = None  # the server's clock less ours, in seconds
+        self._epoch: object = None
         ticks.add_task(self._record_own, Slot.Send, always=True)
         replica.updated.on(self._record_replicas)
 
@@ -161,6 +162,9 @@ class Interpolation:
                     history.record(self._time.all_ticks, entity, component)
 
     def _record_replicas(self, tick: int, changed: Iterable[Entity]) -> None:
+        if self._epoch != self._replica._epoch:  # ids and ticks mean something else now
+            self._epoch, self._server_lead = self._replica._epoch, None
+            self.on_load()
         lead = tick / self._server_rate() - self._time.uptime
         if self._server_lead is None or abs(lead - self._server_lead) > _CLOCK_RESET_SECONDS:
             self._server_lead = lead

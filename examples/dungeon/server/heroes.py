@@ -12,7 +12,7 @@ from architect.plugins.loot import ExpGained
 from architect.plugins.movement import Movement, Transform
 from architect.plugins.stats import Modifier
 from architect.plugins.status import StatusEffectList
-from architect.remote import Caller, Dropped, Joined, Left, Owner, Refused, Rpc
+from architect.remote import Caller, Dropped, Joined, Left, Refused, Rpc
 
 from ..shared import CAMP, Hero, Kind, Look
 
@@ -34,7 +34,7 @@ class Heroes:
         return caller.entity
 
     def on_ready(self) -> None:
-        """A reset or a load keeps the players, and forgets which hero is whose."""
+        """A reset or a load keeps the players, but may leave some without a hero."""
         for caller in self.rpc.callers:
             self._seat(caller)
 
@@ -90,14 +90,12 @@ class Heroes:
 
     def _seat(self, caller: Caller) -> None:
         if caller.entity is None:
-            owned = (hero for hero, owner in self.world.query(Owner, having=[Hero]) if owner.player == caller.id)
-            caller.entity = next(owned, None) or self.templates.spawn('hero', self._look_of(caller), self._in_camp())
-        self.world.add(caller.entity, Owner(caller.id))
+            caller.entity = self.templates.spawn('hero', self._look_of(caller), self._in_camp())
 
     def _look_of(self, caller: Caller) -> Look:
-        """A player whose id is a plain word keeps it as a name. Other ids, such as an address, aren't for show."""
-        if isinstance(caller.id, str) and caller.id.isalnum():
-            return Look(Kind.HERO, caller.id)
+        """A player who has logged in goes by their id, unless that is an email address, which isn't for show."""
+        if not caller.is_guest and '@' not in str(caller.id):
+            return Look(Kind.HERO, str(caller.id))
         taken = {look.name for _, look in self.world.query(Look, having=[Hero])}
         return Look(Kind.HERO, next((name for name in NAMES if name not in taken), f'Hero {len(taken) + 1}'))
 

@@ -1,12 +1,10 @@
-"""A client's way into a room, and back into it when it has moved."""
+"""A client's way into a server or one of its rooms, and back into it when it has moved."""
 
 from __future__ import annotations
 
 import secrets
-import ssl
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -16,19 +14,16 @@ from ..base.errors import UsageError
 from ..base.runner import Runner
 from ..base.scope import Handle
 from ..core.manager import SubsystemManager
-from ..remote import CallTimeout, ConnectionLost, Disconnected, Link, RemoteError, Rpc, wire
-from ..remote.endpoint import Endpoint
+from ..remote import Disconnected, Link, RemoteError, Rpc, wire
+from ..remote.room_errors import RoomError, error_of
 from ..sched.future import Future
-from ..sched.task import Slot
-from .errors import RoomError, error_of
-from .kinds import RoomInfo
 
 _NO_ROOMS = 'This server has no rooms. Connect without naming one.'
-_UNREADABLE = "The lobby's answer can't be read."
+UNREADABLE = "The lobby's answer can't be read."
 
 
-class Visit:
-    """One client's stay. It follows the player from room to room, and a room from worker to worker."""
+class Visit(Future[None]):
+    """A future of a client's first login. It then follows the player between rooms, and a room between workers."""
 
     def __init__(
         self,
@@ -40,10 +35,13 @@ class Visit:
         *,
         create: bool,
     ) -> None:
+        super().__init__('Joining', runner=manager.get(Runner))
         if not isinstance(room, str | None):
-            raise UsageError(f"A room is a kind or an address, such as 'arena' or 'arena.7', not {room!r}.")
+            raise UsageError(
+                f"A room is a kind or an address, such as 'arena' or 'arena.7', not a {type(room).__name__}."
+            )
         self.address: str | None = None
-        """The room that the client is in, once it has a seat."""
+        """The room that the client is in, once it has a seat. None on a server of one world."""
         self._open, self._url = open_link, url
         self._lobbies = [str(url).rstrip('/')]
         op = 'create' if create else 'join' if room and '.' in room else 'join_or_create'
@@ -52,17 +50,17 @@ class Visit:
         self._guest = secrets.token_urlsafe(18)
         self._resume_at: str | None = None
         self._tried_resuming = False
-        self.joined: Future[None] = Future('Joining a room', runner=manager.get(Runner))
-        """Settles when the client is in its first room, or is refused."""
-        manager.get(Rpc).connect(self._dial, credentials).add_done_callback(self._on_first_login)
-        self._listener = _lasting(manager, manager.events.on(Disconnected, self._on_disconnected, capture=True))
+        manager.get(Rpc).connect(self._dial, credentials=credentials).add_done_callback(self._on_first_login)
+        self._listener = lasting(manager, manager.events.on(Disconnected, self._on_disconnected, capture=True))
 
     def _on_first_login(self, login: Future[None]) -> None:
         error = login.exception()
+        if self.done():  # the game has cancelled it
+            return
         if error is None:
-            self.joined.set_result(None)
+            self.set_result(None)
         else:
-            self.joined.set_exception(error_of(error.code, str(error)) if type(error) is RemoteError else error)
+            self.set_exception(error_of(error.code, str(error)) if type(error) is RemoteError else error)
 
     def _dial(self) -> Link:
         """Tries by turns to resume where it was, which needs no directory, and to get a seat from a lobby."""
@@ -74,7 +72,7 @@ class Visit:
         self._tried_resuming = False
         self._lobbies.append(self._lobbies.pop(0))  # the last one may be the one that died
         lobby = self._open(f'{self._lobbies[0]}/lobby')
-        lobby.send(_encode_request(self._request))
+        lobby.send(encode_request(self._request))
         return _Detour(lobby, self._hear_lobby, is_carried=False)
 
     def _hear_server(self, frame: bytes) -> Link | bytes:
@@ -83,29 +81,36 @@ class Visit:
                 case [['bye', 'rooms', *_]]:
                     self._may_be_one_world = False
                     return self._dial()
+                case [['bye', 'moved', str(where), *_]]:  # the login has shown that the player belongs elsewhere
+                    self._follow(where)
+                    return self._dial()
         return frame
 
     def _hear_lobby(self, frame: bytes) -> Link | bytes:
         self._lobbies.insert(1, self._lobbies.pop(0))  # it is alive, so it is the next to be asked too
         try:
-            return self._take_seat(_read_reply(frame))
+            return self._take_seat(read_reply(frame))
         except RemoteError as error:
             return wire.encode([['bye', error.code, str(error)]])
         except (KeyError, TypeError, UsageError):
-            return wire.encode([['bye', 'protocol', _UNREADABLE]])
+            return wire.encode([['bye', 'protocol', UNREADABLE]])
 
     def _take_seat(self, reply: dict[str, Any]) -> Link:
         self._lobbies += [url for url in reply['lobbies'] if url not in self._lobbies]
         self.address, self._resume_at = reply['address'], f'{reply["url"]}/rooms/{reply["address"]}'
         self._request = {'op': 'join', 'room': reply['address']}
         self._tried_resuming = True  # if this seat is refused, there is no session there to resume
-        return self._open(f'{self._resume_at}?{urlencode({"ticket": reply["ticket"], "guest": self._guest})}')
+        link = self._open(f'{self._resume_at}?{urlencode({"ticket": reply["ticket"], "guest": self._guest})}')
+        return _Detour(link, self._hear_server, is_carried=True)
+
+    def _follow(self, where: str) -> None:
+        address, ticket, *_ = *where.split(' '), None
+        self._request, self._resume_at = {'op': 'join', 'room': address, 'held': ticket}, None
 
     def _on_disconnected(self, event: Disconnected) -> None:
         self._tried_resuming = False
         if event.error.code == 'moved':
-            address, ticket, *_ = *str(event.error).split(' '), None
-            self._request, self._resume_at = {'op': 'join', 'room': address, 'held': ticket}, None
+            self._follow(str(event.error))
         elif event.error.code == 'shutdown':
             self._resume_at = None
         if not event.retrying:
@@ -166,78 +171,18 @@ class _Detour:
         return True
 
 
-def join_room(
-    manager: SubsystemManager,
-    url: str,
-    room: str | None = None,
-    credentials: Any = None,
-    *,
-    create: bool = False,
-    tls: ssl.SSLContext | None = None,
-) -> Visit:
-    """Joins the room at an address, such as 'arena.7'; or, given a kind, any with a free seat or else a new one.
-
-    With `create`, it is always a new one. With no `room`, the kind is the server's first that has seats, and a server
-    of one world is simply joined. `url` is that of any worker. Await the result's `joined`.
-    """
-    return Visit(manager, _dialler(manager, tls), url, room, credentials, create=create)
-
-
-def list_rooms(
-    manager: SubsystemManager, url: str, kind: str | None = None, *, tls: ssl.SSLContext | None = None
-) -> Future[list[RoomInfo]]:
-    """The open rooms that have seats, full ones included. The client needn't be in one, but it must tick."""
-    request = _encode_request({'op': 'list', 'room': kind})
-    link = _dialler(manager, tls)(f'{str(url).rstrip("/")}/lobby')
-    link.send(request)
-    rooms: Future[list[RoomInfo]] = Future('Listing the rooms', runner=manager.get(Runner))
-    endpoint = manager.get(Endpoint)
-    give_up_at = endpoint.clock.now + 2 * endpoint.limits.login_seconds
-
-    def poll(dt: float) -> None:
-        was_closed = link.closed  # asked first, or a last frame could slip in between
-        if (frame := link.receive()) is not None:
-            try:
-                found = msgspec.convert(_read_reply(frame).get('rooms'), list[RoomInfo])
-            except msgspec.ValidationError:
-                rooms.set_exception(RemoteError(_UNREADABLE, 'protocol'))
-            except RemoteError as error:
-                rooms.set_exception(error)
-            else:
-                rooms.set_result(found)
-        elif was_closed:
-            rooms.set_exception(ConnectionLost(link.failure or 'The connection was lost.'))
-        elif endpoint.clock.now >= give_up_at:
-            rooms.set_exception(CallTimeout('The server did not answer.'))
-
-    def finish(_: object) -> None:
-        task.cancel()
-        link.close()
-
-    task = _lasting(manager, manager.tick_sched.add_task(poll, Slot.Receive, always=True))
-    rooms.add_done_callback(finish)
-    return rooms
-
-
-def _lasting(manager: SubsystemManager, handle: Handle) -> Handle:
+def lasting(manager: SubsystemManager, handle: Handle) -> Handle:
     """The subsystem that asked, such as a menu, may be gone before the connection is."""
     root = manager.get(Runner).root
     assert root is not None
     return root.own(handle)
 
 
-def _dialler(manager: SubsystemManager, tls: ssl.SSLContext | None) -> Callable[[str], Link]:
-    from ..host.dialling import dial  # websockets loads only where it is used
-    from ..host.websocket import on_sockets
-
-    return partial(dial, limits=on_sockets(manager, 'reach a room').limits, tls=tls)
-
-
-def _encode_request(request: dict[str, Any]) -> bytes:
+def encode_request(request: dict[str, Any]) -> bytes:
     return wire.encode({'version': wire.VERSION, **request})
 
 
-def _read_reply(frame: bytes) -> dict[str, Any]:
+def read_reply(frame: bytes) -> dict[str, Any]:
     """Raises the lobby's refusal."""
     try:
         reply = msgspec.msgpack.decode(frame, type=dict[str, Any])

@@ -1,6 +1,6 @@
-"""Why a room can't be joined or called."""
+"""Why a room can't be joined or called. They lie here so that a client's `join` can raise them."""
 
-from ..remote.errors import CallTimeout, Refused, RemoteError
+from .errors import CallTimeout, Refused, RemoteError
 
 
 class RoomError(RemoteError):

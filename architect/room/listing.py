@@ -1,0 +1,54 @@
+"""`list_rooms`: what a client can learn before it joins."""
+
+from __future__ import annotations
+
+import ssl
+
+import msgspec
+
+from ..base.runner import Runner
+from ..core.manager import SubsystemManager
+from ..host.visit import UNREADABLE, encode_request, lasting, read_reply
+from ..remote import CallTimeout, ConnectionLost, RemoteError
+from ..sched.future import Future
+from ..sched.task import Slot
+from .kinds import RoomInfo
+
+
+def list_rooms(
+    manager: SubsystemManager, url: str, *, kind: str | None = None, tls: ssl.SSLContext | None = None
+) -> Future[list[RoomInfo]]:
+    """The open rooms that have seats, full ones included. The client needn't be in one, but it must tick."""
+    from ..host.dialling import dial  # websockets loads only where it is used
+    from ..host.websocket import on_sockets
+
+    endpoint = on_sockets(manager, 'list the rooms')
+    request = encode_request({'op': 'list', 'room': kind})
+    link = dial(f'{str(url).rstrip("/")}/lobby', endpoint.limits, tls)
+    link.send(request)
+    rooms: Future[list[RoomInfo]] = Future('Listing the rooms', runner=manager.get(Runner))
+    give_up_at = endpoint.clock.now + 2 * endpoint.limits.login_seconds
+
+    def poll(dt: float) -> None:
+        was_closed = link.closed  # asked first, or a last frame could slip in between
+        if (frame := link.receive()) is not None:
+            try:
+                found = msgspec.convert(read_reply(frame).get('rooms'), list[RoomInfo])
+            except msgspec.ValidationError:
+                rooms.set_exception(RemoteError(UNREADABLE, 'protocol'))
+            except RemoteError as error:
+                rooms.set_exception(error)
+            else:
+                rooms.set_result(found)
+        elif was_closed:
+            rooms.set_exception(ConnectionLost(link.failure or 'The connection was lost.'))
+        elif endpoint.clock.now >= give_up_at:
+            rooms.set_exception(CallTimeout('The server did not answer.'))
+
+    def finish(_: object) -> None:
+        task.cancel()
+        link.close()
+
+    task = lasting(manager, manager.tick_sched.add_task(poll, Slot.Receive, always=True))
+    rooms.add_done_callback(finish)
+    return rooms
