@@ -144,7 +144,7 @@ class Travel:
             caller.entity = arrived
         for entity in earlier:
             log.warning(
-                "In %s, entity %d is no longer %r's avatar: another has arrived by a move.",
+                'In %s, entity %d is no longer the avatar of %r: another has arrived by a move.',
                 room.address,
                 entity,
                 player,

@@ -170,7 +170,7 @@ def test_a_move_onto_ones_own_avatar_says_which_is_displaced(server, join, caplo
     ada.go('town.1')
     assert heard == [Displaced('ada', old, ada.rpc.entity)]
     assert ada.earn() == ('town.1', 1)
-    assert "no longer 'ada'" in caplog.text
+    assert "no longer the avatar of 'ada'" in caplog.text
 
 
 @pytest.mark.parametrize('name', ['ada', None])
