@@ -67,10 +67,11 @@ class Player(Bot):
             await self.rpc.invoke('Walk.to', *CAMP)
             return
         self.whim = ''
+        wish = 'potion' if self.my(Inventory).count('shield') else 'shield'  # after a wait, the hero may be gone
         if stacks := self.my(Inventory).stacks:
             item_id = 'dragonbane' if self.my(Inventory).count('dragonbane') else self.random.choice(stacks).item_id
             await self.rpc.invoke('Visit.sell', merchant, item_id)
         line = await self.rpc.invoke('Visit.talk', merchant)
         if line.choices:
             await self.rpc.invoke('Visit.choose', merchant, self.random.choice(line.choices).id)
-        await self.rpc.invoke('Visit.buy', merchant, 'potion' if self.my(Inventory).count('shield') else 'shield')
+        await self.rpc.invoke('Visit.buy', merchant, wish)
