@@ -14,8 +14,7 @@ PLAN += [('cannon', 11, 4), ('cannon', 12, 4)]
 
 @pytest.fixture
 def manager(start_manager):
-    manager = start_manager(conf=PROJECT)
-    return manager
+    return start_manager(conf=PROJECT)
 
 
 def game_of(manager):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from .errors import DeclarationError
-from .source import caller, describe
+from .source import call_site, describe
 
 EMPTY: Any = inspect.Parameter.empty
 
@@ -31,7 +31,7 @@ else:
 def remember_origin(thing: Any) -> None:
     """Called by decorators: keeps what can't be found out once the defining code has returned."""
     if isinstance(thing, type):
-        thing.__declared_at__ = caller()  # type: ignore[attr-defined]
+        thing.__declared_at__ = call_site()  # type: ignore[attr-defined]
     if '<locals>' not in thing.__qualname__:
         return
     found: dict[str, Any] = {}

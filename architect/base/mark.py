@@ -17,7 +17,7 @@ from .errors import DeclarationError
 from .hints import remember_origin
 from .method import Method, Stage
 from .scope import Scope
-from .source import caller, describe
+from .source import call_site, describe
 
 F = TypeVar('F', bound=Callable[..., Any])
 
@@ -29,7 +29,7 @@ class Mark(ABC):
 
     def __call__(self, function: F) -> F:
         if not inspect.isfunction(function):
-            raise DeclarationError(f'The decorator at {caller()} marks plain methods, not {function!r}.')
+            raise DeclarationError(f'The decorator at {call_site()} marks plain methods, not {function!r}.')
         remember_origin(function)
         vars(function)['__marks__'] = (self, *marks_of(function))
         return function

@@ -58,16 +58,16 @@ class Method:
     @classmethod
     def of(cls, scope: Scope, name: str) -> Method:
         """The one `Method` for that name of the scope's owner."""
-        if name not in scope.methods:
-            scope.methods[name] = cls(scope, name)
-        return scope.methods[name]  # type: ignore[no-any-return]
+        if name not in scope._methods:
+            scope._methods[name] = cls(scope, name)
+        return scope._methods[name]  # type: ignore[no-any-return]
 
     def __str__(self) -> str:
         return f'{self.label} ({where(self.function)})'
 
     def hint(self, parameter: inspect.Parameter) -> Any:
         """A parameter's resolved annotation; `Parameter.empty` where it has none or it can't be read."""
-        names = ChainMap(hints.namespace(self.function), self.scope.provider.known_types())
+        names = ChainMap(hints.namespace(self.function), self.scope._provider.known_types())
         try:
             return hints.resolve(parameter.annotation, names)
         except (NameError, AttributeError):  # a name imported under TYPE_CHECKING, say
@@ -96,7 +96,7 @@ class Method:
         self._compose()
         return Handle(unwrap)
 
-    def caller(self, *offered: str) -> Call:
+    def as_function(self, *offered: str) -> Call:
         """A function that takes one value for each name in `offered`, and calls the method as it now is.
 
         The method takes those that it wants by name. A parameter with another name and no default takes
@@ -108,10 +108,10 @@ class Method:
         return _adapt(self.call, self.parameters, self._match(offered), len(offered))
 
     def attach(self, callback: Callback, *offered: str) -> None:
-        """Gives a callback to the method's scope, and keeps it pointed at `caller(*offered)`."""
+        """Gives a callback to the method's scope, and keeps it pointed at `as_function(*offered)`."""
 
         def follow() -> None:
-            callback.retarget(self.caller(*offered))
+            callback._retarget(self.as_function(*offered))
 
         callback.label = self.label
         self.scope.own(callback)

@@ -53,7 +53,7 @@ class Callback(Handle):
         self.call = call
         self.label = name or label(call)
 
-    def retarget(self, call: Callable[..., Any]) -> None:
+    def _retarget(self, call: Callable[..., Any]) -> None:
         if self.active:
             self.call = call
 
@@ -112,9 +112,9 @@ class Scope:
     """The lifetime of one subsystem, service or plugin in one manager."""
 
     def __init__(self, provider: Provider, owner: Any = None) -> None:
-        self.provider = provider
+        self._provider = provider
         self.owner = owner
-        self.methods: dict[str, Any] = {}
+        self._methods: dict[str, Any] = {}
         """The owner's bound `Method`s by name. Use `Method.of`."""
         self.closed = False
         self._handles: dict[Handle, None] = {}
@@ -122,7 +122,7 @@ class Scope:
     # Callable rather than type[T], which type checkers refuse for an ABC or a Protocol.
     def get(self, key: Callable[..., T]) -> T:
         """The manager's subsystem, service or singleton of that type."""
-        return self.provider.get(key)  # type: ignore[no-any-return]
+        return self._provider.get(key)  # type: ignore[no-any-return]
 
     def own(self, handle: H) -> H:
         """Ties a handle to this scope, and to no other."""
@@ -151,5 +151,5 @@ class Scope:
         while self._handles:
             with failures:
                 self._handles.popitem()[0].cancel()
-        self.methods.clear()
+        self._methods.clear()
         failures.surface()

@@ -6,7 +6,7 @@ from typing import Any, Self, TypeVar, overload
 
 from .errors import DeclarationError
 from .hints import remember_origin
-from .source import caller
+from .source import call_site
 from .spelling import checked_options
 
 C = TypeVar('C', bound=type)
@@ -67,4 +67,4 @@ def service_info(cls: object) -> ServiceInfo | None:
 
 def require_class(thing: object, decorator: str) -> None:
     if not isinstance(thing, type):
-        raise DeclarationError(f'@{decorator} ({caller()}) marks a class, not {thing!r}.')
+        raise DeclarationError(f'@{decorator} ({call_site()}) marks a class, not {thing!r}.')

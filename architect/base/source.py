@@ -23,7 +23,7 @@ def place(filename: str | Path, line: int | None = None) -> str:
     return f'{filename}:{line}' if line else str(filename)
 
 
-def caller() -> str:
+def call_site() -> str:
     """The place of the nearest call from outside the framework, or from a module's top level."""
     frame: FrameType = sys._getframe(1)
     while frame.f_back and is_framework(frame.f_code.co_filename) and frame.f_code.co_name != '<module>':

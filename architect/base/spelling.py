@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 
 from .errors import DeclarationError
 from .hints import signature
-from .source import caller
+from .source import call_site
 
 F = TypeVar('F', bound=Callable[..., Any])
 
@@ -38,7 +38,7 @@ def checked_options(function: F) -> F:
         for option in options:
             if option not in known:
                 raise DeclarationError(
-                    f'{name} ({caller()}) has no option {option!r}.{did_you_mean(option, known)}\n'
+                    f'{name} ({call_site()}) has no option {option!r}.{did_you_mean(option, known)}\n'
                     f'  Its options are: {", ".join(known)}.'
                 )
         return function(*args, **options)

@@ -29,7 +29,7 @@ def count_down(remaining: float, dt: float) -> float:
 class Time:
     """A manager's clock. It moves only when the manager ticks."""
 
-    __slots__ = ('_scale', 'all_ticks', 'alpha', 'frame', 'paused', 'rate', 'steps', 'tick')
+    __slots__ = ('_scale', '_steps', 'all_ticks', 'alpha', 'frame', 'paused', 'rate', 'tick')
 
     def __init__(self, rate: float = 20) -> None:
         self.rate = rate
@@ -38,7 +38,7 @@ class Time:
         """Ticks begun while not paused. It is 1 during the first."""
         self.all_ticks = 0
         """Ticks begun, paused or not."""
-        self.steps = 0.0
+        self._steps = 0.0
         """Game time in ticks: the sum of their scales. Seconds would gather rounding error."""
         self.frame = 0
         """Frames begun."""
@@ -69,7 +69,7 @@ class Time:
     @property
     def elapsed(self) -> float:
         """Game seconds at the end of the current tick."""
-        return self.steps / self.rate
+        return self._steps / self.rate
 
     @property
     def uptime(self) -> float:

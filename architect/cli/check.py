@@ -1,35 +1,27 @@
 """Boot a project without ticking, and print its plugin order, schedule, queries, commands and data files."""
 
 import argparse
-import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from ..base.mark import Mark, marks_of, members_of
 from ..base.method import Stage
-from ..base.source import is_framework, label, place, where
+from ..base.source import label, place, where
 from ..command import Commands
-from ..component.info import component_info, is_component
-from ..core.boot import collect
 from ..core.conf import Conf
-from ..core.loader import BUNDLED, PluginLoader
 from ..core.manager import SubsystemManager
 from ..core.plugin import plugin_info
-from ..core.scan import declarations_under, is_bound
 from ..core.subsystem import HOOKS
 from ..level import DataFiles
 from ..level.shelf import Shelf
 from ..query.mark import Queries
-from ..remote import Authenticate
-from ..remote.contract import Exposed
 from ..remote.endpoint import Endpoint
 from ..room.kinds import Kinds
 from ..room.storage import SqliteStorage
 from ..room.worker import Worker
 from ..sched.task import Task
+from .declared import has_network, is_login, is_remote, marked, scanned_classes, unlisted_modules
 from .options import add_project
 from .terminal import Row, counted, out, print_section
 
@@ -41,34 +33,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    # A mistake that was only logged would pass the check.
-    conf = Conf(args.project, overrides={'ON_ERROR': 'raise'})
+    with TemporaryDirectory() as scratch:
+        # A mistake that was only logged would pass the check. And a check must not touch the game's saves.
+        _check(Conf(args.project, overrides={'ON_ERROR': 'raise', 'SAVE_FILE': Path(scratch, 'saves.db')}))
+    return 0
+
+
+def _check(conf: Conf) -> None:
     manager = SubsystemManager(conf=conf)
-    kinds = Kinds(manager.conf) if conf.mentions('ROOMS') else None
+    kinds = Kinds(manager.conf) if conf._mentions('ROOMS') else None
     files = manager.get(DataFiles)
     with files.collecting(), manager:
-        classes = _scanned(conf)
+        classes = scanned_classes(conf)
         _print_manager(manager, classes)
         notes = list(_unfinished_templates(manager))
     by_kind = {}
     if kinds:
-        _boot_each_kind(conf)
+        with closing(SqliteStorage(conf['SAVE_FILE'])) as storage:
+            Worker(conf, storage).try_each_kind()
         print_section('Rooms', list(_kinds(kinds)))
-        by_kind = {name: _scanned(Conf(conf, overrides=kind.conf)) for name, kind in kinds.items()}
+        by_kind = {name: scanned_classes(Conf(conf, overrides=kind.conf)) for name, kind in kinds.items()}
     everywhere = list(dict.fromkeys([*classes, *(cls for each in by_kind.values() for cls in each)]))
-    if remote := _marked(everywhere, _is_remote):
+    if remote := marked(everywhere, is_remote):
         print_section('Remote methods', [(name, _short(where(method))) for name, method in remote])
         print_section('Logins', [(name, _login(each)) for name, each in by_kind.items()] or [(_login(classes),)])
-    _print_any('Notes', [*_unlisted_modules(conf, everywhere), *notes])
+    _print_any('Notes', [*unlisted_modules(conf, everywhere), *notes])
     out.print(f'{conf["MOD_NAME"]} {conf["MOD_VERSION"]} boots and stops without a mistake.', style='green')
-    return 0
 
 
 def _print_manager(manager: SubsystemManager, classes: list[type]) -> None:
     print_section('Plugins, in attach order', list(_plugins(manager)))
     print_section('Subsystems', [(label(type(each)), _short(where(type(each)))) for each in manager.subsystems])
-    ticks, fixed = manager.tick_sched, manager.tick_sched.fixed_schedulers
-    endpoint = None if _has_network(classes) else manager.built(Endpoint)
+    ticks, fixed = manager.tick_sched, manager.tick_sched._fixed_schedulers
+    endpoint = None if has_network(classes) else manager.built(Endpoint)
     each_tick = [task for task in ticks.tasks() if not (endpoint and task.is_named_by(Endpoint))]
     print_section(f'Each tick ({manager.conf["TICK_RATE"]:g} Hz)', _tasks(each_tick))
     for period, scheduler in fixed.items():
@@ -85,35 +82,8 @@ def _print_any(title: str, rows: list[Row]) -> None:
         print_section(title, rows)
 
 
-def _scanned(conf: Conf) -> list[type]:
-    return collect([], conf, 'both', PluginLoader(conf)).scanned
-
-
-def _marked(classes: list[type], is_wanted: Callable[[Mark], bool]) -> list[tuple[str, Any]]:
-    """The methods that have such a mark, each with its 'Class.method'."""
-    members = [
-        (f'{cls.__name__}.{name}', each) for cls in filter(is_bound, classes) for name, each in members_of(cls).items()
-    ]
-    return [(name, member) for name, member in members if any(map(is_wanted, marks_of(member)))]
-
-
-def _is_remote(mark: Mark) -> bool:
-    return isinstance(mark, Exposed)
-
-
-def _is_login(mark: Mark) -> bool:
-    return type(mark) is type(Authenticate())
-
-
-def _has_network(classes: list[type]) -> bool:
-    """Whether the game declares anything for one. Bundled components are replicated in any game, so they don't tell."""
-    own = [cls for cls in classes if not cls.__module__.startswith(f'{BUNDLED}.')]
-    is_sent = any('__remote__' in vars(cls) or (is_component(cls) and component_info(cls).replicate) for cls in own)
-    return is_sent or bool(_marked(classes, _is_remote) or _marked(classes, _is_login))
-
-
 def _login(classes: list[type]) -> str:
-    guards = [f'{name} ({_short(where(method))})' for name, method in _marked(classes, _is_login)]
+    guards = [f'{name} ({_short(where(method))})' for name, method in marked(classes, is_login)]
     return f'{guards[0]} checks them.' if guards else 'Anyone may join: no method is marked @Authenticate.'
 
 
@@ -124,11 +94,6 @@ def _short(origin: str) -> str:
         return origin
     top, *rest = file.relative_to(_PACKAGE).with_suffix('').parts
     return f'$vendor.{rest[0]}' if top == 'plugins' else 'architect'
-
-
-def _boot_each_kind(conf: Conf) -> None:
-    with TemporaryDirectory() as folder, closing(SqliteStorage(Path(folder, 'rooms.db'))) as storage:
-        Worker(conf, storage).try_each_kind()
 
 
 def _kinds(kinds: Kinds) -> Iterator[Row]:
@@ -152,7 +117,7 @@ def _conditions(task: Task) -> str:
 
 
 def _queries(manager: SubsystemManager, classes: list[type], scheduled: set[str]) -> Iterator[Row]:
-    run = scheduled | {name for name, _ in _marked(classes, lambda mark: mark.stage is Stage.TRIGGER)}
+    run = scheduled | {name for name, _ in marked(classes, lambda mark: mark.stage is Stage.TRIGGER)}
     for query in manager.get(Queries).bound:
         matches = '' if query.mode == 'once' else counted(len(query.matches), 'match', 'matches')
         is_run = query.label in run or query.label.partition('.')[2] in HOOKS
@@ -164,15 +129,6 @@ def _commands(manager: SubsystemManager) -> Iterator[Row]:
     for name, entry in commands._entries.items() if commands else ():
         if name != 'help':
             yield entry.syntax.usage, entry.callback.label, f'needs {entry.permission!r}' if entry.permission else ''
-
-
-def _unlisted_modules(conf: Conf, classes: list[type]) -> Iterator[Row]:
-    files = (getattr(sys.modules.get(cls.__module__), '__file__', None) for cls in classes)
-    scanned = {Path(file).resolve() for file in files if file}
-    folders = {conf.folder, *(path.parent for path in scanned)}  # any other may hold tools or benchmarks
-    for path, names in declarations_under(conf.folder):
-        if path.resolve() not in scanned and path.resolve().parent in folders and not is_framework(str(path)):
-            yield (f'{place(path)} declares {", ".join(names)}, but the conf does not list it.',)
 
 
 def _unfinished_templates(manager: SubsystemManager) -> Iterator[Row]:

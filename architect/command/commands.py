@@ -13,7 +13,7 @@ from ..base.method import Method, require_callback
 from ..base.runner import Runner
 from ..base.scope import Callback, Scope
 from ..base.service import Service
-from ..base.source import caller, describe
+from ..base.source import call_site, describe
 from ..base.spelling import did_you_mean
 from .sender import Sender
 from .syntax import CommandError, Syntax, split
@@ -91,7 +91,7 @@ class Commands:
                 return hints.EMPTY
 
         origin = describe(function)
-        syntax = Syntax(name, origin, list(inspect.signature(handler).parameters.values()), hint)
+        syntax = Syntax(name, origin, list(hints.signature(handler).parameters.values()), hint)
         callback = self._add(name, handler, syntax, permission, inspect.getdoc(function), origin)
         return self._runner.adopt(callback, handler)
 
@@ -134,9 +134,9 @@ class Commands:
 
 def check_options(name: object, permission: object) -> None:
     if not isinstance(name, str) or name.split() != [name] or name[0] in '/"\'':
-        raise DeclarationError(f"A command's name ({caller()}) is one word with no leading slash, not {name!r}.")
+        raise DeclarationError(f"A command's name ({call_site()}) is one word with no leading slash, not {name!r}.")
     if not isinstance(permission, str | None):
-        raise DeclarationError(f"permission= ({caller()}) takes a name such as 'admin', not {permission!r}.")
+        raise DeclarationError(f"permission= ({call_site()}) takes a name such as 'admin', not {permission!r}.")
 
 
 def _columns(rows: list[tuple[str, str]], indent: str = '') -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from ..base.errors import DeclarationError
 from ..base.hints import annotations_of, untyped_fields
 from ..base.service import require_class
-from ..base.source import caller, describe
+from ..base.source import call_site, describe
 from ..component import declare as plain
 from ..component.fields import Validator, field
 from .hooks import forward_hooks
@@ -27,7 +27,7 @@ def DefineFields(**schemas: FieldSchema) -> Callable[[type], Any]:
     for name, schema in schemas.items():
         if not isinstance(schema, FieldSchema):
             raise DeclarationError(
-                f'@DefineFields ({caller()}) has {name}={schema!r}.\n  Write {name}=FieldSchema({schema!r}).'
+                f'@DefineFields ({call_site()}) has {name}={schema!r}.\n  Write {name}=FieldSchema({schema!r}).'
             )
 
     def define(cls: type) -> Any:

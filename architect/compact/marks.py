@@ -7,7 +7,7 @@ from ..base.entity import Entity
 from ..base.errors import DeclarationError, QueryError
 from ..base.method import Method
 from ..base.scope import Scope
-from ..base.source import caller
+from ..base.source import call_site
 from ..event.listener import EventListener
 from ..query import mark as plain
 from ..query.plan import BY_NAME
@@ -33,7 +33,7 @@ class ClientEvent(CustomEvent):
 
     def __init__(self, name: str, /, **options: Any) -> None:
         if not isinstance(name, str):
-            raise DeclarationError(f'@ClientEvent ({caller()}) takes the name of an event, not {name!r}.')
+            raise DeclarationError(f'@ClientEvent ({call_site()}) takes the name of an event, not {name!r}.')
         super().__init__(FROM_CLIENT + name, **options)
 
 
@@ -44,14 +44,14 @@ class Query(plain.Query):
         for ronin, option in (('required', 'having'), ('excluded', 'without')):
             if ronin in options:
                 if option in options:
-                    raise QueryError(f'@Query ({caller()}) has both {ronin}= and {option}=.\n  Keep either.')
+                    raise QueryError(f'@Query ({call_site()}) has both {ronin}= and {option}=.\n  Keep either.')
                 options[option] = options.pop(ronin)
         written: list[Any] = [_ENTITY_ID if term is EntityId else term for term in terms]
         super().__init__(*written, **options)
         self._passed = [term for term in self.terms if term.is_passed]
         self.terms = [term for term in self.terms if term != _ENTITY_ID]
         if not self.terms or self._passed.count(_ENTITY_ID) > 1:
-            raise QueryError(f'@Query ({caller()}) takes EntityId once, and at least one component with it.')
+            raise QueryError(f'@Query ({call_site()}) takes EntityId once, and at least one component with it.')
 
     def bind(self, method: Method, scope: Scope) -> None:
         if _ENTITY_ID in self._passed and not any(parameter.name == 'entity' for parameter in method.declared):

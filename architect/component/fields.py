@@ -7,7 +7,7 @@ from dataclasses import MISSING
 from typing import Any, Literal
 
 from ..base.errors import DeclarationError, ValidationError
-from ..base.source import caller
+from ..base.source import call_site
 from ..base.spelling import checked_options
 
 Validator = Callable[[Any], object]
@@ -41,9 +41,9 @@ def field(
     gives the names that it has in older saves.
     """
     if validator is not None and not callable(validator):
-        raise DeclarationError(f'The validator at {caller()} must be a function, not {validator!r}.')
+        raise DeclarationError(f'The validator at {call_site()} must be a function, not {validator!r}.')
     if transient and init and default is default_factory is MISSING:
-        raise DeclarationError(f'The transient field at {caller()} needs a default, to have after a load.')
+        raise DeclarationError(f'The transient field at {call_site()} needs a default, to have after a load.')
     return dataclasses.field(
         default=default,
         default_factory=default_factory,
@@ -70,14 +70,14 @@ def relation(
     the holder. The field is read-only: to point elsewhere, add a new component.
     """
     if on_despawn not in ('remove', 'despawn'):
-        raise DeclarationError(f"on_despawn ({caller()}) is 'remove' or 'despawn', not {on_despawn!r}.")
+        raise DeclarationError(f"on_despawn ({call_site()}) is 'remove' or 'despawn', not {on_despawn!r}.")
     return dataclasses.field(default=default, metadata={'relation': Relation(on_despawn, acyclic)})
 
 
 def former_names(given: str | Iterable[str]) -> tuple[str, ...]:
     names = tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
     if not all(isinstance(name, str) for name in names):
-        raise DeclarationError(f'renamed_from ({caller()}) takes a name or a list of names, not {given!r}.')
+        raise DeclarationError(f'renamed_from ({call_site()}) takes a name or a list of names, not {given!r}.')
     return names
 
 

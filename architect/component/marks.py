@@ -7,7 +7,7 @@ from ..base.hints import without_none
 from ..base.mark import Mark
 from ..base.method import Method
 from ..base.scope import Callback, Scope
-from ..base.source import caller
+from ..base.source import call_site
 from .info import is_component
 from .world import World
 
@@ -15,7 +15,9 @@ from .world import World
 class _Observer(Mark):
     def __init__(self, component: type, /) -> None:
         if not is_component(component):
-            raise DeclarationError(f'@{type(self).__name__} ({caller()}) takes a component class, not {component!r}.')
+            raise DeclarationError(
+                f'@{type(self).__name__} ({call_site()}) takes a component class, not {component!r}.'
+            )
         self.component = component
 
     @abstractmethod

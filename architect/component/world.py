@@ -38,13 +38,13 @@ class World:
     A change takes effect at once, and is safe inside a pass. A refused change leaves nothing behind.
     """
 
-    def __init__(self, runner: Runner | None = None) -> None:
+    def __init__(self, _runner: Runner | None = None) -> None:
         self.index = CompIndex()
         self.components = self.index.registry
         """The component classes that this world knows, by name."""
-        self.next_id = 1
-        self.times_cleared = 0
-        self._lifecycle = Lifecycle(self.index, runner or Runner())
+        self._next_id = 1
+        self._times_cleared = 0
+        self._lifecycle = Lifecycle(self.index, _runner or Runner())
         self._singletons = Singletons(self.components)
         self._queries: dict[tuple[Any, ...], Matches[Any]] = {}
         self._spaces: dict[tuple[type, tuple[str, ...]], Space] = {}
@@ -69,14 +69,19 @@ class World:
     def __repr__(self) -> str:
         return f'<World of {len(self)} entities>'
 
+    @property
+    def next_id(self) -> Entity:
+        """The id that the next spawn takes."""
+        return Entity(self._next_id)
+
     # Changing
 
     def spawn(self, *components: object) -> Entity:
         """Makes an entity. Packed components are copied in; the others are held as they are."""
         move = self._spawns.get((*map(type, components),)) or self.index.spawning(components)
         values = self._lifecycle.prepare(None, move, components) if move.checked else components
-        entity: Entity = self.next_id  # type: ignore[assignment]
-        self.next_id = entity + 1
+        entity: Entity = self._next_id  # type: ignore[assignment]
+        self._next_id = entity + 1
         move.apply(entity, values)
         if move.hooked:
             failures = Failures()
@@ -159,7 +164,7 @@ class World:
         self._doomed.clear()
         for family in list(self._singletons.by_family):
             self.reset_singleton(family)
-        self.times_cleared += 1
+        self._times_cleared += 1
         failures.surface()
 
     def loading(self, *, replace: bool = False, absent_targets: bool = False) -> Loading:
@@ -170,7 +175,7 @@ class World:
         """
         return Loading(self, self._lifecycle, replace=replace, absent_targets=absent_targets)
 
-    def mirror(self, entities: Mapping[int, Container[str]]) -> None:
+    def _mirror(self, entities: Mapping[int, Container[str]]) -> None:
         """Names, in a live mapping, the entities and components that are copies of another world's.
 
         A despawn here follows no relation into those, as their target may only be out of sight.

@@ -18,7 +18,7 @@ from ..base.mark import Mark, marks_of, members_of
 from ..base.method import Method
 from ..base.scope import Callback, Scope
 from ..base.service import require_class
-from ..base.source import caller, describe, label
+from ..base.source import call_site, describe, label
 from ..base.spelling import did_you_mean
 from ..component.info import is_component
 from .advice import JoinPoint, Moment, Weaver
@@ -31,9 +31,9 @@ C = TypeVar('C', bound=type)
 def Aspect(target: type, /) -> Callable[[C], C]:
     """Marks a subsystem that advises `target`, its heirs and its stand-ins. By default it runs on the target's side."""
     if not isinstance(target, type) or is_component(target):
-        raise DeclarationError(f'@Aspect ({caller()}) takes the class of a subsystem or a service, not {target!r}.')
+        raise DeclarationError(f'@Aspect ({call_site()}) takes the class of a subsystem or a service, not {target!r}.')
     if not has_bound_heir(target) and _has_advice(target):
-        raise DeclarationError(f'@Aspect ({caller()}) needs a target.\n  Write, for example, @Aspect(Combat).')
+        raise DeclarationError(f'@Aspect ({call_site()}) needs a target.\n  Write, for example, @Aspect(Combat).')
 
     def mark(cls: C) -> C:
         require_class(cls, 'Aspect')
@@ -55,7 +55,8 @@ class _Advice(Mark):
         if not names or not all(isinstance(name, str) for name in names):
             kind = type(self).__name__
             raise DeclarationError(
-                f"@{kind} ({caller()}) takes the names of the target's methods.\n  Write, for example, @{kind}('hurt')."
+                f"@{kind} ({call_site()}) takes the names of the target's methods.\n"
+                f"  Write, for example, @{kind}('hurt')."
             )
         self.names = tuple(dict.fromkeys(names))
 
@@ -78,7 +79,7 @@ class _Advice(Mark):
                     handle = weaver.advise(Method.of(found, name), self.moment, advice)
                     found.share(scope.own(handle))
 
-        scope.own(scope.provider.watch(target, advise))
+        scope.own(scope._provider.watch(target, advise))
 
     def _target(self, method: Method, scope: Scope) -> type:
         target: type | None = getattr(scope.owner, '__aspect__', None)
@@ -86,7 +87,7 @@ class _Advice(Mark):
             raise DeclarationError(
                 f'{method} is advice, but its class is no aspect.\n  Mark the class with @Aspect(Target).'
             )
-        if not has_bound_heir(target) and target not in scope.provider.known_types().values():
+        if not has_bound_heir(target) and target not in scope._provider.known_types().values():
             raise DeclarationError(
                 f'{describe(type(scope.owner))} advises {label(target)}, which is no subsystem or service.\n'
                 '  Mark that with @Subsystem or @Service, or pass it in services=.'

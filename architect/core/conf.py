@@ -69,19 +69,19 @@ class Conf(Mapping[str, Any]):
     ) -> None:
         self.path: Path | None = None
         """The conf.py, where there is one."""
-        self.project = Project(None)
+        self._project = Project(None)
         self.changed = EventSignal('Emitted with the key and its new value after `set`.')
         self._lines: dict[str, int] = {}
         given: Mapping[str, Any]
         if isinstance(source, Conf):
-            self.path, self.project, self._lines = source.path, source.project, source._lines
+            self.path, self._project, self._lines = source.path, source._project, source._lines
             given = source._given
         elif isinstance(source, Mapping) or source is None:
             given = source or {}
         else:
             self.path = _find(source)
-            self.project = Project(self.path.parent)
-            given, self._lines = read_conf(self.path, self.project.package)
+            self._project = Project(self.path.parent)
+            given, self._lines = read_conf(self.path, self._project.package)
         self._written: list[str] = source._written if isinstance(source, Conf) else list(given)
         """The user's own names. A default or an override must not hide a slip among them."""
         self._lines = {name: line for name, line in self._lines.items() if name not in (overrides or {})}
@@ -92,7 +92,7 @@ class Conf(Mapping[str, Any]):
         self._keys: dict[str, ConfKey] = {}
         self._spelling_checked = False
         for key in CORE_KEYS:
-            self.declare(key)
+            self._declare(key)
 
     def __getitem__(self, name: str) -> Any:
         try:
@@ -112,17 +112,17 @@ class Conf(Mapping[str, Any]):
     @property
     def folder(self) -> Path:
         """What paths in the conf are relative to: the project's folder, or else the working one."""
-        return self.project.folder or Path.cwd()
+        return self._project.folder or Path.cwd()
 
     def where(self, name: str) -> str:
         """'PLUGINS (conf.py:4)': how an error about a key begins."""
         return f'{name} ({place(self.path, self._lines[name])})' if self.path and name in self._lines else name
 
-    def mentions(self, name: str) -> bool:
+    def _mentions(self, name: str) -> bool:
         """Whether the key is set, or something that nearly matches it is."""
         return name in self._given or any(near_miss(written, [name]) for written in self._written)
 
-    def declare(self, key: ConfKey) -> None:
+    def _declare(self, key: ConfKey) -> None:
         """Makes a key known: checks the user's value, or fills in the default."""
         if key.name in self._keys:
             return
@@ -134,7 +134,7 @@ class Conf(Mapping[str, Any]):
             self._values[key.name] = _unshared(key.default)
         self._keys[key.name] = key
 
-    def check_spelling(self, read_at_boot: Sequence[ConfKey] = ()) -> None:
+    def _check_spelling(self, read_at_boot: Sequence[ConfKey] = ()) -> None:
         """Refuses a key that nearly matches a known one which isn't set, now and for keys declared later."""
         self._spelling_checked = True
         self._refuse_near_misses(self._keys)
@@ -171,7 +171,7 @@ class Conf(Mapping[str, Any]):
 
     def _lists_modules(self, name: str) -> bool:
         value = self._given[name]
-        return isinstance(value, list | tuple) and any(self.project.has(str(each)) for each in value)
+        return isinstance(value, list | tuple) and any(self._project.has(str(each)) for each in value)
 
 
 class _NoSuchKey(ConfError, KeyError):

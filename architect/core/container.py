@@ -160,7 +160,7 @@ class Container:
         """Whether it has any."""
         keys = [member for member in members_of(cls).values() if isinstance(member, ConfKey)]
         for key in keys:
-            self._conf.declare(key)
+            self._conf._declare(key)
         return bool(keys)
 
     def close(self, failures: Failures) -> None:

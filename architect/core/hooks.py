@@ -15,7 +15,7 @@ def has_hook(scope: Scope, name: str) -> bool:
 def check_hook(scope: Scope, name: str) -> None:
     """Refuses now, and not at shutdown, a hook that couldn't be called."""
     if has_hook(scope, name):
-        Method.of(scope, name).caller()
+        Method.of(scope, name).as_function()
 
 
 def call_hook(scope: Scope, name: str, **offered: Any) -> None:
@@ -23,7 +23,7 @@ def call_hook(scope: Scope, name: str, **offered: Any) -> None:
     if scope.closed or not has_hook(scope, name):
         return
     method = Method.of(scope, name)
-    call = method.caller(*offered)
+    call = method.as_function(*offered)
     try:
         with scope.get(Runner).entered(scope):
             call(*offered.values())

@@ -12,7 +12,7 @@ from packaging.version import InvalidVersion, Version
 from ..base.errors import DeclarationError
 from ..base.hints import remember_origin
 from ..base.service import require_class
-from ..base.source import caller, describe
+from ..base.source import call_site, describe
 from ..base.spelling import checked_options
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def Plugin(
     `deps` maps the plugins that it needs to version ranges, or just lists them. `after` only orders:
     it attaches after those that happen to be on.
     """
-    here = f'@Plugin ({caller()})'
+    here = f'@Plugin ({call_site()})'
     if not isinstance(name, str) or not name:
         raise DeclarationError(f"{here} needs a name first, as in @Plugin('weather').")
     ranges = {dep: deps[dep] if isinstance(deps, Mapping) else '' for dep in _names(deps, 'deps', here)}

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeVar, overload
 from ..base.errors import DeclarationError
 from ..base.hints import remember_origin
 from ..base.service import require_class
-from ..base.source import caller, describe
+from ..base.source import call_site, describe
 from ..base.time import Time
 from ..component.world import World
 from ..event.events import Events
@@ -60,7 +60,7 @@ class _SubsystemDecorator:
     def __call__(self, cls: Any = None, /, **options: Any) -> Any:
         if options:
             raise DeclarationError(
-                f'@{self._name} ({caller()}) has no option {next(iter(options))!r}.\n'
+                f'@{self._name} ({call_site()}) has no option {next(iter(options))!r}.\n'
                 '  To limit a subsystem to a side, use @SubsystemServer or @SubsystemClient.'
             )
         if cls is None:

@@ -29,12 +29,12 @@ class Listener(Callback):
 class OneTimeListener(Listener):
     __slots__ = ()
 
-    def retarget(self, call: Callable[..., Any]) -> None:
+    def _retarget(self, call: Callable[..., Any]) -> None:
         def cancel_and_call(event: object) -> None:
             self.cancel()
             call(event)
 
-        super().retarget(cancel_and_call)
+        super()._retarget(cancel_and_call)
 
 
 class EventChain:
@@ -43,11 +43,11 @@ class EventChain:
     A listener that is removed during a dispatch is not called. One that is added waits for the next.
     """
 
-    def __init__(self, kind: EventKind | None = None, runner: Runner | None = None) -> None:
+    def __init__(self, kind: EventKind | None = None, _runner: Runner | None = None) -> None:
         self.kind = kind
         self.guarded = False
         """Whether a logged error skips the remaining listeners. A raised one always does."""
-        self._runner = runner or Runner()
+        self._runner = _runner or Runner()
         self._serial = count()
         self._by_entity: dict[int | None, dict[Listener, None]] = {}  # under None, those that hear all
         self._entity_field = ''
@@ -82,7 +82,7 @@ class EventChain:
             self._ordered = listener.function = None
 
         listener = (OneTimeListener if once else Listener)(function, undo)
-        listener.retarget(function)
+        listener._retarget(function)
         listener.function = function
         listener.rank = not capture, -priority, next(self._serial)
         self._by_entity.setdefault(entity, {})[listener] = None

@@ -18,8 +18,8 @@ E = TypeVar('E', bound=Event)
 class Events:
     """Sends each event to the listeners of its exact class, or of its name."""
 
-    def __init__(self, runner: Runner | None = None) -> None:
-        self._runner = runner or Runner()
+    def __init__(self, _runner: Runner | None = None) -> None:
+        self._runner = _runner or Runner()
         self._chains: dict[Any, EventChain] = {}
         self._classes: dict[tuple[str, str], type] = {}
 
@@ -82,7 +82,7 @@ class Events:
             self._chains[kind] = EventChain(kind, self._runner)
         return self._chains[kind]
 
-    def classes(self) -> list[type]:
+    def _event_classes(self) -> list[type]:
         """The event classes that have been listened for or emitted."""
         return [kind for kind in self._chains if isinstance(kind, type)]
 

@@ -5,7 +5,7 @@ from ..base.hints import EMPTY, without_none
 from ..base.mark import Mark
 from ..base.method import Method
 from ..base.scope import Scope
-from ..base.source import caller
+from ..base.source import call_site
 from ..base.spelling import checked_options
 from .event import EventKind, is_event_class
 from .events import Events
@@ -18,7 +18,7 @@ class EventMark(Mark):
         if not (kind is None or isinstance(kind, str) or is_event_class(kind)):
             name = type(self).__name__
             raise DeclarationError(
-                f'@{name} ({caller()}) takes a subclass of Event or a name, not {kind!r}.\n'
+                f'@{name} ({call_site()}) takes a subclass of Event or a name, not {kind!r}.\n'
                 f"  To take the type from the parameter's annotation, write @{name}()."
             )
         self._kind = kind

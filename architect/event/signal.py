@@ -39,9 +39,9 @@ class EventSignal(blinker.Signal):
 
     set_class = _OrderedSet  # type: ignore[assignment]
 
-    def __init__(self, doc: str | None = None, runner: Runner | None = None) -> None:
+    def __init__(self, doc: str | None = None, _runner: Runner | None = None) -> None:
         super().__init__(doc)
-        self._runner = runner
+        self._runner = _runner
         self._connections: dict[Hashable, _Connection] = {}
 
     def on(self, receiver: Callable[..., object]) -> Handle:

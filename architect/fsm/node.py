@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ..base.errors import DeclarationError, UsageError
-from ..base.source import caller, describe
+from ..base.source import call_site, describe
 from ..base.spelling import checked_options, near_miss
 
 if TYPE_CHECKING:
@@ -53,7 +53,9 @@ class StateNode:
     ) -> None:
         self.name = type(self).__name__ if name is None else name
         if not isinstance(self.name, str) or not self.name or '/' in self.name:
-            raise DeclarationError(f"A state ({caller()}) takes a name first, which is text with no '/', not {name!r}.")
+            raise DeclarationError(
+                f"A state ({call_site()}) takes a name first, which is text with no '/', not {name!r}."
+            )
         self.children = _checked_children(children)
         self.on = dict(on or {})
         self.then = then
@@ -105,12 +107,12 @@ class StateNode:
 
 def _checked_children(given: Iterable[StateNode]) -> tuple[StateNode, ...]:
     if not isinstance(given, Iterable) or isinstance(given, str | set):  # a set's order would differ between runs
-        raise DeclarationError(f'The states at {caller()} must be in a list, not {given!r}.')
+        raise DeclarationError(f'The states at {call_site()} must be in a list, not {given!r}.')
     children = tuple(given)
     for child in children:
         if not isinstance(child, StateNode):
             fix = f'\n  Write {child.__name__}().' if isinstance(child, type) else ''
-            raise DeclarationError(f'The states at {caller()} must be StateNode instances, not {child!r}.{fix}')
+            raise DeclarationError(f'The states at {call_site()} must be StateNode instances, not {child!r}.{fix}')
         if '_tree' not in vars(child):
             raise DeclarationError(f"{describe(type(child))} isn't set up.\n  Call super().__init__() in its __init__.")
     return children

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ..base.errors import DeclarationError, UsageError
-from ..base.source import caller
+from ..base.source import call_site
 from ..base.spelling import did_you_mean
 from .node import StateNode
 
@@ -65,14 +65,14 @@ class Outline:
         for node in parent.children:
             if node._tree is not None or (node._lineage and self.states.get(node.path) is node):
                 raise DeclarationError(
-                    f'The state {node.name!r} is used a second time by the tree at {caller()}.\n'
+                    f'The state {node.name!r} is used a second time by the tree at {call_site()}.\n'
                     '  Build a new state for each place.'
                 )
             node.parent = None if parent is self.root else parent
             node._lineage = (*parent._lineage, node)
             node.path = '/'.join(each.name for each in node._lineage)
             if self.states.setdefault(node.path, node) is not node:
-                raise DeclarationError(f'The tree at {caller()} has two states {node.path!r}.\n  Give one a name.')
+                raise DeclarationError(f'The tree at {call_site()} has two states {node.path!r}.\n  Give one a name.')
             self._link(node)
 
     def _target(self, source: StateNode, name: str) -> StateNode:
@@ -80,4 +80,4 @@ class Outline:
             return self.find(name, near=source)
         except UsageError as error:
             where = f'the state {source.path!r}' if source.path else 'the tree'
-            raise DeclarationError(f'A transition of {where} ({caller()}) leads nowhere. {error}') from None
+            raise DeclarationError(f'A transition of {where} ({call_site()}) leads nowhere. {error}') from None

@@ -16,7 +16,7 @@ from typing import Any
 
 from ..base.errors import DeclarationError, UsageError
 from ..base.scope import Failures
-from ..base.source import caller
+from ..base.source import call_site
 from ..base.spelling import checked_options, did_you_mean
 from .node import StateNode
 from .outline import Outline
@@ -44,7 +44,7 @@ class StateTree:
     ) -> None:
         self._root = StateNode('tree', states, on=on, context=context)
         if not self._root.children:
-            raise DeclarationError(f'The tree at {caller()} has no states.')
+            raise DeclarationError(f'The tree at {call_site()} has no states.')
         self._outline = Outline(self._root)
         for node in self._outline.states.values():
             node._tree = self
@@ -86,7 +86,7 @@ class StateTree:
     def update(self, dt: float) -> None:
         """Updates the active states, outermost first, until one of them brings about a transition."""
         if self._busy:
-            raise UsageError(f'A tree was updated from inside one of its own hooks, at {caller()}.')
+            raise UsageError(f'A tree was updated from inside one of its own hooks, at {call_site()}.')
         self._perform(partial(self._update, dt))
 
     def go_to(self, name: str) -> bool | None:

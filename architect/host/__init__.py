@@ -33,6 +33,7 @@ from .events import (
 from .headless import run_realtime
 from .images import Images
 from .threads import offload_threads
+from .visit import Visit
 from .window import Window, open_window
 
 if TYPE_CHECKING:
@@ -67,6 +68,7 @@ __all__ = [
     'TouchDown',
     'TouchMoved',
     'TouchUp',
+    'Visit',
     'Window',
     'WindowResized',
     'find_key',

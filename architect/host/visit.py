@@ -35,7 +35,7 @@ class Visit(Future[None]):
         *,
         create: bool,
     ) -> None:
-        super().__init__('Joining', runner=manager.get(Runner))
+        super().__init__('Joining', _runner=manager.get(Runner))
         if not isinstance(room, str | None):
             raise UsageError(
                 f"A room is a kind or an address, such as 'arena' or 'arena.7', not a {type(room).__name__}."

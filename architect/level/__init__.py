@@ -7,7 +7,7 @@
 Values are read by the type of their field. Nothing is evaluated, and no file can name a module.
 """
 
-from .components import FromTemplate, InScene
+from ..component.origin import FromTemplate, InScene
 from .document import Document, Node, read_yaml
 from .files import DataFiles, DataSet
 from .problems import DataError, Problem, TemplateError

@@ -2,7 +2,6 @@
 
 import dataclasses
 import enum
-import inspect
 import typing
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -49,7 +48,7 @@ class _Writer:
         if is_written_as_fields(data, hint):
             return f'{self._name(self._codec.record(hint).build)}({self.fields(hint, data)})'
         if type(value) is hint and hasattr(hint, 'from_data') and isinstance(data, str) and data:
-            (parameter,) = inspect.signature(hint.from_data).parameters.values()
+            (parameter,) = hints.signature(hint.from_data).parameters.values()
             short_form = hints.resolve(parameter.annotation, hints.namespace(hint))
             return f'{self._name(hint.from_data)}({self._value(short_form, data)})'
         return f'{self._name(form.decode)}({self._name(data)})'

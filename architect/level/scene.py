@@ -7,7 +7,7 @@ import random
 from dataclasses import dataclass
 from typing import Any
 
-from .components import InScene
+from ..component.origin import InScene
 from .document import Node
 from .library import Library
 from .placing import Placer, Point, position_component

@@ -9,9 +9,9 @@ from ..base.errors import UsageError
 from ..base.scope import Failures
 from ..base.service import ConfKey, Service
 from ..base.spelling import did_you_mean
+from ..component.origin import InScene, LoadedScenes
 from ..component.world import World
 from ..core.conf import Conf, names_key
-from .components import InScene, LoadedScenes
 from .files import SUFFIXES, PathLike
 from .problems import TemplateError
 from .templates import Templates

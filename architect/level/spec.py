@@ -13,8 +13,8 @@ from ..base.errors import ValidationError
 from ..base.hints import field_type
 from ..component.fields import validate
 from ..component.info import ComponentInfo, component_info, is_component
+from ..component.origin import FromTemplate, InScene
 from ..core.loader import BUNDLED
-from .components import FromTemplate, InScene
 from .document import Node
 from .template import Part
 

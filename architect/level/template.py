@@ -11,7 +11,7 @@ from ..base.codec import Codec, CodecError, Record
 from ..base.source import label
 from ..base.spelling import did_you_mean
 from ..component.info import ComponentInfo, info_of_instance
-from .components import FromTemplate
+from ..component.origin import FromTemplate
 from .document import Node
 from .fresh import fresh_fields
 from .problems import TemplateError

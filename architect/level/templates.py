@@ -11,9 +11,9 @@ from ..base.scope import Handle
 from ..base.service import Service
 from ..base.spelling import did_you_mean
 from ..component.info import component_info
+from ..component.origin import FromTemplate, InScene, LoadedScenes
 from ..component.world import World
 from ..core.conf import Conf, names_key
-from .components import FromTemplate, InScene, LoadedScenes
 from .document import Document
 from .files import DataFiles, PathLike
 from .placing import Placer, Point, position_component

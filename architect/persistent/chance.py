@@ -40,7 +40,7 @@ def restorer(manager: SubsystemManager, body: WorldBody) -> Callable[[], None]:
             numpy_state = type(generator.bit_generator)(seed).state if unused else decode(body.numpy_random)
             copy.deepcopy(generator.bit_generator).state = numpy_state
     except (TypeError, ValueError, KeyError, OverflowError) as error:
-        raise DamagedSaveError.because(f"its random state can't be used ({error})") from error
+        raise DamagedSaveError._because(f"its random state can't be used ({error})") from error
 
     def restore() -> None:
         manager.seed = seed

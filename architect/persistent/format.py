@@ -36,7 +36,7 @@ class DamagedSaveError(SaveError):
     """What was read is no save, or not as it was written."""
 
     @classmethod
-    def because(cls, reason: object) -> DamagedSaveError:
+    def _because(cls, reason: object) -> DamagedSaveError:
         return cls(f'The save is damaged: {reason}.\n  Restore it from a backup.')
 
 
@@ -76,7 +76,7 @@ class Table(Struct, omit_defaults=True):
         found |= {name: parse(column, list[Any]) for name, column in self.columns.items()}
         count = 1 if self.ids is None else len(self.ids) // 8
         if any(len(column) != count for column in found.values()):
-            raise DamagedSaveError.because(f'the columns of {self.name} differ in length')
+            raise DamagedSaveError._because(f'the columns of {self.name} differ in length')
         return found
 
     def only(self, rows: Sequence[int]) -> Table:
@@ -137,14 +137,14 @@ def seal(kind: Kind, body: object) -> bytes:
 def unseal(kind: Kind, data: bytes, body: type[T]) -> T:
     header = parse(data, _Header)
     if header.format not in _CONTENTS or header.version < 1:
-        raise DamagedSaveError.because('its header is not that of a save')
+        raise DamagedSaveError._because('its header is not that of a save')
     if header.format != kind:
         raise SaveError(f'Expected {_CONTENTS[kind]}, but these bytes hold {_CONTENTS[header.format]}.')
     if header.version > VERSION:
         raise newer_format(header.version)
     envelope = parse(data, _Envelope)
     if zlib.crc32(envelope.body) != envelope.crc32:
-        raise DamagedSaveError.because("its checksum doesn't match")
+        raise DamagedSaveError._because("its checksum doesn't match")
     return parse(envelope.body, body)
 
 
@@ -158,7 +158,7 @@ def parse(data: bytes | Raw, kind: type[T]) -> T:
     try:
         return msgpack.decode(data, type=kind)
     except (msgspec.DecodeError, ValueError, TypeError, RecursionError) as error:
-        raise DamagedSaveError.because(error) from None
+        raise DamagedSaveError._because(error) from None
 
 
 def pack(numbers: Sequence[Any], dtype: str = 'int64') -> bytes:
@@ -170,4 +170,4 @@ def unpack(data: bytes, dtype: str = 'int64') -> list[Any]:
         code = _FORMATS[dtype]
         return list(struct.unpack(f'<{len(data) // struct.calcsize(code)}{code}', data))
     except (KeyError, struct.error):
-        raise DamagedSaveError.because(f'{len(data)} bytes are no array of {dtype}') from None
+        raise DamagedSaveError._because(f'{len(data)} bytes are no array of {dtype}') from None

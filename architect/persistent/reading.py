@@ -27,7 +27,7 @@ class Reader:
     def __init__(self, manager: SubsystemManager, entities: list[int], next_id: int, *, renumber: bool) -> None:
         self._saved = set(entities)
         if len(self._saved) < len(entities) or (not renumber and max(entities, default=0) >= next_id):
-            raise DamagedSaveError.because('it gives one id to two entities')
+            raise DamagedSaveError._because('it gives one id to two entities')
         self.new_ids = {old: next_id + i for i, old in enumerate(entities)} if renumber else None
         self.next_id = next_id + len(self.new_ids or ())
         self.singletons: dict[type, object] = {}
@@ -69,7 +69,7 @@ class Reader:
     def _renumbered(self, table: Table) -> Table:
         entities, new = table.entities(), self.new_ids
         if not self._saved.issuperset(entities):
-            raise DamagedSaveError.because(f'{table.name} is held by an entity that it lacks')
+            raise DamagedSaveError._because(f'{table.name} is held by an entity that it lacks')
         if new is None or table.ids is None:
             return table
         earlier = table.renumbered

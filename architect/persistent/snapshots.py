@@ -28,8 +28,8 @@ def snapshot(manager: SubsystemManager) -> bytes:
     body = WorldBody(
         entities=pack(sorted(world.index.shapes)),
         tables=Writer(manager).whole_world(),
-        next_id=world.next_id,
-        time=Clock(float(time.rate), time.tick, time.steps, time.scale, bool(time.paused)),
+        next_id=world._next_id,
+        time=Clock(float(time.rate), time.tick, time._steps, time.scale, bool(time.paused)),
         **chance.capture(manager),
     )
     return seal('architect.world', body)
@@ -56,7 +56,7 @@ def restore(manager: SubsystemManager, data: bytes) -> None:
     with manager.get(Runner).entered():
         _end_old_game(manager, load, failures)
         manager.get(Dormant).tables = reader.dormant
-        world.next_id = reader.next_id
+        world._next_id = reader.next_id
         _set_time(manager.time, body.time)
         _set_singletons(world, reader.singletons, failures)
         set_chance()
@@ -68,7 +68,7 @@ def restore(manager: SubsystemManager, data: bytes) -> None:
         set_chance()  # the hooks had made their draws before the save, too
         manager.intact = True
         with failures:
-            manager.announce_load()
+            manager._announce_load()
     failures.surface()
 
 
@@ -105,11 +105,11 @@ def _end_old_game(manager: SubsystemManager, load: Loading, failures: Failures) 
             coroutines.cancel_all()
         with failures:
             load.empty()
-    manager.tick_sched.game_timers.cancel_all()
-    for queue in manager.tick_sched.event_queues.values():
+    manager.tick_sched._game_timers.cancel_all()
+    for queue in manager.tick_sched._event_queues.values():
         queue.clear()
 
 
 def _set_time(time: Time, clock: Clock) -> None:
     time.tick, time.scale, time.paused = clock.tick, clock.scale, clock.paused
-    time.steps = clock.steps * (time.rate / clock.rate)  # under a new TICK_RATE, the seconds stay
+    time._steps = clock.steps * (time.rate / clock.rate)  # under a new TICK_RATE, the seconds stay

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import pkgutil
 from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
@@ -14,20 +13,21 @@ from ..base.codec import Codec, CodecError, Form, Record
 from ..base.errors import ValidationError
 from ..component.fields import validate
 from ..component.info import ComponentInfo, component_info
-from ..component.owner import Owner
+from ..component.origin import FromTemplate, InScene, LoadedScenes
+from ..component.owner import Avatar, Owner
 from ..component.relations import ChildOf
 from ..core.catalog import Catalog
 from ..core.manager import SubsystemManager
 from .dormant import Dormant
 from .format import Array, SaveError, Table, pack
 
-_OF_LEVELS = [f'architect.level.components:{name}' for name in ('FromTemplate', 'InScene', 'LoadedScenes')]
-"""A save may hold these where no template has been read yet. They lie beside this layer, so they are only named."""
+_BUILT_IN = Avatar, ChildOf, FromTemplate, InScene, LoadedScenes, Owner
+"""A save may hold these before anything has registered them."""
 
 
 def known_classes(manager: SubsystemManager) -> Mapping[str, type]:
     """The only classes that a name in a save can stand for."""
-    built_in = {component_info(cls).name: cls for cls in (ChildOf, Owner, *map(pkgutil.resolve_name, _OF_LEVELS))}
+    built_in = {component_info(cls).name: cls for cls in _BUILT_IN}
     return ChainMap(manager.get(Catalog), built_in)  # type: ignore[arg-type]
 
 

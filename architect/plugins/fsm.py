@@ -118,7 +118,7 @@ class _Definitions:
     def define(self, name: str, method: Method, scope: Scope) -> None:
         if name in self._builders:
             raise DeclarationError(f'{method} defines the tree {name!r}, and so does {self._builders[name][0]}.')
-        self._builders[name] = method, method.caller('entity')
+        self._builders[name] = method, method.as_function('entity')
         scope.defer(lambda: self._builders.pop(name))
 
     def require(self, name: str, asker: str = 'it') -> None:

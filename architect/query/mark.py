@@ -14,7 +14,7 @@ from ..base.mark import Mark
 from ..base.method import Call, Method, Stage
 from ..base.scope import Scope
 from ..base.service import ConfKey, Service
-from ..base.source import caller
+from ..base.source import call_site
 from ..base.spelling import checked_options
 from ..component.world import World
 from .passes import batch_pass, pass_parameters, per_entity_pass
@@ -103,7 +103,7 @@ class Query(Mark):
             if parallel and not compiled:
                 raise QueryError('has parallel=True, which needs compiled=True.')
         except QueryError as error:
-            raise QueryError(f'@Query ({caller()}) {error}') from None
+            raise QueryError(f'@Query ({call_site()}) {error}') from None
 
     def __call__(self, function: Callable[..., Any]) -> Callable[..., None]:  # type: ignore[override]
         return super().__call__(function)

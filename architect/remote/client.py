@@ -57,7 +57,7 @@ class ClientSide:
         self._dial, self._token = dial, None
         self._begin(self.connection)
         self.state = 'connecting'
-        joined = self._joined = Future('Connecting', runner=self._shared.runner)
+        joined = self._joined = Future('Connecting', _runner=self._shared.runner)
         return joined
 
     def disconnect(self) -> None:

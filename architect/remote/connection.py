@@ -110,7 +110,7 @@ class Connection:
             timer.cancel()
             del self._asked[call_id]
 
-        future: Future[Any] = Future(name, stop=stop, runner=shared.runner)
+        future: Future[Any] = Future(name, stop=stop, _runner=shared.runner)
         self._asked[call_id] = future, signature
         timer = wait(seconds)
         return future

@@ -141,7 +141,9 @@ class Contract:
 
     def decode_event(self, name: str, data: Any, side: str) -> Event | None:
         """None where no such event may reach this side, or nothing here listens for it. Raises CodecError."""
-        cls = next((cls for cls in self._events.classes() if type_name(cls) == name and _may_reach(cls, side)), None)
+        cls = next(
+            (cls for cls in self._events._event_classes() if type_name(cls) == name and _may_reach(cls, side)), None
+        )
         return None if cls is None else self.codec.record(cls).decode(data)
 
     # The schema
@@ -151,7 +153,7 @@ class Contract:
 
     def own_schema(self) -> dict[str, str]:
         """The methods and events. Raises DeclarationError for one that couldn't cross the wire."""
-        events = [cls for cls in (*self._catalog.values(), *self._events.classes()) if '__remote__' in vars(cls)]
+        events = [cls for cls in (*self._catalog.values(), *self._events._event_classes()) if '__remote__' in vars(cls)]
         return {
             **{f'method {name}': self.signature_of(name, each).text for name, each in self._declared().items()},
             **{f'event {type_name(cls)}': self._form_of(cls) for cls in events},

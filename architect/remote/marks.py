@@ -9,7 +9,7 @@ from ..base.errors import DeclarationError
 from ..base.mark import F, Mark
 from ..base.method import Method
 from ..base.scope import Scope
-from ..base.source import caller
+from ..base.source import call_site
 from ..base.spelling import checked_options
 from ..event.event import is_event_class
 from .contract import Exposed
@@ -47,7 +47,7 @@ def Remote(target: Any = None, /, *, from_clients: bool = False) -> Any:
             target.__remote__ = 'both ways' if from_clients else 'to clients'
             return target
         if from_clients:
-            raise DeclarationError(f'@Remote ({caller()}) takes from_clients= only on an Event class.')
+            raise DeclarationError(f'@Remote ({call_site()}) takes from_clients= only on an Event class.')
         return _Remote()(target)
 
     return mark if target is None else mark(target)

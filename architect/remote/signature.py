@@ -23,7 +23,7 @@ class Signature:
         self.name = name
         self._codec = codec
         here = f'{name} ({where(function)})'
-        whole = inspect.signature(function)
+        whole = hints.signature(function)
         self._hints: dict[str, Any] = {}
         self.supplied: str | None = None
         """The parameter that takes the caller."""

@@ -5,7 +5,6 @@ holds the saves; it stands on a `Storage`, which is SQLite or Redis. A client as
 then talks straight to the room's worker. Inside a room, game code has `Rooms`.
 """
 
-from ..host.visit import Visit
 from ..remote.room_errors import RoomError, RoomFull, RoomMissing, Unavailable
 from .kinds import RoomInfo
 from .listing import list_rooms
@@ -24,6 +23,5 @@ __all__ = [
     'RoomMissing',
     'Rooms',
     'Unavailable',
-    'Visit',
     'list_rooms',
 ]

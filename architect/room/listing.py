@@ -26,7 +26,7 @@ def list_rooms(
     request = encode_request({'op': 'list', 'room': kind})
     link = dial(f'{str(url).rstrip("/")}/lobby', endpoint.limits, tls)
     link.send(request)
-    rooms: Future[list[RoomInfo]] = Future('Listing the rooms', runner=manager.get(Runner))
+    rooms: Future[list[RoomInfo]] = Future('Listing the rooms', _runner=manager.get(Runner))
     give_up_at = endpoint.clock.now + 2 * endpoint.limits.login_seconds
 
     def poll(dt: float) -> None:

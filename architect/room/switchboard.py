@@ -76,7 +76,7 @@ class Switchboard:
     ) -> Future[T]:
         """Runs `work` on the worker's loop, and settles the future in a tick."""
         seconds = None if timeout is None else checked_amount(timeout, 'timeout', positive=True)
-        future: Future[T] = Future(name, runner=self._runner)
+        future: Future[T] = Future(name, _runner=self._runner)
 
         def settle(how: Callable[[Any], object], outcome: object) -> None:
             self._inbox.append(lambda: future.done() or how(outcome))  # the game may have cancelled it

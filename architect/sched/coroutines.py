@@ -12,7 +12,7 @@ from ..base.method import Call, Method, Stage
 from ..base.runner import Runner
 from ..base.scope import Handle, Scope
 from ..base.service import Service
-from ..base.source import caller, label
+from ..base.source import call_site, label
 from .future import CancelledError, Future
 
 P = ParamSpec('P')
@@ -56,7 +56,7 @@ class _Driver:
         self._coroutine, self._runner, self._scope, self._running = coroutine, runner, scope, running
         self._awaited: Future[Any] | None = None
         self._stepping = False
-        self.future: Future[Any] = Future(name, stop=self._stop, runner=runner)
+        self.future: Future[Any] = Future(name, stop=self._stop, _runner=runner)
         running[self] = None
         self._handle = Handle(self.future.cancel)
         scope.own(self._handle)
@@ -111,14 +111,14 @@ class _Driver:
         if self._stepping:
             return
         if self._awaited is not None:
-            self._awaited.give_up(self.step)
+            self._awaited._give_up(self.step)
         if inspect.getcoroutinestate(self._coroutine) != inspect.CORO_SUSPENDED:
             self._coroutine.close()
             return
         try:
             late = self._resume(CancelledError(f'{self.future.name} was cancelled.'))
             if isinstance(late, Future):  # it caught that and waited again, but gets no second chance
-                late.give_up(self.step)
+                late._give_up(self.step)
             self._coroutine.close()
         except (CancelledError, StopIteration):
             pass
@@ -161,5 +161,5 @@ def Async(function: Any = None, /) -> Any:
     if function is None:
         return Async
     if not inspect.iscoroutinefunction(function):
-        raise DeclarationError(f'@Async ({caller()}) marks an "async def" method, not {label(function)}.')
+        raise DeclarationError(f'@Async ({call_site()}) marks an "async def" method, not {label(function)}.')
     return _Async()(function)

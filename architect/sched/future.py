@@ -32,7 +32,7 @@ class Future(Generic[T]):
     """
 
     def __init__(
-        self, name: str = 'A future', *, stop: Callable[[], object] | None = None, runner: Runner | None = None
+        self, name: str = 'A future', *, stop: Callable[[], object] | None = None, _runner: Runner | None = None
     ) -> None:
         self._unobserved = False
         self.name = name
@@ -41,7 +41,7 @@ class Future(Generic[T]):
         self._result: Any = None
         self._error: BaseException | None = None
         self._callbacks: list[Callable[[Future[T]], object]] = []
-        self._runner = runner or running.get()
+        self._runner = _runner or running.get()
 
     def done(self) -> bool:
         return self._done
@@ -93,7 +93,7 @@ class Future(Generic[T]):
         else:
             self._callbacks.append(callback)
 
-    def give_up(self, callback: Callable[[Future[T]], object]) -> None:
+    def _give_up(self, callback: Callable[[Future[T]], object]) -> None:
         """Removes a callback. Work that nobody is left waiting for is cancelled."""
         if callback in self._callbacks:
             self._callbacks.remove(callback)

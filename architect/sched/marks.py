@@ -8,7 +8,7 @@ from typing import Any, overload
 from ..base.errors import DeclarationError, UsageError
 from ..base.mark import F, Mark
 from ..base.scope import Scope
-from ..base.source import caller
+from ..base.source import call_site
 from ..base.spelling import checked_options
 from ..base.time import checked_amount
 from ..event.event import EventKind
@@ -82,7 +82,7 @@ class Sched:
     ) -> Mark:
         """Runs the method once for each `seconds` of game time, which is its `dt`."""
         try:
-            checked_amount(seconds, f'The period of @Sched.Fixed ({caller()})', positive=True)
+            checked_amount(seconds, f'The period of @Sched.Fixed ({call_site()})', positive=True)
         except UsageError as error:
             raise DeclarationError(str(error)) from None
 

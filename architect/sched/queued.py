@@ -45,7 +45,7 @@ class _Queue:
         self._runner = method.scope.get(Runner)
         self._reader = Callback(method.call, self._events.clear)
         method.attach(self._reader, 'event', 'dt')
-        queues = method.scope.get(TickScheduler).event_queues
+        queues = method.scope.get(TickScheduler)._event_queues
         queues[self._reader] = self._events
         method.scope.defer(lambda: queues.pop(self._reader))
 

@@ -9,7 +9,7 @@ from typing import Any
 from ..base.errors import ScheduleError
 from ..base.ordering import in_order
 from ..base.scope import Callback
-from ..base.source import caller, label
+from ..base.source import call_site, label
 from ..base.spelling import did_you_mean
 
 
@@ -69,7 +69,7 @@ def as_phase(phase: object) -> Phase | Slot:
         return Phase(phase)  # type: ignore[arg-type]
     except ValueError:
         raise ScheduleError(
-            f'{phase!r} ({caller()}) is no phase. The phases are {", ".join(Phase)}.{did_you_mean(phase, Phase)}'
+            f'{phase!r} ({call_site()}) is no phase. The phases are {", ".join(Phase)}.{did_you_mean(phase, Phase)}'
         ) from None
 
 
@@ -79,7 +79,7 @@ def as_targets(targets: Targets) -> tuple[Target, ...]:
     listed: Any = targets if isinstance(targets, Iterable) and not isinstance(targets, str) else [targets]
     found = tuple(listed)
     if not all(isinstance(target, str) or callable(target) for target in found):
-        raise ScheduleError(f"before= and after= ({caller()}) take 'Class.method' or a class, not {targets!r}.")
+        raise ScheduleError(f"before= and after= ({call_site()}) take 'Class.method' or a class, not {targets!r}.")
     return found
 
 

@@ -36,10 +36,10 @@ class TickScheduler(Scheduler):
 
     def __init__(self, runner: Runner, time: Time, flush: Callable[[], None]) -> None:
         super().__init__(runner, time)
-        self.game_timers = Timers(runner, lambda: (time.elapsed, time.tick))
-        self.real_timers = Timers(runner, lambda: (time.uptime, time.all_ticks))
-        self.fixed_schedulers: dict[float, FixedScheduler] = {}
-        self.event_queues: dict[Callback, deque[object]] = {}
+        self._game_timers = Timers(runner, lambda: (time.elapsed, time.tick))
+        self._real_timers = Timers(runner, lambda: (time.uptime, time.all_ticks))
+        self._fixed_schedulers: dict[float, FixedScheduler] = {}
+        self._event_queues: dict[Callback, deque[object]] = {}
         """The events that wait for each `@Sched.Event` reader."""
         self._flush = flush
 
@@ -55,13 +55,13 @@ class TickScheduler(Scheduler):
         time.all_ticks += 1
         if dt is not None:
             time.tick += 1
-            time.steps += time.scale
-        steps = [(fixed.period, fixed.due_between(start, time.elapsed)) for fixed in self.fixed_schedulers.values()]
+            time._steps += time.scale
+        steps = [(fixed.period, fixed.due_between(start, time.elapsed)) for fixed in self._fixed_schedulers.values()]
         self._run(plan[Slot.Receive], dt, step)
         self._run(plan[Slot.Hooks], dt, step)
-        self.real_timers.run_due()
+        self._real_timers.run_due()
         if dt is not None:
-            self.game_timers.run_due()
+            self._game_timers.run_due()
         for period, runs in steps:
             for tasks in runs:
                 self._run(tasks, period, period)
@@ -71,19 +71,19 @@ class TickScheduler(Scheduler):
         self._flush()
         self._run(plan[Slot.Send], dt, step)
 
-    def all_tasks(self) -> list[Task]:
+    def _all_tasks(self) -> list[Task]:
         """Its own tasks and those of the fixed periods, in the order that a tick runs them."""
         own = self.tasks()
         early = sum(task.phase in (Slot.Receive, Slot.Hooks) for task in own)
-        fixed = [task for scheduler in self.fixed_schedulers.values() for task in scheduler.tasks()]
+        fixed = [task for scheduler in self._fixed_schedulers.values() for task in scheduler.tasks()]
         return own[:early] + fixed + own[early:]
 
     def fixed(self, seconds: float) -> FixedScheduler:
         """The scheduler of that period."""
         period = checked_amount(seconds, 'A fixed period', positive=True)
-        if period not in self.fixed_schedulers:
-            self.fixed_schedulers[period] = FixedScheduler(self._runner, self._time, period)
-        return self.fixed_schedulers[period]
+        if period not in self._fixed_schedulers:
+            self._fixed_schedulers[period] = FixedScheduler(self._runner, self._time, period)
+        return self._fixed_schedulers[period]
 
     def run_timeout(
         self,
@@ -94,7 +94,7 @@ class TickScheduler(Scheduler):
         always: bool = False,
     ) -> Callback:
         """Calls `function()` once, after so much game time. With `always`, pause and scale don't count."""
-        return (self.real_timers if always else self.game_timers).add(function, seconds, ticks, repeats=False)
+        return (self._real_timers if always else self._game_timers).add(function, seconds, ticks, repeats=False)
 
     def run_interval(
         self,
@@ -105,7 +105,7 @@ class TickScheduler(Scheduler):
         always: bool = False,
     ) -> Callback:
         """Calls `function()` again and again, without drift: several times a tick if the interval is shorter."""
-        return (self.real_timers if always else self.game_timers).add(function, seconds, ticks, repeats=True)
+        return (self._real_timers if always else self._game_timers).add(function, seconds, ticks, repeats=True)
 
 
 class RenderScheduler(Scheduler):

@@ -81,7 +81,7 @@ def race(*awaitables: Awaitable[T]) -> Future[T]:
 def _combined(name: str, parts: Sequence[Future[Any]], on_result: Callable[[Future[T], Any], None]) -> Future[T]:
     def give_up() -> None:
         for part in parts:
-            part.give_up(on_done)
+            part._give_up(on_done)
 
     def on_done(part: Future[Any]) -> None:
         if whole.done():

@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+from ..base import hints
 from ..base.errors import UsageError
 from ..base.mark import marks_of, members_of
 from ..base.method import Stage
@@ -58,7 +59,7 @@ def _as_callers_see(cls: type) -> dict[str, Any]:
 
 def _instance_attributes(cls: type) -> list[str]:
     """Those that are annotated, or that a constructor assigns."""
-    names = [name for base in cls.__mro__ for name in inspect.get_annotations(base)]
+    names = [name for base in cls.__mro__ for name in hints.annotations_of(base)]
     for constructor in filter(inspect.isfunction, (vars(base).get('__init__') for base in cls.__mro__)):
         names += [step.argval for step in dis.get_instructions(constructor) if step.opname == 'STORE_ATTR']
     return names
@@ -72,7 +73,7 @@ def _stages(member: object) -> set[Stage]:
 def _plain_def(function: Callable[..., Any]) -> Callable[..., Any]:
     def plain(*args: object, **kwargs: object) -> None: ...
 
-    vars(plain)['__signature__'] = inspect.signature(function)
+    vars(plain)['__signature__'] = hints.signature(function)
     return plain
 
 

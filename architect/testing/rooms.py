@@ -13,9 +13,9 @@ from ..base.errors import UsageError
 from ..core.boot import Source
 from ..core.conf import Conf, ConfSource
 from ..core.manager import SubsystemManager
+from ..host import Visit
 from ..remote import Link, MemoryLink
 from ..remote.limits import Limits
-from ..room import Visit
 from ..room.directory import WorkerFacts
 from ..room.kinds import for_trial
 from ..room.lobby import Lobby

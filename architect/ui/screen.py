@@ -67,7 +67,7 @@ class Screen:
                     f'{method} takes {wanted.name!r}, which nothing supplies here.\n'
                     f'  It may take: {", ".join(offered) or "only self"}.'
                 )
-        return method.caller(*offered)
+        return method.as_function(*offered)
 
 
 def _offered(key: str, in_row: bool) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from ..base.errors import DeclarationError
 from ..base.mark import Mark
 from ..base.method import Method
 from ..base.scope import Scope
-from ..base.source import caller, describe
+from ..base.source import call_site, describe
 from ..base.spelling import checked_options, did_you_mean
 from ..core.subsystem import ClientSubsystem, SubsystemClient
 from ..level.files import PathLike
@@ -78,10 +78,10 @@ def UiDef(layout: PathLike, *, kind: Kind = 'hud') -> Callable[[U], U]:
     all clicks and keys from what is below it.
     """
     if isinstance(layout, type):
-        raise DeclarationError(f"@UiDef ({caller()}) needs a layout file.\n  Write @UiDef('hud.yaml').")
+        raise DeclarationError(f"@UiDef ({call_site()}) needs a layout file.\n  Write @UiDef('hud.yaml').")
     if kind not in KINDS:
         raise DeclarationError(
-            f'@UiDef ({caller()}) has no kind {kind!r}. The kinds are {", ".join(KINDS)}.{did_you_mean(kind, KINDS)}'
+            f'@UiDef ({call_site()}) has no kind {kind!r}. The kinds are {", ".join(KINDS)}.{did_you_mean(kind, KINDS)}'
         )
 
     def mark(cls: U) -> U:

@@ -226,3 +226,8 @@ def test_a_key_can_be_read_in_the_constructor(start_manager):
 def test_a_list_of_modules_without_its_prefix_is_a_slip(name, project):
     with pytest.raises(ConfError, match=f"Did you mean 'MOD_{name}'"):
         SubsystemManager(conf=project({'conf.py': f"{name} = ['systems']", 'systems.py': ''})).start()
+
+
+def test_a_bad_override_is_not_blamed_on_a_line_of_the_file(project):
+    with pytest.raises(ConfError, match=r'^TICK_RATE must be'):
+        Conf(project({'conf.py': 'TICK_RATE = 30'}), overrides={'TICK_RATE': 0})

@@ -286,3 +286,17 @@ def test_a_component_that_is_no_singleton_is_not_advised_to_become_a_service():
 
     with pytest.raises(ServiceError, match=r'mark it @Component\(singleton=True\)'):
         SubsystemManager(Shop).start()
+
+
+def test_a_constructor_that_raises_gives_back_what_it_had_acquired(start_manager):
+    undone = []
+
+    @Subsystem
+    class Broken:
+        def __init__(self, scope: Scope):
+            scope.defer(lambda: undone.append('file'))
+            raise OSError
+
+    with pytest.raises(OSError):  # noqa: PT011
+        start_manager().add_subsystem(Broken)
+    assert undone == ['file']

@@ -31,7 +31,7 @@ def test_a_users_own_mark_binds_and_unbinds():
 
     class OnSave(Mark):
         def bind(self, method, scope):
-            scope.own(scope.get(Saver).saving.on(method.caller('slot')))
+            scope.own(scope.get(Saver).saving.on(method.as_function('slot')))
 
     slots = []
     game = subsystem(save=OnSave()(lambda self, slot: slots.append(slot)))

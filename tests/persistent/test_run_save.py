@@ -78,6 +78,7 @@ def test_a_subsystems_store_is_in_the_save_file_or_else_in_the_confs(project, tm
     folder = project({'conf.py': "MOD_MODULES = ['visits']; SAVE_FILE = 'own.db'", 'visits.py': VISITS})
     for options in [], [], ['--save', str(tmp_path / 'given.db')]:
         assert main(['run', str(folder), '--ticks', '1', *options]) == 0
+    assert main(['check', str(folder)]) == 0
     start_manager(conf=folder).stop()
     assert start_manager(conf=folder).get(Store).get('visits') == 2
     with Store(folder / 'own.db') as own, Store(tmp_path / 'given.db') as given:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import inspect
 import typing
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -50,7 +49,7 @@ class Record(Form):
             self._set_later = [spec.name for spec in specs if not spec.init]
             self.required = [s.name for s in specs if s.init and s.default is s.default_factory is dataclasses.MISSING]
         else:
-            self._names = list(cls.__annotations__ if self._is_dict else cls._fields)
+            self._names = list(hints.annotations_of(cls) if self._is_dict else cls._fields)
             optional = cls.__optional_keys__ if self._is_dict else cls._field_defaults
             self.required = [name for name in self._names if name not in optional]
         self._restores = codec.exact and hasattr(cls, '__post_init__')
@@ -148,7 +147,7 @@ class ClassForm(Form):
 
     @cached_property
     def _data_form(self) -> Form:
-        (parameter,) = inspect.signature(self.cls.from_data).parameters.values()
+        (parameter,) = hints.signature(self.cls.from_data).parameters.values()
         return self._codec.form(hints.resolve(parameter.annotation, hints.namespace(self.cls)))
 
     def fits(self, value: object) -> bool:

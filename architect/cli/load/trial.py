@@ -13,8 +13,7 @@ from ...base.errors import UsageError
 from ...base.spelling import did_you_mean
 from ...core.conf import Conf
 from ...core.manager import SubsystemManager
-from ...host import join
-from ...room import Visit
+from ...host import Visit, join
 from ...room.kinds import Kinds, with_rooms
 from ..joining import credentials
 from ..terminal import counted
@@ -81,9 +80,9 @@ def run_trial(
     """
     conf, errors = Conf(plan.project), Counter[str]()
     kind = _kind(plan, conf)
-    if conf.project.load(plan.bots) is None:
+    if conf._project.load(plan.bots) is None:
         raise UsageError(
-            f'There is no module {plan.bots!r} in {conf.folder}.{did_you_mean(plan.bots, conf.project.modules_in())}\n'
+            f'There is no module {plan.bots!r} in {conf.folder}.{did_you_mean(plan.bots, conf._project.modules_in())}\n'
             '  Write one with a @SubsystemClient that plays the game, or name another with --bots.'
         )
     with _noting(errors), ExitStack() as stack:

@@ -71,7 +71,7 @@ class Behaviors:
     def define(self, name: str, method: Method, scope: Scope) -> None:
         if name in self._builders:
             raise DeclarationError(f'{method} defines the behaviour {name!r}, and so does {self._builders[name][0]}.')
-        self._builders[name] = method, method.caller()
+        self._builders[name] = method, method.as_function()
         scope.defer(lambda: self._forget(name))
 
     def require(self, *names: str) -> None:

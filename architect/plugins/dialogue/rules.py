@@ -33,7 +33,7 @@ class Rulebook:
         method = self.methods[rule.kind].get(rule.name)
         if method is None:
             raise UsageError(f'A dialogue uses the {rule.kind} {rule.name!r}, whose subsystem has been removed.')
-        return method.caller(*_OFFERED)(player, npc, rule.value)
+        return method.as_function(*_OFFERED)(player, npc, rule.value)
 
 
 class _RuleMark(Mark):

@@ -1,7 +1,7 @@
-"""What the world remembers of templates and scenes. It is kept in components so that a save holds it."""
+"""What the world remembers of templates and scenes. They lie here so that saves can know them."""
 
-from ..component.declare import Component
-from ..component.fields import field
+from .declare import Component
+from .fields import field
 
 
 @Component

@@ -1,0 +1,25 @@
+"""What is in public.txt has been promised. A line may be added or widened, and none may go."""
+
+import re
+from pathlib import Path
+
+import surface
+
+DOCS = Path(__file__).parents[2] / 'docs'
+
+
+def test_the_public_names_signatures_keys_and_flags_are_those_that_are_held():
+    held, found = surface.HELD.read_text('utf-8').splitlines(), surface.surface()
+    assert sorted(set(held) - set(found)) == [], 'Released programs may use these. Keep them working.'
+    assert sorted(set(found) - set(held)) == [], 'If these are meant to be public, run tests/api/surface.py.'
+
+
+def test_the_manual_has_every_public_name():
+    words = set(re.findall(r'\w+', ''.join(page.read_text('utf-8') for page in DOCS.glob('*.md'))))
+    names = [name for name, thing in surface.exports().items() if not hasattr(thing, '__plugin__')]
+    assert [name for name in names if name.rpartition('.')[2] not in words] == []
+
+
+def test_the_page_on_configuration_has_every_key():
+    page = (DOCS / 'conf.md').read_text('utf-8')
+    assert [key.name for key in surface.conf_keys() if f'`{key.name}`' not in page] == []
