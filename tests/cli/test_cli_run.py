@@ -90,10 +90,10 @@ def test_ctrl_break_stops_a_run_as_ctrl_c_does(project, capsys, monkeypatch, tmp
     assert capsys.readouterr().out == 'begun\nfinished\ndestroyed\n'
 
 
-def test_a_signal_that_comes_twice_at_once_does_not_cost_the_save(project):
+def test_a_signal_that_comes_twice_at_once_does_not_cost_the_save(project, architect):
     twice = 'signal.raise_signal(signal.SIGINT); ' * 2
     project(f'\nimport signal\n@Subsystem\nclass Game:\n    def on_update(self): {twice}')
-    assert main(['run', '--save', 'game.db']) == 0
+    assert architect('run', '--save', 'game.db').returncode == 0
     with Store('game.db') as store:
         assert store.has_slot()
 
