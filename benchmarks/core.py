@@ -68,14 +68,16 @@ class Hit(Event):
 
 
 def our_events() -> Side:
-    class Counter:
-        total = 0
-
-        @EventListener()
-        def on_hit(self, event: Hit) -> None:
+    def counter(name: str) -> type:
+        def on_hit(self: Any, event: Hit) -> None:
             self.total += event.amount
 
-    counters = [Subsystem(type(f'Counter{i}', (Counter,), {})) for i in range(4)]
+        # Code of its own, as a written class has. Shared by four classes, it would miss the interpreter's caches,
+        # which esper's four instances of one class don't.
+        on_hit.__code__ = on_hit.__code__.replace()
+        return Subsystem(type(name, (), {'total': 0, 'on_hit': EventListener()(on_hit)}))
+
+    counters = [counter(f'Counter{i}') for i in range(4)]
     manager = SubsystemManager(*counters).start()
 
     def emit(dt: float) -> None:

@@ -6,6 +6,7 @@ import functools
 import inspect
 from collections import ChainMap
 from collections.abc import Callable
+from contextlib import suppress
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any
 
@@ -51,7 +52,6 @@ class Method:
         """The parameters of `call`. A wrapper that fills some in replaces this list."""
         self.marks: tuple[Mark, ...] = getattr(self.function, '__marks__', ())
         self._plain = self.call
-        self._is_attribute = name in getattr(scope.owner, '__dict__', ())  # then unwrapping must put it back
         self._wrappers: list[tuple[Stage, Callable[[Call], Call]]] = []
         self._followers: list[Callable[[], None]] = []
 
@@ -84,7 +84,7 @@ class Method:
 
     def wrap(self, wrapper: Callable[[Call], Call], stage: Stage) -> Handle:
         """Makes the method `wrapper(what it was)` for every caller, on this owner alone."""
-        if not hasattr(self.scope.owner, '__dict__'):
+        if not type(self.scope.owner).__dictoffset__:
             raise DeclarationError(f"{self} can't be wrapped, because its class has __slots__. Remove them.")
         entry = stage, wrapper
 
@@ -139,10 +139,13 @@ class Method:
                 call = functools.update_wrapper(wrapped, self._plain, updated=())
                 call.__self__ = self.scope.owner  # type: ignore[attr-defined]
         self.call = call
-        if self._wrappers or self._is_attribute:
-            vars(self.scope.owner)[self.name] = call
-        else:
-            vars(self.scope.owner).pop(self.name, None)
+        # Never through `vars(owner)`: once its __dict__ has been asked for, each `self.x` takes three times as long.
+        owner = self.scope.owner
+        if not self._wrappers:
+            with suppress(AttributeError):  # a wrapper may have left the method as it was
+                object.__delattr__(owner, self.name)
+        if getattr(owner, self.name, None) != call:  # unwrapped too, where it was the instance's and not the class's
+            object.__setattr__(owner, self.name, call)
         for follow in self._followers:
             follow()
 

@@ -125,9 +125,9 @@ class Container:
             )
         instance: Any = cls.__new__(cls)  # type: ignore[call-overload]
         if self.declare_conf_keys(cls):
-            if not hasattr(instance, '__dict__'):
+            if not cls.__dictoffset__:
                 raise DeclarationError(f"{describe(cls)} has __slots__, so it can't have a ConfKey. Remove them.")
-            vars(instance)['__conf__'] = self._conf
+            object.__setattr__(instance, '__conf__', self._conf)
         scope = self.scope_for(instance)
         self._building.append(cls)
         try:

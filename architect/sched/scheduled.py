@@ -63,7 +63,7 @@ def _condition(when: Any, method: Method) -> Callable[[], object] | None:
         return None
     if callable(when):
         return (lambda: when(owner)) if signature(when).parameters else when
-    if not isinstance(when, str) or when not in dir(owner):
+    if not isinstance(when, str) or not (hasattr(type(owner), when) or hasattr(owner, when)):
         raise DeclarationError(
             f'{method} has when={when!r}, which is no function, nor an attribute of {type(owner).__name__}.'
             + (did_you_mean(when, dir(owner)) or '\n  Set the attribute in the class or in __init__.')

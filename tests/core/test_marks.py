@@ -1,11 +1,14 @@
 import functools
+import gc
 from itertools import permutations
 
 import pytest
 
 from architect import (
     ArchitectError,
+    Async,
     Component,
+    ConfKey,
     DeclarationError,
     EventListener,
     EventSignal,
@@ -188,3 +191,28 @@ def test_a_class_with_marks_that_is_no_subsystem_is_refused():
         SubsystemManager(stray).start()
     with pytest.raises(DeclarationError, match='Mark it with @Subsystem'):
         SubsystemManager().start().add_subsystem(stray)
+
+
+def test_binding_leaves_a_subsystems_attributes_on_the_interpreters_fast_path(start_manager):
+    """CPython makes an instance's __dict__ only when asked, and reads its attributes more slowly from then on."""
+
+    @Component
+    class Fuel: ...
+
+    @Subsystem
+    class Engine:
+        power = ConfKey('POWER', 1)
+
+        def __init__(self):
+            self.is_on = True
+
+        @Sched.Tick(when='is_on')
+        @Query(Fuel)
+        def burn(self, fuel): ...
+
+        @EventListener('Stall')
+        @Async
+        async def restart(self): ...
+
+    engine = start_manager(Engine).get(Engine)
+    assert not any(isinstance(each, dict) for each in gc.get_referents(engine))

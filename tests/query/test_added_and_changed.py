@@ -240,3 +240,30 @@ def test_changed_sees_inside_a_class_that_converts_itself():
             wallet.coins = coins
             manager.get(Watch).look()
     assert seen == [0, 5]
+
+
+def test_changed_sees_inside_an_object_that_has_eq_and_takes_any_other_by_identity(start_manager):
+    class Plain:
+        count = 0
+
+    class Comparable(Plain):
+        def __eq__(self, other):
+            return vars(self) == vars(other)
+
+    seen = []
+
+    @Subsystem
+    class Watch:
+        @Query(changed(Box))
+        def run(self, box):
+            seen.append(type(box.value))
+
+    manager, values = start_manager(Watch), [Plain(), Comparable()]
+    for value in values:
+        manager.world.spawn(Box(value))
+    manager.get(Watch).run()
+    seen.clear()
+    for value in values:
+        value.count = 1
+    manager.get(Watch).run()
+    assert seen == [Comparable]
