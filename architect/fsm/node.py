@@ -113,6 +113,6 @@ def _checked_children(given: Iterable[StateNode]) -> tuple[StateNode, ...]:
         if not isinstance(child, StateNode):
             fix = f'\n  Write {child.__name__}().' if isinstance(child, type) else ''
             raise DeclarationError(f'The states at {call_site()} must be StateNode instances, not {child!r}.{fix}')
-        if '_tree' not in vars(child):
+        if not hasattr(child, '_tree'):
             raise DeclarationError(f"{describe(type(child))} isn't set up.\n  Call super().__init__() in its __init__.")
     return children
