@@ -10,6 +10,7 @@ import pytest
 
 from architect import SubsystemManager, create_client, create_server
 from architect.host import Camera, KeyDown, KeyUp, Sprite, open_window
+from architect.persistent import restore, snapshot
 from architect.plugins.health import Health
 from architect.plugins.inventory import Inventory, Items
 from architect.plugins.movement import Transform
@@ -145,6 +146,14 @@ def test_the_pause_menu_stops_a_lone_players_game_and_can_quit_it():
         player.press('escape')
         player.click(player.widget('Pause', 'quit'))
         assert not player.manager.running
+
+
+def test_a_game_that_was_saved_from_the_pause_menu_goes_on_when_it_is_loaded(start_manager):
+    paused, resumed = start_manager(conf=DUNGEON), start_manager(conf=DUNGEON)
+    paused.get('Pause').open()
+    restore(resumed, snapshot(paused))
+    resumed.tick()
+    assert (paused.time.paused, resumed.time.tick) == (True, 1)
 
 
 def test_a_hero_dies_rises_slays_the_dragon_and_starts_anew():

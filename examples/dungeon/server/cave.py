@@ -23,6 +23,9 @@ class Cave(ServerSubsystem):
         self.scenes.load('cave')
         self.scenes.load('slimes')
 
+    def on_load(self) -> None:
+        self.time.paused = False  # a save keeps the pause, but not the menu that would end it
+
     @Remote
     def restart(self) -> None:
         """A new cave, and new heroes for all."""
