@@ -165,7 +165,7 @@ class Logins:
             return
         # Text that is no id is most likely a name as the client sent it, and no fault of the game's.
         if error is None and verdict is not None and verdict is not False and type(verdict) is not str:
-            problem = UsageError(f'It returned a {type(verdict).__name__} that is no id.\n  {_WHAT_TO_RETURN}')
+            problem = UsageError(f'The {type(verdict).__name__} that it returned is no id.\n  {_WHAT_TO_RETURN}')
             self._shared.runner.report(problem, '@Authenticate')
         self.turn_away(login, error or Refused('The login was refused.'))
 
