@@ -47,11 +47,33 @@ def test_a_wrong_example_fails_at_its_line_on_the_page(tmp_path):
     assert 'AssertionError' in result.stderr
 
 
+def prose_of(page):
+    return re.sub(r'```.*?```', '', page.read_text('utf-8'), flags=re.DOTALL)
+
+
+def anchors_of(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r'^#+ (.+)', prose_of(page), re.MULTILINE)
+    return {re.sub(r'[^\w -]', '', heading.lower()).replace(' ', '-') for heading in headings}
+
+
+def broken_links(page):
+    for link in re.findall(r'\]\((?!\w+:)([^)]+)', re.sub(r'`[^`\n]*`', '', prose_of(page))):
+        path, _, anchor = link.partition('#')
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors_of(target)):
+            yield link
+
+
 @pytest.mark.parametrize('page', PAGES, ids=name_of)
 def test_the_links_on_a_page_lead_somewhere(page):
-    prose = re.sub(r'```.*?```|`[^`\n]*`', '', page.read_text('utf-8'), flags=re.DOTALL)
-    targets = re.findall(r'\]\((?!\w+:)([^)#]+)', prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert list(broken_links(page)) == []
+
+
+def test_a_link_to_a_missing_page_or_heading_is_found(tmp_path):
+    page = tmp_path / 'page.md'
+    page.write_text("## A room's life\n```sh\n# code\n```\n[a](#a-rooms-life) [b](page.md#code) [c](gone.md) [d](#a)")
+    assert list(broken_links(page)) == ['page.md#code', 'gone.md', '#a']
 
 
 def test_the_readme_lists_every_page():
