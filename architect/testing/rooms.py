@@ -29,7 +29,7 @@ _TURNS_TO_SETTLE = 20
 
 
 class LocalRooms:
-    """The real worker and lobby, ticked by hand. No room is disposed of, and an error in a tick is raised.
+    """The real worker and lobby, ticked by hand. No idle room is disposed of, and an error in a tick is raised.
 
     The rooms and their `Store` are kept in a temporary folder.
     """
@@ -61,7 +61,10 @@ class LocalRooms:
 
     def __getitem__(self, address: str) -> SubsystemManager:
         """The manager of the room at that address, which is made if need be."""
-        self._loop.run_until_complete(self._worker.ask_room(address, 'open', create=True))
+        if not self._loop.is_running():
+            self._loop.run_until_complete(self._worker.ask_room(address, 'open', create=True))
+        elif address not in self._worker.rooms:
+            raise UsageError(f'{address} is not open.\n  Look it up before the call of result or tick.')
         return self._worker.rooms[address].manager
 
     def join(
@@ -116,6 +119,9 @@ class LocalRooms:
         for manager in (*self._clients, *(room.manager for room in self._worker.rooms.values())):
             if manager.running:
                 manager.tick()
+        for room in list(self._worker.rooms.values()):
+            if not room.manager.running:  # the game ended it
+                await self._worker._close(room, keep=room.kind.keep)
         for _ in range(_TURNS_TO_SETTLE):
             await asyncio.sleep(0)
 

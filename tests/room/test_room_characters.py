@@ -185,6 +185,21 @@ def test_a_client_gets_its_character_back_after_a_drop_and_a_restart(server, joi
     assert player.heard.of(Connected) == [Connected(False), Connected(True), Connected(False)]
 
 
+@pytest.mark.parametrize(('kind', 'state'), [('town', 'connected'), ('arena', 'offline')])
+def test_a_local_room_that_the_game_ends_is_joined_again_only_if_it_is_kept(server, join, kind, state):
+    player = join('ada', room=kind)
+    server[f'{kind}.1'].request_stop()
+    server.tick(20)
+    assert player.rpc.state == state
+
+
+def test_the_function_given_to_result_may_look_up_an_open_room(server):
+    server['town.1']
+    assert [room.address for room in server.result(lambda: server['town.1'].get(Rooms).list())] == ['town.1']
+    with pytest.raises(UsageError, match='is not open'):
+        server.result(lambda: server['town.2'].get(Rooms).list())
+
+
 def test_credentials_given_as_the_room_are_not_repeated(join):
     with pytest.raises(UsageError, match='not a dict') as raised:
         join(None, {'password': 'hunter2'})
