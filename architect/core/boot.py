@@ -22,6 +22,8 @@ Source = type | ModuleType
 _SERVICES_BY_KEY = {'TEMPLATES': 'architect.level:Templates', 'SCENES': 'architect.level:Scenes'}
 """Bundled services that a conf key alone turns on. They lie above the core, so they are named and not imported."""
 _HOST_KEYS = ('architect.remote.limits:KEYS', 'architect.host.display:KEYS')
+_OTHER_KEYS = ('SAVE_FILE', 'SCENE_POSITION', 'UI_BACK_KEY', 'UI_FONT', 'ROOMS', 'MAX_ROOMS', 'LEASE_SECONDS')
+"""The rest of the framework's, which their services declare when they are built."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def check_conf(conf: Conf) -> None:
     for key in host_keys:
         if conf._mentions(key.name):
             conf._declare(key)
-    conf._check_spelling(read_at_boot=host_keys)
+    conf._check_spelling(read_at_boot=[*(key.name for key in host_keys), *_SERVICES_BY_KEY, *_OTHER_KEYS])
 
 
 def services_asked_for(conf: Conf) -> list[type]:

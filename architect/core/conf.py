@@ -134,7 +134,7 @@ class Conf(Mapping[str, Any]):
             self._values[key.name] = _unshared(key.default)
         self._keys[key.name] = key
 
-    def _check_spelling(self, read_at_boot: Sequence[ConfKey] = ()) -> None:
+    def _check_spelling(self, read_at_boot: Sequence[str]) -> None:
         """Refuses a key that nearly matches a known one which isn't set, now and for keys declared later."""
         self._spelling_checked = True
         self._refuse_near_misses(self._keys)
@@ -143,7 +143,7 @@ class Conf(Mapping[str, Any]):
                 raise ConfError(
                     f'{self.where("HOT_RELOADABLE")} lists {name!r}, which is not set.{did_you_mean(name, self)}'
                 )
-            if any(name == key.name for key in (*CORE_KEYS, *read_at_boot)):
+            if name in read_at_boot or any(name == key.name for key in CORE_KEYS):
                 raise ConfError(f'{self.where("HOT_RELOADABLE")} lists {name}, which is read only at boot.')
 
     def set(self, name: str, value: Any) -> None:

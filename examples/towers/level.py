@@ -33,6 +33,8 @@ class Level:
                 waves.append(wave)
                 if wave.creep not in self.templates:  # better at boot than when the wave arrives
                     node.complain(f'no creep is named {wave.creep!r}.{node.suggest(wave.creep, self.templates)}')
+        if not waves:
+            documents[0].root.complain('there is no wave.')
         return waves
 
     def read_road(self, documents: list[Document]) -> list[Cell]:

@@ -3,7 +3,10 @@
 import re
 from pathlib import Path
 
+import pytest
 import surface
+
+from architect import ConfError, SubsystemManager
 
 DOCS = Path(__file__).parents[2] / 'docs'
 
@@ -23,3 +26,9 @@ def test_the_manual_has_every_public_name():
 def test_the_page_on_configuration_has_every_key():
     page = (DOCS / 'conf.md').read_text('utf-8')
     assert [key.name for key in surface.conf_keys() if f'`{key.name}`' not in page] == []
+
+
+@pytest.mark.parametrize('key', surface.conf_keys(), ids=lambda key: key.name)
+def test_no_key_of_the_frameworks_passes_for_one_that_can_change_while_running(key):
+    with pytest.raises(ConfError, match='read only at boot'):
+        SubsystemManager(conf={key.name: key.default, 'HOT_RELOADABLE': [key.name]}).start()
