@@ -4,17 +4,24 @@ import asyncio
 import atexit
 import concurrent.futures
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
+from .selector import BatchingSelector
+
 T = TypeVar('T')
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    return asyncio.SelectorEventLoop(BatchingSelector()) if sys.platform == 'win32' else asyncio.new_event_loop()
 
 
 class IoThread:
     def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
+        self._loop = _new_loop()
         self._calls: deque[Callable[[], object]] = deque()
         self._woken = False
         self._running: set[concurrent.futures.Future[Any]] = set()  # the loop holds its tasks only weakly

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import asyncio
+import errno
 import inspect
 import logging
-import os
 import socket
 import ssl
 from collections.abc import Awaitable, Callable, Iterable, Mapping
@@ -70,9 +70,9 @@ class Listener:
         try:
             self._server = io_thread().start(self._open(_resolve(host), port, allowed)).result()
         except (OSError, UnicodeError) as error:
-            cause = os.strerror(error.errno) if type(error) is OSError and error.errno else error
             raise UsageError(
-                f"Can't listen on {host}, port {port}: {cause}.\n  Choose another; port 0 takes any that is free."
+                f"Can't listen on {host}, port {port}: {_cause(error)}.\n"
+                '  Choose another; port 0 takes any that is free.'
             ) from None
         self.port: int = self._server.sockets[0].getsockname()[1]
         reachable = {'': '127.0.0.1', '0.0.0.0': '127.0.0.1', '::': '::1'}.get(host, host)
@@ -144,6 +144,13 @@ class Listener:
         self._sockets.close()
         self._server.close()
         await self._server.wait_closed()
+
+
+def _cause(error: OSError | UnicodeError) -> str:
+    """Not by `os.strerror`, which on Windows knows none of the errors of sockets."""
+    if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
+        return 'the port is in use'
+    return str(error).rpartition('): ')[2].rstrip('.')  # asyncio puts the address first
 
 
 def _resolve(host: str) -> str:

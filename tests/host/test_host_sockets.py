@@ -1,6 +1,7 @@
 import json
 import socket
 import ssl
+import struct
 import subprocess
 import sys
 import time
@@ -201,6 +202,24 @@ def test_a_socket_that_never_shakes_hands_is_timed_out(net, secure):
     assert is_ended(net.socket(server.port))
 
 
+def test_clients_that_reset_as_they_connect_leave_the_port_open(net):
+    server = listen(net.manager('server'))
+    no_linger = struct.pack('hh' if sys.platform == 'win32' else 'ii', 1, 0)
+    for _ in range(50):
+        with net.socket(server.port) as raw:
+            raw.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, no_linger)
+    assert net.echo(net.client(server.url)) == 'hello'
+
+
+@pytest.mark.skipif(sys.platform != 'win32', reason='only Windows has this limit, and others may lack the open files')
+def test_a_server_holds_more_sockets_than_select_takes(net):
+    server = listen(net.manager('server', LOGIN_SECONDS=60))
+    first = net.client(server.url)
+    for _ in range(520):
+        net.socket(server.port)
+    assert net.echo(net.client(server.url)) == net.echo(first) == 'hello'
+
+
 def test_a_server_that_stops_delivers_its_goodbye_and_frees_its_port(net):
     manager = net.manager('server')
     server = listen(manager)
@@ -263,7 +282,7 @@ def test_mistakes_in_listening_and_joining_say_what_is_wrong(net):
     manager, client = net.manager('server'), net.manager('client')
     server = listen(manager)
     for mistake, words in [
-        (lambda: listen(manager, port=server.port), "Can't listen on 127.0.0.1"),
+        (lambda: listen(manager, port=server.port), "Can't listen on 127.0.0.1.* in use"),
         (lambda: listen(manager, port=70000), 'from 0 to 65535'),
         (lambda: listen(manager, origins=['game.example']), 'is not an origin'),
         (lambda: listen(client), 'use join'),
