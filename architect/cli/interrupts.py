@@ -31,11 +31,20 @@ def stop_signals() -> Iterator[Callable[[], bool]]:
         with suppress(OSError):  # not through sys.stderr, which the signal may have caught in mid-write
             os.write(2, b'\nStopping after this tick. Press Ctrl-C again to interrupt it.\n')
 
-    # SIGBREAK is the one signal by which a Windows process can ask a single other to stop.
-    numbers = [getattr(signal, name) for name in ('SIGINT', 'SIGTERM', 'SIGBREAK') if hasattr(signal, name)]
-    previous = {number: signal.signal(number, on_signal) for number in numbers}
+    previous = {number: signal.signal(number, on_signal) for number in (*_keyboard_signals(), signal.SIGTERM)}
     try:
         yield lambda: asked_at is not None
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+
+
+def ignore_keyboard() -> None:
+    """For a process that shares a terminal with the one that will stop it."""
+    for number in _keyboard_signals():
+        signal.signal(number, signal.SIG_IGN)
+
+
+def _keyboard_signals() -> list[int]:
+    # SIGBREAK is also the one signal by which a Windows process can ask a single other to stop.
+    return [getattr(signal, name) for name in ('SIGINT', 'SIGBREAK') if hasattr(signal, name)]

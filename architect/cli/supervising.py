@@ -11,6 +11,8 @@ from .terminal import err
 _SECONDS_TO_START = 5.0
 """A first worker that fails by itself sooner has a fault that starting it again won't mend."""
 _SECONDS_BETWEEN_STARTS = 1.0
+_OWN_GROUP = getattr(subprocess, 'CREATE_NEW_PROCESS_GROUP', 0)
+"""Keeps Ctrl-C from a worker on Windows, as a new session does elsewhere."""
 
 
 def supervise(argv: Sequence[str], count: int, first_port: int) -> int:
@@ -19,7 +21,7 @@ def supervise(argv: Sequence[str], count: int, first_port: int) -> int:
     def start(number: int) -> tuple[subprocess.Popen[bytes], float]:
         port = first_port and first_port + number
         command = [sys.executable, '-m', 'architect', *argv, '--supervised', '--port', str(port)]
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True, creationflags=_OWN_GROUP)
         err.print(f'Worker {number + 1} is process {process.pid}.', style='dim')
         return process, time.monotonic()
 

@@ -1,5 +1,4 @@
 import math
-import os
 import re
 import signal
 import socket
@@ -9,6 +8,7 @@ import textwrap
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+import psutil
 import pytest
 from forked_command import ForkedCommand
 from local_redis import RedisServer
@@ -85,9 +85,7 @@ def read_until(stream, words):
 
 def assert_ended(pids):
     assert pids
-    for pid in pids:
-        with pytest.raises(ProcessLookupError):
-            os.kill(pid, 0)
+    assert not any(map(psutil.pid_exists, pids))
 
 
 @pytest.fixture
@@ -167,7 +165,6 @@ def test_given_a_url_it_starts_no_server_and_its_own_probes_are_not_counted_as_c
     assert server.process.is_alive()
 
 
-@posix_only
 def test_several_workers_share_the_rooms_and_leave_redis_as_it_was(project, loadtest, redis_url):
     redis = pytest.importorskip('redis')
     project(GAME, ROOMS)
@@ -193,7 +190,6 @@ def test_ctrl_c_reports_what_was_measured_and_ends_the_server(project, start):
     assert_ended(server_ids(command.stderr))
 
 
-@posix_only
 def test_the_server_does_not_outlive_a_load_test_that_is_killed(project, launch, tmp_path, monkeypatch):
     monkeypatch.setenv('TMPDIR', str(tmp_path))
     project(GAME, QUICK)
@@ -206,7 +202,6 @@ def test_the_server_does_not_outlive_a_load_test_that_is_killed(project, launch,
         socket.create_connection(('127.0.0.1', port))
 
 
-@posix_only
 def test_a_server_that_dies_fails_the_test(project, loadtest):
     project(f'{GAME}\n        @Remote\n        def die(self) -> None:\n            import os; os._exit(3)\n')
     write_bot("self.rpc.call('Game.die')")

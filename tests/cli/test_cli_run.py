@@ -112,7 +112,6 @@ def test_a_second_ctrl_c_interrupts_a_stuck_tick_and_says_where(project, launch)
     assert stderr.startswith('Interrupted\n  at game.py:')
 
 
-@needs_signals
 @pytest.mark.parametrize('unbuffered', ['', '1'])
 def test_a_reader_that_leaves_ends_the_run_quietly(project, launch, monkeypatch, unbuffered):
     monkeypatch.setenv('PYTHONUNBUFFERED', unbuffered)

@@ -3,7 +3,6 @@
 import asyncio
 import multiprocessing
 import secrets
-import signal
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -20,6 +19,7 @@ from ...room.kinds import for_trial
 from ...room.storage import SqliteStorage, Storage
 from ...room.worker import Worker
 from ..errors import report, tidy_logging
+from ..interrupts import ignore_keyboard
 from ..serving_rooms import DEFAULT_FILE
 from .faults import counting_errors
 
@@ -88,7 +88,7 @@ def _end(process: BaseProcess, pipe: Connection, errors: Counter[str]) -> None:
 
 def _work(project: str, folder: str, storage: Callable[[], Storage], pipe: Connection, full_tracebacks: bool) -> None:
     """A worker's process. It stops at a word on the pipe or at its closing, so it never outlives the test."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches it too, and the last figures are yet to be read
+    ignore_keyboard()  # Ctrl-C reaches it too, and the last figures are yet to be read
     errors = Counter[str]()
     try:
         with tidy_logging(full=full_tracebacks), counting_errors(errors, 'server'):
