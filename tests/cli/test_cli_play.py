@@ -59,10 +59,10 @@ def test_a_client_draws_its_servers_world_and_says_why_the_server_went(project, 
             print('seen')
     """
     project(GAME + watcher, CONF + '\nRECONNECT_SECONDS = 0')
-    server = launch('serve', '--port', '0')
+    server = launch('serve', '--port', '0', '--console')
     client = launch('play', '--connect', server.stdout.readline().split()[-1], '--screenshot', 'shot.png')
     assert client.stdout.readline() == 'seen\n'
-    server.terminate()
+    server.communicate('stop\n')
     _, errors = client.communicate()
     assert client.returncode == 1
     assert 'RemoteError: The server' in errors

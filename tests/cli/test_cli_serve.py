@@ -122,19 +122,24 @@ def test_a_login_that_is_broken_json_is_refused_and_not_repeated(architect):
     assert (refused.returncode, 'begins like JSON' in refused.stderr, 'hunter2' in refused.stderr) == (2, True, False)
 
 
+# Windows lets a process send SIGTERM only to itself.
+STOPS_WHEN_ITS_INPUT_ENDS = """
+    import os, signal, threading
+    threading.Thread(target=lambda: os.read(0, 1) or signal.raise_signal(signal.SIGTERM), daemon=True).start()
+"""
+
+
 def said_by(launch, *options, visited=False):
     server = launch('serve', '--port', '0', *options)
     url = server.stdout.readline().removeprefix('Listening on ').strip()
     if visited:
         with SubsystemManager(side='client') as client:
             run_realtime(client, until=join(client, url).done)
-    server.send_signal(signal.SIGTERM)
     return ' '.join(server.communicate()[1].split())
 
 
-@pytest.mark.skipif(sys.platform == 'win32', reason='SIGTERM ends a Windows process at once')
 def test_serve_says_that_anyone_may_join_that_nothing_is_saved_and_when_a_save_is_of_the_other_sort(project, launch):
-    project('')
+    project(STOPS_WHEN_ITS_INPUT_ENDS)
     said = said_by(launch)
     assert ('Anyone may join' in said, 'The world is not saved' in said) == (True, True)
     assert 'starts over' not in said_by(launch, '--save', 'world.db')
