@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -24,9 +26,11 @@ Ray(vec3(), vec3(1)).hit_box(Box(vec2(), vec2(1)))  # type: ignore[arg-type]
 
 
 def test_a_users_code_keeps_its_types_under_strict_mypy(tmp_path, monkeypatch, request):
-    api = pytest.importorskip('mypy.api')
+    pytest.importorskip('mypy')
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv('MYPYPATH', str(Path(architect.__file__).parent.parent))
     cache = request.config.rootpath / '.mypy_cache' / 'users'
-    report, _, status = api.run(['--strict', '--follow-imports=silent', f'--cache-dir={cache}', '-c', GAME])
-    assert status == 0, report
+    # Not in this process: mypy raises the recursion limit, and a later test would then overflow Windows' small stack.
+    command = [sys.executable, '-m', 'mypy', '--strict', '--follow-imports=silent', f'--cache-dir={cache}', '-c', GAME]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert result.returncode == 0, result.stdout + result.stderr
