@@ -73,9 +73,10 @@ def test_the_repeats_that_a_text_field_turns_on_are_no_presses(play):
 def sdl(monkeypatch):
     """The SDL library that pygame has loaded, which can make virtual gamepads."""
     monkeypatch.setenv('SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS', '1')
-    found = list(Path(pygame.__file__).parent.parent.glob('pygame*.libs/libSDL2-2*'))
+    packages = Path(pygame.__file__).parent.parent
+    found = [*packages.glob('pygame*.libs/libSDL2-2*'), *packages.glob('pygame/SDL2.dll')]
     if not found:
-        pytest.skip("this pygame's SDL is not where its Linux wheel keeps it")
+        pytest.skip("this pygame's SDL is not where its Linux and Windows wheels keep it")
     library = ctypes.CDLL(str(found[0]))
     library.SDL_JoystickOpen.restype = ctypes.c_void_p
     return library

@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
@@ -22,6 +21,11 @@ from ..errors import report, tidy_logging
 from ..interrupts import ignore_keyboard
 from ..serving_rooms import DEFAULT_FILE
 from .faults import counting_errors
+
+if sys.platform == 'win32':
+    from multiprocessing.connection import PipeConnection as Connection
+else:
+    from multiprocessing.connection import Connection
 
 _SECONDS_TO_START = 60
 _SECONDS_TO_STOP = 25
