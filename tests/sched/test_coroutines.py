@@ -189,7 +189,7 @@ def test_a_coroutine_may_remove_its_own_subsystem(manager, play):
 def test_an_unobserved_failure_is_logged_once_whether_dropped_or_kept(manager, play, caplog):
     play(lambda: after(0, KeyError('dropped')))
     manager.tick()
-    gc.collect()  # in Python 3.12 the error's frames lead back to the future
+    gc.collect()  # in Python 3.12 and 3.13 the error's frames lead back to the future
     assert 'Stage.play' in caplog.text
     assert 'dropped' in caplog.text
     kept = play(lambda: after(0, ValueError('kept')))
