@@ -132,7 +132,8 @@ class World:
         if move.checked or type(entity) is not int:  # a NumPy integer must not end up in the rows
             self._lifecycle.add(as_int(entity), move, component)
         else:
-            move.apply(entity, (component,))
+            apply = move.apply  # called straight off a slot, it would miss the interpreter's cache
+            apply(entity, (component,))
 
     def remove(self, entity: Entity, cls: type[A]) -> A:
         """Takes a component off an entity and returns it. The entity lives on, even with none left."""
@@ -144,7 +145,8 @@ class World:
             component = self.get(entity, cls)
             move = self.index.removing(self._shapes[entity], cls)
         if not move.checked and type(entity) is int:
-            move.apply(entity, ())
+            apply = move.apply
+            apply(entity, ())
             return component  # type: ignore[no-any-return]
         (info,) = move.removed
         if info.packed:
