@@ -1,3 +1,4 @@
+import compileall
 import importlib
 import sys
 import textwrap
@@ -6,6 +7,12 @@ from pathlib import Path
 import pytest
 
 REPOSITORY = Path(__file__).resolve().parent.parent
+
+
+def pytest_sessionstart(session):
+    """Hundreds of tests start a Python. Under PYTHONDONTWRITEBYTECODE, each would compile the package anew."""
+    if sys.dont_write_bytecode and not hasattr(session.config, 'workerinput'):
+        compileall.compile_dir(REPOSITORY / 'architect', quiet=2)
 
 
 @pytest.fixture
