@@ -72,7 +72,7 @@ class _Driver:
             except CancelledError:
                 self.future.cancel()
             except Exception as failure:
-                if failure.args == ('no running event loop',):
+                if type(failure) is RuntimeError and str(failure) == 'no running event loop':
                     failure.add_note(_NO_ASYNCIO)
                 failure.add_note(f'in {self.future.name}')
                 self.future.set_exception(failure.with_traceback(_own_traceback(failure)))

@@ -4,6 +4,7 @@ import gc
 import threading
 import weakref
 
+import numpy as np
 import pytest
 
 from architect import (
@@ -297,3 +298,10 @@ def test_asyncios_sleep_points_to_wait(start_manager):
 
     error = start_manager(Sleeper).get(Sleeper).nap().exception()
     assert 'Use wait(seconds)' in error.__notes__[0]
+
+
+def test_an_error_that_carries_an_array_goes_into_the_future(manager, play):
+    error = ValueError(np.array(['a', 'b']))
+    future = play(lambda: after(0, error))
+    manager.tick()
+    assert future.exception() is error
