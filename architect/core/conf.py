@@ -162,7 +162,7 @@ class Conf(Mapping[str, Any]):
     def _refuse_near_misses(self, known: Iterable[str]) -> None:
         unset = [name for name in known if name not in self._written]
         for name in self._written:
-            meant = f'MOD_{name}' if self._lists_modules(name) and f'MOD_{name}' in unset else None
+            meant = f'MOD_{name}' if f'MOD_{name}' in unset and self._lists_modules(name) else None
             if name not in self._keys and (real := meant or near_miss(name, unset)):
                 raise ConfError(
                     f'{self.where(name)} is no conf key, but nearly.\n'
