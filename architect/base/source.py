@@ -8,12 +8,12 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-_PACKAGE = Path(__file__).parent.parent
+PACKAGE = Path(__file__).parent.parent
 
 
 def is_framework(filename: str) -> bool:
     """Whether code from this file is the framework's own, generated code included."""
-    return filename.startswith('<architect') or Path(filename).is_relative_to(_PACKAGE)
+    return filename.startswith('<architect') or Path(filename).is_relative_to(PACKAGE)
 
 
 def place(filename: str | Path, line: int | None = None) -> str:

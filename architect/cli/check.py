@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..base.method import Stage
-from ..base.source import label, place, where
+from ..base.source import PACKAGE, label, place, where
 from ..command import Commands
 from ..core.conf import Conf
 from ..core.manager import SubsystemManager
@@ -24,8 +24,6 @@ from ..sched.task import Task
 from .declared import has_network, is_login, is_remote, marked, scanned_classes, unlisted_modules
 from .options import add_project
 from .terminal import Row, counted, out, print_section
-
-_PACKAGE = Path(__file__).parent.parent
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -90,9 +88,9 @@ def _login(classes: list[type]) -> str:
 def _short(origin: str) -> str:
     """The path of the framework's own code is of no use to the reader."""
     file = Path(origin.rpartition(':')[0] or origin).absolute()
-    if not file.is_relative_to(_PACKAGE):
+    if not file.is_relative_to(PACKAGE):
         return origin
-    top, *rest = file.relative_to(_PACKAGE).with_suffix('').parts
+    top, *rest = file.relative_to(PACKAGE).with_suffix('').parts
     return f'$vendor.{rest[0]}' if top == 'plugins' else 'architect'
 
 

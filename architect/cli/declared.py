@@ -1,5 +1,7 @@
 """What a project declares, found without running it."""
 
+import ast
+import os
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -11,10 +13,12 @@ from ..component.info import component_info, is_component
 from ..core.boot import collect
 from ..core.conf import Conf
 from ..core.loader import BUNDLED, PluginLoader
-from ..core.scan import declarations_under, is_bound
+from ..core.scan import is_bound, is_scanned
 from ..remote.contract import Exposed
 from ..remote.logins import Guard
 from .terminal import Row
+
+_DECLARING = ('Component', 'Subsystem', 'SubsystemClient', 'SubsystemServer', 'UiDef')
 
 
 def scanned_classes(conf: Conf) -> list[type]:
@@ -48,6 +52,31 @@ def unlisted_modules(conf: Conf, classes: list[type]) -> Iterator[Row]:
     files = (getattr(sys.modules.get(cls.__module__), '__file__', None) for cls in classes)
     scanned = {Path(file).resolve() for file in files if file}
     folders = {conf.folder, *(path.parent for path in scanned)}  # any other may hold tools or benchmarks
-    for path, names in declarations_under(conf.folder):
-        if path.resolve() not in scanned and path.resolve().parent in folders and not is_framework(str(path)):
+    for path in _modules_in(conf.folder):
+        is_unlisted = path.resolve() not in scanned and path.resolve().parent in folders and not is_framework(str(path))
+        if is_unlisted and (names := _declared_in(path)):
             yield (f'{place(path)} declares {", ".join(names)}, but the conf does not list it.',)
+
+
+def _modules_in(folder: Path) -> Iterator[Path]:
+    """A project's files. Its plugins are passed over, as are other projects inside it."""
+    for parent, children, files in os.walk(folder):
+        inner = [Path(parent, name) for name in sorted(children) if is_scanned(name)]
+        others = [each for each in inner if (each / 'conf.py').exists() or (each / 'pyvenv.cfg').exists()]
+        children[:] = [each.name for each in inner if each not in others and each != folder / 'plugins']
+        paths = (Path(parent, name) for name in sorted(files))
+        yield from (path for path in paths if path.suffix == '.py' and is_scanned(path.stem))
+
+
+def _declared_in(path: Path) -> list[str]:
+    """The subsystems and components that a file declares, found without importing it."""
+    try:
+        statements = ast.parse(path.read_bytes()).body
+    except (OSError, SyntaxError, ValueError):
+        return []
+    return [
+        node.name
+        for node in statements
+        if isinstance(node, ast.ClassDef)
+        and any(ast.unparse(each).partition('(')[0].rpartition('.')[2] in _DECLARING for each in node.decorator_list)
+    ]

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import ast
 import importlib
 import inspect
-import os
 import pkgutil
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,7 +20,6 @@ from .plugin import PluginBase, plugin_info
 from .subsystem import SubsystemBase, is_subsystem
 
 _NEVER_SCANNED = ('__main__', 'conf', 'conftest', 'tests')
-_DECLARING = ('Component', 'Subsystem', 'SubsystemClient', 'SubsystemServer', 'UiDef')
 
 
 def modules_under(module: ModuleType) -> Iterator[ModuleType]:
@@ -34,7 +31,7 @@ def modules_under(module: ModuleType) -> Iterator[ModuleType]:
     names = {found.name for found in pkgutil.iter_modules(folders)}
     names |= {child.name for folder in map(Path, folders) for child in folder.glob('*') if _holds_modules(child)}
     for name in sorted(names):
-        if _is_scanned(name):
+        if is_scanned(name):
             yield from modules_under(importlib.import_module(f'{module.__name__}.{name}'))
 
 
@@ -94,34 +91,7 @@ def check_hooks(cls: type, hooks: Sequence[str]) -> None:
             raise DeclarationError(f'{culprit}: {name!r} is no hook, but nearly.\n  Did you mean {hook!r}?')
 
 
-def declarations_under(folder: Path) -> Iterator[tuple[Path, list[str]]]:
-    """Each module of a project that declares subsystems or components, with their names. It imports none.
-
-    Its plugins are passed over, as are other projects inside it.
-    """
-    for parent, children, files in os.walk(folder):
-        inner = [Path(parent, name) for name in sorted(children) if _is_scanned(name)]
-        others = [each for each in inner if (each / 'conf.py').exists() or (each / 'pyvenv.cfg').exists()]
-        children[:] = [each.name for each in inner if each not in others and each != folder / 'plugins']
-        for path in (Path(parent, name) for name in sorted(files)):
-            if path.suffix == '.py' and _is_scanned(path.stem) and (names := _declared_in(path)):
-                yield path, names
-
-
-def _declared_in(path: Path) -> list[str]:
-    try:
-        statements = ast.parse(path.read_bytes()).body
-    except (OSError, SyntaxError, ValueError):
-        return []
-    return [
-        node.name
-        for node in statements
-        if isinstance(node, ast.ClassDef)
-        and any(ast.unparse(each).partition('(')[0].rpartition('.')[2] in _DECLARING for each in node.decorator_list)
-    ]
-
-
-def _is_scanned(name: str) -> bool:
+def is_scanned(name: str) -> bool:
     # '01_move' and 'lava-flow' are someone's modules. 'lava copy' and '.#lava' are an editor's leavings.
     return bool(re.fullmatch(r'[\w-]+', name)) and name not in _NEVER_SCANNED and not name.startswith('test_')
 
