@@ -49,10 +49,12 @@ from .core.aspect.marks import After, AfterReturning, AfterThrowing, Aspect, Bef
 from .core.aspect.weaver import JoinPoint
 from .core.bus import CommandBus
 from .core.config.conf import Conf
-from .core.manager import SubsystemManager, create_client, create_server
+from .core.manager import SubsystemManager
+from .core.pace import Pace
 from .core.plugin import Plugin, PluginBase
 from .core.probes import Probes
 from .core.profiler import Profiler
+from .core.sides import create_client, create_server
 from .core.subsystem import ClientSubsystem, ServerSubsystem, Subsystem, SubsystemClient, SubsystemServer
 from .event.chain import EventChain
 from .event.event import ChainedEvent, Event
@@ -116,6 +118,7 @@ __all__ = [
     'Neighbors',
     'OnAdd',
     'OnRemove',
+    'Pace',
     'Phase',
     'Plugin',
     'PluginBase',

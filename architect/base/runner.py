@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import reduce
-from typing import Any
+from typing import Any, Literal
 
 from .ownership import is_called_by, owner_of
 from .scope import Callback, H, Handle, Scope
@@ -40,6 +40,12 @@ class Runner:
         """Every open scope, by the `id` of its owner."""
         self.probe: Probe | None = None
         """All the probes as one function, or None if there are none. Hot loops read it; `add_probe` sets it."""
+        self.tick_observers: tuple[Callable[[], object], ...] = ()
+        """Called after each tick that ran to its end, before anything else happens between the ticks."""
+        self.event_observers: tuple[Callable[[Any], object], ...] = ()
+        """Called with each event, before its listeners, even if it has none."""
+        self.error_observers: tuple[Callable[[BaseException, str], object], ...] = ()
+        """Called with each error in the game's code, and its label. One that is raised may be passed several times."""
         self._probes: list[Probe] = []
         self._repeats: Counter[tuple[object, ...]] = Counter()
 
@@ -82,6 +88,12 @@ class Runner:
         self.probe = reduce(_nest, self._probes)
         return Handle(remove)
 
+    def observe(self, what: Literal['tick', 'event', 'error'], observer: Callable[..., object]) -> Handle:
+        """Adds one of a tool's observers, until the handle is cancelled. It must not raise."""
+        name = f'{what}_observers'
+        setattr(self, name, (*getattr(self, name), observer))
+        return Handle(lambda: setattr(self, name, tuple(each for each in getattr(self, name) if each is not observer)))
+
     def survives(self, error: Exception, label: str, entity: int | None = None) -> bool:
         """Notes on an error where it came from. Returns True if it was logged, or False if it must be raised."""
         note = f'in {label}' if entity is None else f'in {label}, on entity {entity}'
@@ -90,10 +102,15 @@ class Runner:
             error.add_note(note)
         if self.keeps_going:
             self.report(error, label)
+        else:
+            for observe in self.error_observers:
+                observe(error, label)
         return self.keeps_going
 
     def report(self, error: BaseException, label: str) -> None:
         """Logs an error. One that repeats is logged again only the 10th time, the 100th, and so on."""
+        for observe in self.error_observers:
+            observe(error, label)
         lines = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
         key = (label, type(error), *lines[-1:])
         self._repeats[key] += 1

@@ -28,6 +28,7 @@ from .config.conf import Conf, ConfSource
 from .declarations import Side, is_subsystem
 from .description import Describer
 from .discovery.boot import Source
+from .pace import Pace
 from .profiler import Profiler
 from .threadsafe import ThreadsafeCalls
 
@@ -42,7 +43,8 @@ class SubsystemManager:
 
     A source is a marked class, a module or a package. `conf` is a project folder, the path of a conf.py, or a mapping.
     `services` maps an interface or a subsystem to what should be used for it. Two managers share nothing.
-    Its parts are `world`, `events`, `bus`, `time`, `random`, `conf`, `profiler`, `tick_sched` and `render_sched`.
+    Its parts are `world`, `events`, `bus`, `time`, `pace`, `random`, `conf`, `profiler`, `tick_sched` and
+    `render_sched`.
     """
 
     def __init__(
@@ -57,6 +59,7 @@ class SubsystemManager:
         self.seed: int = random.SystemRandom().getrandbits(32) if self.conf['SEED'] is None else self.conf['SEED']
         self.random = random.Random(self.seed)
         self.time = Time(self.conf['TICK_RATE'])
+        self.pace = Pace(self.time, self.conf)
         self._runner = runner = Runner(self, keeps_going=self.conf['ON_ERROR'] == 'log')
         self.world = World(runner)
         if side == 'client':
@@ -69,6 +72,7 @@ class SubsystemManager:
         self.INITIALIZED = EventSignal('Emitted with the manager once its modules are imported.', runner)
         self.PRELOADED = EventSignal('Emitted with the manager once its boot is done.', runner)
         self.CLEARED = EventSignal('Emitted with the manager in a reset, before the new subsystems start.', runner)
+        self.RELOADED = EventSignal("Emitted with the manager after a reload of the game's code.", runner)
         self.STOPPING = EventSignal('Emitted with the manager before it stops, while everything still works.', runner)
         self.intact = True
         """Whether the last tick or reset ran to its end. It is False after an error has ended one early."""
@@ -78,11 +82,10 @@ class SubsystemManager:
         self._threadsafe = ThreadsafeCalls()
         self._state: Literal['new', 'booting', 'running', 'stopping', 'stopped'] = 'new'
         self._requested: Literal['stop', 'reset'] | None = None
-        self._accumulator = 0.0  # real time not yet ticked, in ticks
         self._assembly = assembly = Assembly(runner, self.world, self.conf, side)
         self._container, self._subsystems = assembly.container, assembly.subsystems
         self._describer = Describer(runner, assembly, self.tick_sched, self.render_sched)
-        self._container.instances[Describer] = self._describer
+        self._container.instances |= {Describer: self._describer, Assembly: assembly}
         self._root = runner.root = Scope(self._container)
         own = self, runner, self.conf, self.random, self.time, self.world, self.events, self.bus, self.profiler
         self._container.instances |= {type(each): each for each in (*own, self.tick_sched, self.render_sched)}
@@ -124,7 +127,7 @@ class SubsystemManager:
     @property
     def until_next_tick(self) -> float:
         """The real seconds until `advance` has a tick to run. A host may sleep for that long."""
-        return max(1 - self._accumulator, 0.0) / self.time.rate
+        return self.pace.until_next_tick
 
     # Starting and stopping
 
@@ -218,7 +221,7 @@ class SubsystemManager:
         return future
 
     def call_threadsafe(self, function: Callable[[], T]) -> concurrent.futures.Future[T]:
-        """Calls `function()` on the game's thread after the next tick or frame. Any thread may use this method.
+        """Calls `function()` on the game's thread after the next tick, frame or `advance`. Any thread may use it.
 
         The future gets the result or the error. It fails with `UsageError` if the manager stops first.
         """
@@ -246,6 +249,8 @@ class SubsystemManager:
             else:
                 self._runner.probe('(tick)', self.tick_sched.execute_sequence)
             self.intact = not self.tick_sched.running
+            for observe in self._runner.tick_observers if self.intact else ():
+                observe()
             if self._deferred.jobs or self._threadsafe.waiting:
                 self._run_deferred()
             if self._requested:
@@ -276,17 +281,17 @@ class SubsystemManager:
         It runs at most `MAX_CATCH_UP` ticks, and returns the seconds that it dropped to keep that limit.
         """
         self._require_running('advance')
-        self._accumulator += checked_amount(seconds, 'seconds') * self.time.rate
-        due = math.floor(self._accumulator + EPSILON)
-        dropped = max(due - self.conf['MAX_CATCH_UP'], 0)
-        self._accumulator -= dropped
-        for _ in range(due - dropped):
-            if self.running:
-                self._accumulator -= 1
+        due, dropped = self.pace.elapse(checked_amount(seconds, 'seconds'))
+        for _ in range(due):
+            if self.running and self.pace.take_due_tick():
                 self.tick()
         if not self.time.paused:  # while paused, a changing alpha would make interpolated drawing shake
-            self.time.alpha = min(max(self._accumulator, 0.0), 1.0)
-        return dropped / self.time.rate
+            self.time.alpha = self.pace.alpha
+        if not due:
+            self._run_deferred()
+            if self._requested and self.pace.held:
+                self._carry_out_request()
+        return dropped
 
     def render(self, dt: float = 0.0) -> None:
         """Runs one frame, `dt` real seconds after the last."""
@@ -383,13 +388,3 @@ class SubsystemManager:
         Raises `UsageError` if the name is taken. Any number of functions may add to `'notes'`.
         """
         return self._describer.add(name, items)
-
-
-def create_server(conf: ConfSource = None, *sources: Source) -> SubsystemManager:
-    """Returns a started manager for the server's side of a project."""
-    return SubsystemManager(*sources, conf=conf, side='server').start()
-
-
-def create_client(conf: ConfSource = None, *sources: Source) -> SubsystemManager:
-    """Returns a started manager for the client's side of a project."""
-    return SubsystemManager(*sources, conf=conf, side='client').start()

@@ -51,6 +51,8 @@ class Events:
                 return chain.dispatch(event)
             if event.event_name not in self._lookalikes.unlike:
                 self._lookalikes.check(event.event_name)
+            for observe in self._runner.event_observers:
+                observe(event)
             return event
         if not is_event_class(type(event)):
             fix = f'\n  Write {event.__name__}(...).' if is_event_class(event) else ''

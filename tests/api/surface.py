@@ -35,8 +35,8 @@ OPAQUE = {
 HANDED_OUT = {
     *OPAQUE, 'Audience', 'Cable', 'Caller', 'Canvas', 'Columns', 'CommandBus', 'DataSet', 'Document', 'EntityPool',
     'FlowField', 'Terrain',
-    'JoinPoint', 'ListView', 'Matches', 'Method', 'MinecraftGame', 'Neighbors', 'Node', 'Profiler', 'RenderScheduler',
-    'Scope', 'Server', 'Space', 'Squad', 'Template', 'TickScheduler', 'Visit',
+    'JoinPoint', 'ListView', 'Matches', 'Method', 'MinecraftGame', 'Neighbors', 'Node', 'Pace', 'Profiler',
+    'RenderScheduler', 'Scope', 'Server', 'Space', 'Squad', 'Template', 'TickScheduler', 'Visit',
 }  # fmt: skip
 """Classes whose instances users get from the framework, and never build."""
 HOOKS = {'on_attach', 'on_destroy', 'on_init', 'on_load', 'on_ready'}
