@@ -1,0 +1,113 @@
+"""`Edits`: every change that the inspector or the console makes to a game."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..base.codec import Codec, Text
+from ..base.codec.converter import at
+from ..base.entity import Entity
+from ..base.errors import ComponentError, UsageError
+from ..base.runner import Runner
+from ..base.service import Service
+from ..command import Commands, Sender
+from ..core.manager import SubsystemManager
+from ..event.signal import EventSignal
+from ..level import Templates
+from .json_values import from_json, from_text
+from .lookup import SINGLETONS, class_named, find_field
+from .requests import BadRequest, bind
+from .switches import Switches
+
+_NO_VALUE: Any = object()
+
+
+@Service
+class Edits:
+    """The service that carries out the changes that the inspector and the console make. Each is plain JSON."""
+
+    def __init__(self, manager: SubsystemManager, runner: Runner) -> None:
+        self.applying = EventSignal('Emitted with an edit just before it is applied, even if it then fails.', runner)
+        self.no_rewind: str | None = None
+        """If this is set, the inspector doesn't rewind the game, and shows it as the reason."""
+        self._manager, self._world, self._runner = manager, manager.world, runner
+        self._switches = Switches(manager, runner)
+        self._ops: dict[str, Callable[..., Any]] = {
+            'set': self._set,
+            'add': self._add,
+            'remove': self._remove,
+            'spawn': self._spawn,
+            'despawn': self._despawn,
+            'switch': self._switch,
+            'set_conf': self._set_conf,
+            'command': self._command,
+        }
+
+    def apply(self, edit: Mapping[str, Any]) -> Any:
+        """Makes one change, such as `{'op': 'despawn', 'entity': 7}`. The ops are the edits of the protocol.
+
+        It returns the new entity for `spawn`, the handler's result for `command`, and otherwise None. Raises
+        `UsageError` during a tick or a frame, and an `ArchitectError` for an edit that is refused.
+        """
+        if self._manager.busy:
+            raise UsageError("Can't apply an edit during a tick or a frame.\n  Use manager.between_ticks(...).")
+        change = bind(self._ops, edit)
+        with self._runner.entered():
+            self.applying.emit(edit)
+            return change()
+
+    def _set(self, entity: int, component: str, field: str, value: Any = _NO_VALUE, text: str | None = None) -> None:
+        target, info = find_field(self._world, entity, component, field)
+        record = self._codec().record(info.cls)
+        if field not in record.fields:
+            raise ComponentError(f"{info.name}.{field} is transient, so it can't be edited.")
+        new = at(field, record.fields[field].decode, _data(value, text))
+        # A copy goes through the validators first, so that a refused value never reaches the game.
+        values = {name: getattr(target, name) for name in record.fields if hasattr(target, name)} | {field: new}
+        checked = Codec(exact=True).record(info.cls).build(values)
+        if field in info.relations:
+            self._world.add(Entity(entity), checked)
+        else:
+            setattr(target, field, new)
+
+    def _add(self, entity: int, component: str, values: dict[str, Any] | None = None) -> None:
+        if entity == SINGLETONS:
+            self._world.set_singleton(self._build(component, values))
+        else:
+            self._world.add(Entity(entity), self._build(component, values))
+
+    def _remove(self, entity: int, component: str) -> None:
+        if entity == SINGLETONS:
+            raise ComponentError("A singleton can't be removed.\n  Add it again to reset its fields.")
+        self._world.remove(Entity(entity), class_named(self._world, component))
+
+    def _spawn(self, template: str | None = None, components: dict[str, Any] | None = None) -> Entity:
+        built = [self._build(name, values) for name, values in (components or {}).items()]
+        return self._world.spawn(*built) if template is None else self._manager.get(Templates).spawn(template, *built)
+
+    def _despawn(self, entity: int) -> None:
+        self._world.components_of(Entity(entity))  # raises if it is not alive
+        self._world.despawn(Entity(entity))
+
+    def _switch(self, subsystem: str, on: bool) -> None:
+        self._switches.switch(subsystem, on)
+
+    def _set_conf(self, key: str, value: Any = _NO_VALUE, text: str | None = None) -> None:
+        data = _data(value, text)
+        self._manager.conf.set(key, data.guess() if isinstance(data, Text) else data)
+
+    def _command(self, line: str) -> Any:
+        return self._manager.get(Commands).execute(line, Sender('console', ['*']))
+
+    def _build(self, component: str, values: Any) -> Any:
+        record = self._codec().record(class_named(self._world, component))
+        return at(component, record.decode, from_json(values or {}))
+
+    def _codec(self) -> Codec:
+        """A new one each time, because a codec keeps classes that a code reload replaces."""
+        return Codec(self._world.components)
+
+
+def _data(value: Any, text: str | None) -> Any:
+    if (value is _NO_VALUE) == (text is None):
+        raise BadRequest("An edit takes either 'value' or 'text'.")
+    return from_json(value) if text is None else from_text(text)
