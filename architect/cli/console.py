@@ -9,10 +9,10 @@ from contextlib import suppress
 from typing import Any
 
 from ..base.text import decode_stream
-from ..command import CommandError, Commands, Sender
+from ..command import CommandError, Commands
 from ..core.manager import SubsystemManager
 from ..sched.future import Future
-from ..sched.task import Slot
+from .console_tools import ConsoleTools
 from .errors import report
 from .terminal import err, out, printable
 
@@ -22,27 +22,35 @@ _LINES_PER_TICK = 100
 class Console:
     """Runs commands from standard input.
 
-    A thread waits for lines, and each tick runs those that have arrived. Nothing that is typed can crash the game.
+    A thread waits for lines, and they run between ticks. Nothing that is typed can crash the game.
     """
 
     def __init__(self, manager: SubsystemManager, *, full_tracebacks: bool) -> None:
         self._manager = manager
         self._full = full_tracebacks
-        self._commands = manager.get(Commands)
-        self._sender = Sender('console', ['*'])
+        self._tools = ConsoleTools(manager)
         self._lines: queue.Queue[str | None] = queue.Queue(_LINES_PER_TICK)  # None is the end of the input
         self._line_number = 0
+        self._is_awake = False
 
     def open(self) -> None:
-        if 'stop' not in self._commands:
-            self._commands.register('stop', self._stop, permission='admin')
-        self._manager.tick_sched.add_task(self.receive, Slot.Receive, always=True)
+        if 'stop' not in (commands := self._manager.get(Commands)):
+            commands.register('stop', self._stop, permission='admin')
         # A daemon, because no portable call interrupts a read.
         threading.Thread(target=self._read, name='architect-console', daemon=True).start()
         err.print("Type a command, or 'help'.", style='dim')
 
-    def receive(self, dt: float) -> None:
+    def _wake(self) -> None:
+        if not self._is_awake:
+            self._is_awake = True
+            self._manager.call_threadsafe(self._receive)
+
+    def _receive(self) -> None:
+        self._is_awake = False  # first, so that a later line either runs below or wakes the game again
         for _ in range(self._lines.qsize()):
+            if self._manager.pace.steps_left or not self._manager.running:
+                self._wake()
+                return
             line = self._lines.get()
             if line is None:
                 err.print("The console's input has ended.", style='dim')
@@ -51,7 +59,7 @@ class Console:
             if '\N{REPLACEMENT CHARACTER}' in line:
                 err.print(f'Line {self._line_number} of the input is not UTF-8. Save it as UTF-8.', style='yellow')
             try:
-                reply = self._commands.execute(line, self._sender)
+                reply = self._tools.execute(line)
             except Exception as error:
                 self._complain(error)
             else:
@@ -65,7 +73,9 @@ class Console:
         with suppress(OSError, ValueError):  # a closed input counts as the end
             for line in _input_lines():
                 self._lines.put(line)
+                self._wake()
         self._lines.put(None)
+        self._wake()
 
     def _show(self, reply: Any) -> None:
         if isinstance(reply, Future):

@@ -9,13 +9,14 @@ from ..core.config.conf import Conf
 from ..core.manager import SubsystemManager
 from ..core.subsystem import Side
 from .interrupts import stop_signals
-from .options import add_project, console, profile, save, seed, watch
+from .options import add_project, console, inspect, profile, save, seed, watch
 from .terminal import counted, err
 
 OPTIONS = (
     seed.SeedOption(),
     console.ConsoleOption(),
     profile.ProfileOption(),
+    inspect.InspectOption(),
     save.SaveOption(),
     watch.WatchOption(),
 )

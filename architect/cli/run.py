@@ -3,6 +3,7 @@
 import argparse
 import math
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 
@@ -14,6 +15,8 @@ from . import launch
 from .interrupts import INTERRUPTED
 from .options import connect, whole_number
 from .terminal import err
+
+_POLL_SECONDS = 0.01
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,9 +46,22 @@ def execute(args: argparse.Namespace) -> int:
 def _run_ticks(manager: SubsystemManager, count: int, asked_to_stop: Callable[[], bool], *, bar: bool) -> None:
     with _counting(count) if bar else nullcontext(range(count)) as ticks:
         for _ in ticks:
+            if manager.pace.held or manager.pace.speed < 1:
+                _wait_for_turn(manager, asked_to_stop)
             if asked_to_stop() or not manager.running:
                 break
             manager.tick()
+
+
+def _wait_for_turn(manager: SubsystemManager, asked_to_stop: Callable[[], bool]) -> None:
+    """Waits while the inspector or the console holds the ticks. Only a speed below 1 is slower than full speed."""
+    pace, began = manager.pace, time.perf_counter()
+    while manager.running and not asked_to_stop():
+        is_due = pace.held or pace.speed >= 1 or time.perf_counter() - began >= manager.time.step / pace.speed
+        if is_due and pace.take_turn():
+            return
+        time.sleep(_POLL_SECONDS)
+        manager.advance(0)
 
 
 @contextmanager

@@ -1,18 +1,22 @@
 """`Edits`: every change that the inspector or the console makes to a game."""
 
-from collections.abc import Callable, Mapping
+import copy
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from ..base.codec import Codec, Text
+from ..base.codec import Codec
 from ..base.codec.converter import at
 from ..base.entity import Entity
-from ..base.errors import ComponentError, UsageError
+from ..base.errors import ArchitectError, ComponentError, UsageError
+from ..base.internal import internal
 from ..base.runner import Runner
 from ..base.service import Service
 from ..command import Commands, Sender
+from ..component.fields import validate
 from ..core.manager import SubsystemManager
 from ..event.signal import EventSignal
 from ..level import Templates
+from .fields import conf_hint
 from .json_values import from_json, from_text
 from .lookup import SINGLETONS, class_named, find_field
 from .requests import BadRequest, bind
@@ -30,6 +34,7 @@ class Edits:
         self.no_rewind: str | None = None
         """If this is set, the inspector doesn't rewind the game, and shows it as the reason."""
         self._manager, self._world, self._runner = manager, manager.world, runner
+        self._applied = EventSignal(None, runner)
         self._switches = Switches(manager, runner)
         self._ops: dict[str, Callable[..., Any]] = {
             'set': self._set,
@@ -53,7 +58,31 @@ class Edits:
         change = bind(self._ops, edit)
         with self._runner.entered():
             self.applying.emit(edit)
-            return change()
+            may_have_changed = not _is_help(edit)
+            try:
+                return change()
+            except ArchitectError:
+                may_have_changed = False
+                raise
+            finally:
+                if may_have_changed:
+                    self._applied.emit()
+
+    @property
+    @internal
+    def applied(self) -> EventSignal:
+        """Emitted after an edit that was not refused."""
+        return self._applied
+
+    @property
+    @internal
+    def switched_off(self) -> set[str]:
+        return self._switches.off
+
+    @property
+    @internal
+    def ops(self) -> Collection[str]:
+        return self._ops.keys()
 
     def _set(self, entity: int, component: str, field: str, value: Any = _NO_VALUE, text: str | None = None) -> None:
         target, info = find_field(self._world, entity, component, field)
@@ -61,9 +90,12 @@ class Edits:
         if field not in record.fields:
             raise ComponentError(f"{info.name}.{field} is transient, so it can't be edited.")
         new = at(field, record.fields[field].decode, _data(value, text))
-        # A copy goes through the validators first, so that a refused value never reaches the game.
-        values = {name: getattr(target, name) for name in record.fields if hasattr(target, name)} | {field: new}
-        checked = Codec(exact=True).record(info.cls).build(values)
+        if field in info.validators:
+            validate(info.name, field, info.validators[field], new)
+        if field in info.relations or hasattr(target, '__post_init__'):
+            # The constructor runs on a copy, so that a value which it refuses never reaches the game.
+            values = {name: _unshared(getattr(target, name)) for name in record.fields if hasattr(target, name)}
+            checked = Codec(exact=True).record(info.cls).build(values | {field: _unshared(new)})
         if field in info.relations:
             self._world.add(Entity(entity), checked)
         else:
@@ -92,15 +124,15 @@ class Edits:
         self._switches.switch(subsystem, on)
 
     def _set_conf(self, key: str, value: Any = _NO_VALUE, text: str | None = None) -> None:
-        data = _data(value, text)
-        self._manager.conf.set(key, data.guess() if isinstance(data, Text) else data)
+        conf = self._manager.conf
+        conf.set(key, at(key, self._codec().converter(conf_hint(conf.get(key))).decode, _data(value, text)))
 
     def _command(self, line: str) -> Any:
         return self._manager.get(Commands).execute(line, Sender('console', ['*']))
 
     def _build(self, component: str, values: Any) -> Any:
         record = self._codec().record(class_named(self._world, component))
-        return at(component, record.decode, from_json(values or {}))
+        return at(component, record.decode, from_json({} if values is None else values))
 
     def _codec(self) -> Codec:
         """A new one each time, because a codec keeps classes that a code reload replaces."""
@@ -111,3 +143,11 @@ def _data(value: Any, text: str | None) -> Any:
     if (value is _NO_VALUE) == (text is None):
         raise BadRequest("An edit takes either 'value' or 'text'.")
     return from_json(value) if text is None else from_text(text)
+
+
+def _unshared(value: Any) -> Any:
+    return copy.copy(value) if isinstance(value, list | dict | set) else value
+
+
+def _is_help(edit: Mapping[str, Any]) -> bool:
+    return edit['op'] == 'command' and edit['line'].casefold().split()[:1] in ([], ['help'], ['/help'])

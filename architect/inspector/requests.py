@@ -1,7 +1,6 @@
 """Checking a request's arguments against the signature of the method that answers it."""
 
 import functools
-import inspect
 import typing
 from collections.abc import Callable, Mapping
 from types import UnionType
@@ -9,6 +8,7 @@ from typing import Any, TypeVar
 
 from ..base.codec.converter import show
 from ..base.errors import UsageError
+from ..base.hints import signature
 from ..base.spelling import did_you_mean
 
 T = TypeVar('T')
@@ -52,7 +52,7 @@ def require_within(name: str, number: float, least: float, most: float) -> None:
 def _parameters(function: Callable[..., Any]) -> dict[str, tuple[list[Any], bool]]:
     """For each parameter after `self`, the types that it takes and whether it is required."""
     found = {}
-    for parameter in list(inspect.signature(function, eval_str=True).parameters.values())[1:]:
+    for parameter in list(signature(function).parameters.values())[1:]:
         hint = parameter.annotation
         members = typing.get_args(hint) if isinstance(hint, UnionType) else [hint]
         types = [typing.get_origin(member) or member for member in members]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..base.checkpoints import CheckpointHooks, checkpointed_attributes
 from ..base.errors import UsageError
+from ..base.internal import internal
 from ..base.runner import Runner
 from ..base.scope import ErrorCollector
 from ..component.checkpoint import WorldCheckpoint
@@ -12,6 +13,10 @@ from ..sched.coroutines import Coroutines
 from . import rng
 from .cancelled import Canceller
 from .object_state import ObjectState
+
+_BYTES_AT_LEAST = 32_000  # most of it is the random generator's state
+_BYTES_FOR_AN_ENTRY = 50  # of a dict by entity
+_BYTES_FOR_A_TIMER = 120
 
 
 class Checkpoint:
@@ -36,11 +41,21 @@ class Checkpoint:
         owners = [scope.owner for scope in manager.get(Runner).scopes.values()]
         opted_in = [owner for owner in owners if checkpointed_attributes(type(owner))]
         self._objects = ObjectState([*self._world.objects(), *self._events.values(), opted_in])
+        packed = [store for store in manager.world.index.stores.values() if not isinstance(store, dict)]
+        self._size = _BYTES_AT_LEAST + self._objects.size + _BYTES_FOR_A_TIMER * len(scheduler.game_timers)
+        self._size += _BYTES_FOR_AN_ENTRY * len(manager.world) * (1 + len(self._restore_others))
+        self._size += sum(8 * len(store) * (1 + len(store.info.fields)) for store in packed)
 
     @property
     def tick(self) -> int:
         """The value of `time.tick` when the checkpoint was taken."""
         return self._time[0]
+
+    @property
+    @internal
+    def size(self) -> int:
+        """An estimate of the bytes that it keeps alive."""
+        return self._size
 
     def restore(self) -> None:
         """Puts the game back as it was, in place. It can be called many times, in any order with other checkpoints.

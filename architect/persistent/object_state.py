@@ -13,6 +13,7 @@ import copy
 import dataclasses
 import functools
 import random
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -31,6 +32,9 @@ from ..base.spelling import did_you_mean
 
 _IMMUTABLE = frozenset({int, float, str, bytes, bool, NoneType})
 _UNSET = object()
+_BYTES_FOR_A_VALUE = 24  # a reference, and often a number that the game has since replaced
+_BYTES_FOR_A_COPY = 100
+_BYTES_FOR_A_GENERATOR = 25_000
 
 Record = Callable[[list[Any]], tuple[Restore | None, Iterable[Sequence[Any]]]]
 """Records some objects of one class. Returns how to restore them, and the values inside them."""
@@ -40,6 +44,8 @@ class ObjectState:
     """The contents of some objects, and of all the objects inside them, at one moment."""
 
     def __init__(self, groups: Iterable[Sequence[Any]]) -> None:
+        self.size = 0
+        """An estimate of the bytes that the record keeps alive."""
         self._restores: list[Restore] = []
         seen: dict[int, object] = {}
         # The roots skip the check for repeats, because recording an object twice does no harm.
@@ -53,6 +59,7 @@ class ObjectState:
 
     def _record(self, values: Sequence[Any], seen: dict[int, object] | None) -> list[Sequence[Any]]:
         """Records the mutable values, and returns the values inside them."""
+        self.size += _BYTES_FOR_A_VALUE * len(values)
         if _IMMUTABLE.issuperset(map(type, values)):
             return []
         classes = dict.fromkeys(map(type, values))
@@ -68,9 +75,19 @@ class ObjectState:
             if objects:
                 restore, inside = record(objects)
                 found += inside
+                self.size += _copied_bytes(cls, objects)
                 if restore:
                     self._restores.append(restore)
         return found
+
+
+def _copied_bytes(cls: type, objects: list[Any]) -> int:
+    """The size of the copies that are kept of these objects, apart from the values inside them."""
+    if issubclass(cls, random.Random):
+        return _BYTES_FOR_A_GENERATOR * len(objects)
+    if issubclass(cls, array.array) or hasattr(cls, '__array_interface__'):
+        return sum(max(getattr(each, 'nbytes', 0), sys.getsizeof(each)) for each in objects)
+    return 0 if hasattr(cls, '__dataclass_fields__') or issubclass(cls, tuple) else _BYTES_FOR_A_COPY * len(objects)
 
 
 @functools.lru_cache(maxsize=4096)

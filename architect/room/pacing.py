@@ -31,6 +31,7 @@ class Pacer:
         self.last_round = time.perf_counter()
         self._rooms, self._after_tick, self._on_failure = rooms, after_tick, on_failure
         self._warned: dict[str, float] = {}
+        self._advanced_at: dict[str, float] = {}
         self._counts: Counter[str] = Counter()
 
     def counts(self) -> Counter[str]:
@@ -41,6 +42,7 @@ class Pacer:
         self._counts['failed_rooms'] += failed
         self._counts.update(room.rpc.counts)
         self._warned.pop(room.address, None)
+        self._advanced_at.pop(room.address, None)
 
     async def run(self) -> None:
         while True:
@@ -54,13 +56,22 @@ class Pacer:
 
     def _tick(self, room: Room) -> None:
         manager, began = room.manager, time.perf_counter()
+        is_paced = manager.pace.held or manager.pace.speed != 1  # by the inspector
+        advanced_at = self._advanced_at.pop(room.address, began)
         try:
-            if manager.running:
+            if manager.running and is_paced:
+                manager.advance(began - advanced_at)
+            elif manager.running:
                 manager.tick()
         except (Exception, SystemExit):
             self._on_failure(room)
             return
         now, step = time.perf_counter(), manager.time.step
+        if is_paced:
+            self._advanced_at[room.address] = began
+            room.due = now + max(min(manager.until_next_tick, _LONGEST_SLEEP), now - began)  # the others get half
+            self._after_tick(room, now)
+            return
         took = now - began
         earliest = now - manager.conf['MAX_CATCH_UP'] * step
         if took > step:

@@ -47,6 +47,8 @@ class Worker:
         self.draining = False
         self.on_open: Callable[[], object] = lambda: None
         """Called after a room has booted, and is in `rooms`."""
+        self.observers: list[Callable[[Room], object]] = []
+        """Functions to call with each room that opens, before `on_open`."""
         self._locks: dict[str, asyncio.Lock] = {}
         self._lock_users: dict[str, int] = defaultdict(int)
         self._connected_since = math.inf
@@ -159,6 +161,8 @@ class Worker:
                 raise
             log.exception("%s can't be opened.", address)
             raise RoomError(f"{address} can't be opened.") from None
+        for observe in self.observers:
+            observe(room)
         self.on_open()
         return room
 

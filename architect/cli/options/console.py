@@ -3,7 +3,6 @@
 import argparse
 
 from ...core.manager import SubsystemManager
-from ..console import Console
 from . import Option
 
 
@@ -15,4 +14,6 @@ class ConsoleOption(Option):
 
     def on_ready(self, manager: SubsystemManager, args: argparse.Namespace) -> None:
         if args.console:
+            from ..console import Console  # it loads only if it is used
+
             Console(manager, full_tracebacks=args.traceback).open()

@@ -17,7 +17,7 @@ from ...room.storage import SqliteStorage, Storage
 from ...room.worker import Worker
 from ..interrupts import stop_signals
 from ..launch import OPTIONS
-from ..options import whole_number
+from ..options import inspect, whole_number
 from ..terminal import discard_failed_output, err, out
 from . import messages
 from .collector import frozen_rooms
@@ -60,7 +60,7 @@ def serve(args: argparse.Namespace, conf: Conf, tls: ssl.SSLContext | None) -> i
         messages.print_logins(guards)
         messages.print_room_saves(None if args.redis else _file(args, conf), conf)
     if (args.workers or 1) > 1 and not args.supervised:
-        return supervise(args.argv, args.workers, args.port)
+        return supervise(args.argv, args.workers, args.port, args.inspect_port)
     supervisor_gone = threading.Event()
 
     def watch_supervisor() -> None:
@@ -71,7 +71,9 @@ def serve(args: argparse.Namespace, conf: Conf, tls: ssl.SSLContext | None) -> i
     if args.supervised:
         threading.Thread(target=watch_supervisor, daemon=True).start()
     lock = nullcontext() if args.redis else playing_from(_file(args, conf))
-    with lock, stop_signals() as asked_to_stop, frozen_rooms(worker):
+    with lock, stop_signals() as asked_to_stop, inspect.serving(args) as inspector, frozen_rooms(worker):
+        if inspector:
+            worker.observers.append(lambda room: inspector.add(room.manager, room.address))
         asyncio.run(
             host_rooms(
                 worker,

@@ -15,7 +15,7 @@ _OWN_GROUP = getattr(subprocess, 'CREATE_NEW_PROCESS_GROUP', 0)
 """Keeps Ctrl-C from reaching a worker on Windows, as a new session does on other systems."""
 
 
-def supervise(argv: Sequence[str], count: int, first_port: int) -> int:
+def supervise(argv: Sequence[str], count: int, first_port: int, first_inspector_port: int | None = None) -> int:
     """Runs the workers until a stop is requested, and returns the exit status.
 
     A worker drains when its standard input closes. That needs no signal, and also happens if this process is killed.
@@ -24,6 +24,8 @@ def supervise(argv: Sequence[str], count: int, first_port: int) -> int:
     def start(number: int) -> tuple[subprocess.Popen[bytes], float]:
         port = first_port and first_port + number
         command = [sys.executable, '-m', 'architect', *argv, '--supervised', '--port', str(port)]
+        if first_inspector_port:
+            command += ['--inspect-port', str(first_inspector_port + number)]
         process = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True, creationflags=_OWN_GROUP)
         err.print(f'Worker {number + 1} is process {process.pid}.', style='dim')
         return process, time.monotonic()

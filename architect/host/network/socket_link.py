@@ -75,6 +75,7 @@ class SocketLink:
         """On a client, the job that opens the socket and then runs `carry`."""
         self.share: FairShare | None = None
         """On a server, the link's share of its address's time budget."""
+        self.bytes_in = 0
         self._heartbeat_seconds, self._inbox_bytes = heartbeat_seconds, inbox_bytes
         self._io = io_thread()
         self._inbox: deque[bytes] = deque()
@@ -96,6 +97,15 @@ class SocketLink:
     @property
     def has_sent(self) -> bool:
         return self._sent > 0
+
+    @property
+    def bytes_out(self) -> int:
+        return self._sent
+
+    @property
+    def round_trip(self) -> float | None:
+        """The seconds that the latest ping took, or None if none has been answered."""
+        return (socket.latency or None) if (socket := self._socket) else None
 
     def send(self, frame: bytes) -> None:
         if not self.closed:
@@ -181,6 +191,7 @@ class SocketLink:
                     await socket.close(CloseCode.UNSUPPORTED_DATA, 'Frames must be binary.')
                 elif not self.closed:  # after closing, it reads only to reach the other side's close frame
                     self._arrived += len(frame) + _FRAME_COST
+                    self.bytes_in += len(frame)
                     self._inbox.append(frame)
                     self._notify()
                     await self._wait_for_room()
