@@ -1,0 +1,73 @@
+// The dialogs that spawn an entity and add a component.
+
+import { fill, h, setText } from './dom.js';
+import { parseValue } from './format.js';
+import { change, game, select } from './game.js';
+import { refused } from './socket.js';
+import { problem, setOptions } from './widgets.js';
+
+export function spawnDialog() {
+  const templates = [['', 'None: an empty entity'], ...game.catalog.templates.map((name) => [name, name])];
+  const template = setOptions(h('select'), templates);
+  const forms = new Map();
+  const list = h('div');
+  const more = componentChooser(({ singleton }) => !singleton, (component) => {
+    if (!forms.has(component.name)) forms.set(component.name, componentForm(component));
+    list.append(forms.get(component.name).element);
+    more.value = '';
+  });
+  const content = [h('label', 'Template', template), list, h('label', 'With a component', more)];
+  openDialog('Spawn an entity', 'Spawn', content, async () => {
+    const components = Object.fromEntries([...forms].map(([name, form]) => [name, form.values()]));
+    select((await change('spawn', { template: template.value || null, components })).entity);
+  });
+}
+
+export function addDialog({ id: entity, components: held }) {
+  const place = h('div');
+  let form;
+  const fits = ({ name, singleton }) => singleton === (entity === 0) && !held.some((each) => each.name === name);
+  const chooser = componentChooser(fits, (component) => fill(place, (form = componentForm(component)).element));
+  chooser.required = true;
+  const submit = () => change('add', { entity, component: chooser.value, values: form.values() });
+  openDialog('Add a component', 'Add', [h('label', 'Component', chooser), place], submit);
+}
+
+function componentChooser(fits, onChoice) {
+  const components = game.catalog.components.filter(fits).sort((a, b) => a.name.localeCompare(b.name));
+  const element = setOptions(h('select'), [['', 'Choose…'], ...components.map(({ name }) => [name, name])]);
+  element.onchange = () => element.value && onChoice(components[element.selectedIndex - 1]);
+  return element;
+}
+
+/** A box for each field. One that is left empty gets its default. */
+function componentForm({ name: component, doc, fields }) {
+  const boxes = fields.map(({ name, type, required }) => {
+    const placeholder = `${type}, ${required ? 'required' : 'optional'}`;
+    return h('input.mono', { placeholder, 'aria-label': `New ${component}.${name}`, spellcheck: 'false' });
+  });
+  const lines = fields.map(({ name }, index) => h('label', name, boxes[index]));
+  const values = () => Object.fromEntries(fields.flatMap(({ name, type, required }, index) => {
+    const { value } = boxes[index];
+    if (/^str( \| None)?$/.test(type)) return value || required ? [[name, value]] : [];
+    return value.trim() ? [[name, parseValue(value)]] : [];
+  }));
+  return { element: h('fieldset', h('legend', component), doc && h('p.dim', doc), lines), values };
+}
+
+/** The dialog stays open, with what was typed, if the game refuses. */
+function openDialog(title, verb, content, submit) {
+  const message = problem();
+  const confirm = h('button.primary', verb);
+  const cancel = h('button', { type: 'button', onclick: () => dialog.close() }, 'Cancel');
+  const form = h('form', h('h2', title), content, message, h('.buttons', cancel, confirm));
+  const dialog = h('dialog', { 'aria-label': title, onclose: () => dialog.remove() }, form);
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    confirm.disabled = true;
+    await submit().then(() => dialog.close(), refused((error) => setText(message, error.message)));
+    confirm.disabled = false;
+  };
+  document.body.append(dialog);
+  dialog.showModal();
+}
