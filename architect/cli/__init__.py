@@ -13,7 +13,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from . import check, loadtest, new, play, plugins, run, serve
+from . import check, loadtest, new, play, plugins, replay, run, serve
 from .errors import report, tidy_logging
 from .interrupts import INTERRUPTED
 from .terminal import flush_each_line, outlive_terminal, reader_has_left
@@ -27,6 +27,7 @@ COMMANDS = {
     'run': run,
     'play': play,
     'serve': serve,
+    'replay': replay,
     'loadtest': loadtest,
 }
 

@@ -54,6 +54,9 @@ class ClientSide:
             raise UsageError(f"The credentials can't be sent: {error}") from None
         if self.connection.ended:
             self.connection = self._new_connection()
+        if tap := self._context.tap:
+            new_link = tap.on_connect(new_link)
+            self._jitter.seed(tap.sample('jitter', self._jitter.getrandbits(32)))
         self._new_link, self._token = new_link, None
         self._begin(self.connection)
         self.state = 'connecting'

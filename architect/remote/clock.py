@@ -1,8 +1,14 @@
 """`NetworkClock`: the clock for network timeouts."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from ..base.time import Time
+
+if TYPE_CHECKING:
+    from .tap import NetworkTap
 
 
 class NetworkClock:
@@ -13,6 +19,7 @@ class NetworkClock:
     """
 
     def __init__(self, time: Time, max_catch_up: int) -> None:
+        self.tap: NetworkTap | None = None
         self._time, self._max_catch_up = time, max_catch_up
         self._real: Callable[[], float] | None = None
         self._ticked_until = 0.0  # in real time
@@ -27,9 +34,12 @@ class NetworkClock:
             self._real, self._ticked_until = real, real()
 
     def tick(self) -> None:
+        before = self._held_back
         if self._real:
             real, step = self._real(), self._time.step
             # A real-time loop may run several late ticks at once. They count in full.
             due = max(self._ticked_until + step, real - self._max_catch_up * step)
             self._ticked_until = min(due, real)
             self._held_back += due - self._ticked_until
+        if self.tap:
+            self._held_back = self.tap.sample('clock', self._held_back, before)

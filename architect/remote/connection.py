@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..base.errors import UsageError
 from ..base.runner import Runner
@@ -23,6 +23,9 @@ from .inbox import Inbox, MeteredInbox
 from .limits import Limits
 from .link import Link
 from .signature import Signature
+
+if TYPE_CHECKING:
+    from .tap import NetworkTap
 
 _MAX_TEXT_BYTES = 1000
 _MAX_UNKNOWN_NAMES = 10
@@ -44,6 +47,7 @@ class RpcContext:
     """The sender of the message that is being handled."""
     unknown_names: set[str] = field(default_factory=set)
     """The unknown method names that have been logged separately."""
+    tap: NetworkTap | None = None
 
     def emit(self, event: Any) -> None:
         """Emits an event that the other side caused. A listener's error is logged, so that it can't stop the tick."""

@@ -27,6 +27,9 @@ class FairShare:
     flood can still play. The longer a connection has waited, the more debt it tolerates, so none starves.
     """
 
+    seconds_between_charges = 0.0002
+    """Charging each small message separately would add a third to its cost."""
+
     def __init__(self, debts: TimeDebts, network: str, load: float) -> None:
         self._debts, self._network, self._load = debts, network, load
         self._recent_cost = self._charged_at = 0.0

@@ -19,8 +19,6 @@ from .limits import Limits
 from .link import Link
 
 _VALUES_PER_MESSAGE = 64
-_SECONDS_BETWEEN_CHARGES = 0.0002
-"""Charging each small message separately would add a third to its cost."""
 
 
 class Inbox:
@@ -95,7 +93,7 @@ class MeteredInbox(Inbox):
                         if depth >= wire.MAX_NESTING:
                             wire.check_nesting(message)
                         yield message
-                    if perf_counter() - began > _SECONDS_BETWEEN_CHARGES:
+                    if share and perf_counter() - began > share.seconds_between_charges:
                         break
             finally:
                 if share:  # a hello is handled after this generator ends, so its time is estimated from its values

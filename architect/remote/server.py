@@ -77,6 +77,8 @@ class ServerSide:
     ) -> None:
         """Accepts a new link from a host. Call it on the game's thread."""
         limits = self._context.limits
+        if (tap := self._context.tap) and not trusted:
+            link = tap.on_accept(link)
         connection = Connection(self._context, 'server', link)
         session = Session(self.avatars.world)
         session.caller = Caller(self._context, session, link.address, self.kick)
@@ -89,6 +91,8 @@ class ServerSide:
             self.logins.turn_away(login, _FULL)
 
     def receive(self) -> None:
+        if tap := self._context.tap:
+            tap.before_receive()
         now = self._context.clock.now
         self.logins.poll(now, self._time.step)
         for session in list(self._sessions.values()):
@@ -135,6 +139,8 @@ class ServerSide:
     def close(self) -> None:
         """Disconnects everyone, and accepts no new links. The players of a match are told not to reconnect."""
         self._open = False
+        if (tap := self._context.tap) and tap.is_replay:  # a test reads the world afterwards, so the players stay in it
+            return
         for login in list(self.logins.waiting):
             self.logins.turn_away(login, _SHUTDOWN)
         for session in list(self._sessions.values()):
@@ -210,6 +216,8 @@ class ServerSide:
         login.connection.running = session.running
         self._by_token.pop(session.token, None)
         session.token = (f'{self.match_id}.' if self.match_id else '') + secrets.token_urlsafe(24)
+        if tap := self._context.tap:
+            session.token = tap.sample(f'token {caller.id}', session.token)
         session.sent_entity = session.postponed = None
         self._by_token[session.token] = session
         facts = {

@@ -27,6 +27,7 @@ from .settable import settable
 if TYPE_CHECKING:
     import pygame
 
+    from ...event.event import Event
     from .pygame_window import PygameWindow
 
 _FPS_SMOOTHING = 0.05  # the weight of the newest frame in the moving average
@@ -47,6 +48,7 @@ class Window:
         self._backend: PygameWindow | None = None
         self._interceptors: dict[Callback, None] = {}
         self._renderers = Renderers(runner)
+        self._observer: Callable[[pygame.event.Event, Event | None], object] | None = None
 
     @property
     def surface(self) -> pygame.Surface | None:
@@ -89,9 +91,7 @@ class Window:
         if manager.running:
             manager.advance(seconds)
         if manager.running:
-            backend.clear(self.background)
-            manager.render(seconds)
-            backend.flip()
+            self.draw(seconds)
 
     def run(self, *, until: Callable[[], object] | None = None) -> None:
         """Runs frames in real time at `FRAME_RATE`, until `until()` is true or the manager stops."""
@@ -126,16 +126,37 @@ class Window:
             finally:
                 self._backend = None
 
+    @internal
+    def draw(self, seconds: float) -> None:
+        """The last part of `frame`: runs the render tasks, and shows the result."""
+        backend = self._require_open()
+        backend.clear(self.background)
+        self._manager.render(seconds)
+        backend.flip()
+
+    @internal
+    def deliver(self, raw: pygame.event.Event, event: Event | None) -> None:
+        """Gives the game one raw event, and the typed event that it stands for."""
+        is_used = [self._runner.run(each, raw) for each in list(self._interceptors) if each.active]
+        if event is not None:
+            if any(is_used):
+                event.prevent()
+            self._manager.events.emit(event)
+            if isinstance(event, Quit) and not event.prevented:
+                self._manager.stop()
+
+    @internal
+    def observe(self, observer: Callable[[pygame.event.Event, Event | None], object]) -> Handle:
+        """Calls `observer` with what is about to be delivered from the devices, until the handle is cancelled."""
+        self._observer = observer
+        return Handle(lambda: setattr(self, '_observer', None))
+
     def _pump(self, backend: PygameWindow) -> None:
         for raw in backend.devices.poll():
             event = backend.devices.translate(raw)
-            is_used = [self._runner.run(each, raw) for each in list(self._interceptors) if each.active]
-            if event is not None:
-                if any(is_used):
-                    event.prevent()
-                self._manager.events.emit(event)
-                if isinstance(event, Quit) and not event.prevented:
-                    self._manager.stop()
+            if self._observer:
+                self._observer(raw, event)
+            self.deliver(raw, event)
             if not self._manager.running:
                 break
 

@@ -80,6 +80,8 @@ class Server:
     ) -> None:
         endpoint = on_sockets(manager, 'listen')
         assert endpoint.server is not None
+        if (tap := endpoint.shared.tap) and tap.is_replay:  # its players are in the recording, so nobody should find it
+            host, port = '127.0.0.1', 0
         self._limits, self._logins = endpoint.limits, endpoint.server.logins
         self._time, self._rpc = manager.time, manager.get(Rpc)
         self._arrivals: deque[SocketLink] = deque()

@@ -1,0 +1,39 @@
+"""Run a recording again with the code that is there now, and report the first difference."""
+
+import argparse
+
+from .interrupts import INTERRUPTED, stop_signals
+from .options import add_project
+from .terminal import as_text, counted, err, out
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument('file', metavar='FILE', help='a file that --record wrote')
+    add_project(parser)
+    parser.add_argument('--window', action='store_true', help='show it in a window, at the recorded pace')
+
+
+def execute(args: argparse.Namespace) -> int:
+    from ..replay.player import Player  # it is imported only if it is needed
+
+    with stop_signals() as asked_to_stop, Player(args.file, args.project, window=args.window) as player:
+        header, conf = player.header, player.manager.conf
+        game = as_text(f'{header.name} {header.version}')
+        pace = 'the recorded pace' if args.window else 'full speed'
+        err.print(f'Replaying {game} with seed {header.seed}, at {pace}.', style='dim')
+        if header.name != conf['MOD_NAME']:
+            err.print(f'The project is {conf["MOD_NAME"]}. Is this the right folder?', style='yellow')
+        player.boot()
+        if player.adds_frames:
+            err.print('It was recorded without a window, so what a frame changes will differ.', style='yellow')
+        player.play(until=asked_to_stop, paced=args.window)
+        if not player.is_over:
+            err.print(f'Stopped after {counted(player.ticks, "tick")}, which agreed.', style='dim')
+            return INTERRUPTED if asked_to_stop() else 0
+    if player.recorded_error is not None:
+        err.print(f'The recorded run ended with {as_text(player.recorded_error)}', style='yellow')
+        err.print('The replay did not.', style='yellow')
+    elif not player.is_complete:
+        err.print('The recording has no end, so its run was killed or is still going.', style='yellow')
+    out.print(f'Replayed {counted(player.ticks, "tick")}. Every tick agrees.')
+    return 0
