@@ -103,14 +103,12 @@ class Runner:
         if self.keeps_going:
             self.report(error, label)
         else:
-            for observe in self.error_observers:
-                observe(error, label)
+            self.tell_observers(error, label)
         return self.keeps_going
 
     def report(self, error: BaseException, label: str) -> None:
         """Logs an error. One that repeats is logged again only the 10th time, the 100th, and so on."""
-        for observe in self.error_observers:
-            observe(error, label)
+        self.tell_observers(error, label)
         lines = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
         key = (label, type(error), *lines[-1:])
         self._repeats[key] += 1
@@ -119,6 +117,15 @@ class Runner:
             log.error('%s raised %r', label, error, exc_info=error)
         elif str(count).rstrip('0') == '1':
             log.error('%s has now raised %d times, most recently %r', label, count, error)
+
+    def tell_observers(self, error: BaseException, label: str) -> None:
+        for observe in self.error_observers:
+            observe(error, label)
+
+    def forget_reports(self) -> None:
+        """Lets each error and warning be logged again, because the code that caused it has been replaced."""
+        self._repeats.clear()
+        self.warnings.found.clear()
 
     def adopt(self, handle: H, function: object = None) -> H:
         """Gives an owner to a handle that was made without a decorator.

@@ -22,5 +22,8 @@ class SaveHistory:
         if self.is_recording:
             self._hashes.append(hash(data))
 
+    def note_reload(self) -> None:
+        self.loaded_own_snapshot = True
+
     def note_load(self, data: bytes) -> None:
         self.loaded_own_snapshot = self.is_recording and hash(bytes(data)) in self._hashes

@@ -15,7 +15,7 @@ its watchers built in, so the cached transitions are dropped whenever a watcher 
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from operator import attrgetter
 from typing import Any
 from weakref import WeakValueDictionary
@@ -93,6 +93,16 @@ class CompIndex:
         self.store(cls)
         held = ', '.join(info.name for info in self.archetype_of(entity).families.values()) or 'nothing'
         return MissingComponentError(f'Entity {entity} has no {cls.__name__}. It has {held}.')
+
+    def forget(self, classes: Set[type]) -> None:
+        """Removes every trace of these classes, which no entity may hold."""
+        self.registry.forget(classes)
+        self._watchers.forget(classes)
+        self._caches = {selection: cache for selection, cache in self._caches.items() if not cache.involves(classes)}
+        for table in (self.stores, self._observed, self.freezer.classes):
+            for cls in classes & table.keys():
+                del table[cls]
+        self._clear_transitions()
 
     # Queries
 

@@ -1,6 +1,6 @@
 """The component classes that one world knows, by name."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 
 from ..base.errors import ComponentError, DeclarationError
 from ..base.source import describe, where
@@ -29,6 +29,9 @@ class Registry(Mapping[str, type]):
         if known is not cls:
             raise _clash(info.name, known, cls)
         return info
+
+    def forget(self, classes: Container[type]) -> None:
+        self._classes = {name: cls for name, cls in self._classes.items() if cls not in classes}
 
     def __getitem__(self, name: str) -> type:
         return self._classes[name]

@@ -1,7 +1,7 @@
 """Watchers, through which the index reports changes to queries and other indexes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 
 _NONE = frozenset[type]()  # shared, because even an empty set takes 216 bytes
 
@@ -17,6 +17,9 @@ class Watcher(ABC):
 
     def matches(self, types: frozenset[type]) -> bool:
         return self.required <= types and self.excluded.isdisjoint(types)
+
+    def involves(self, classes: Set[type]) -> bool:
+        return not classes.isdisjoint(self.required | self.excluded | self.reads)
 
     @abstractmethod
     def put(self, entity: int) -> None: ...
@@ -50,7 +53,15 @@ class Watchers:
         self._filed_under[watcher] = cls
 
     def remove(self, watcher: Watcher) -> None:
-        del self._by_class[self._filed_under.pop(watcher)][watcher]
+        if watcher in self._filed_under:  # unless its classes were forgotten
+            del self._by_class[self._filed_under.pop(watcher)][watcher]
+
+    def forget(self, classes: Set[type]) -> None:
+        """Removes the watchers that involve any of these classes."""
+        for watcher in list(self._filed_under):
+            if watcher.involves(classes):
+                self.remove(watcher)
+        self._by_class = {cls: watchers for cls, watchers in self._by_class.items() if watchers}
 
     def within(self, classes: Iterable[type]) -> list[Watcher]:
         """The watchers that could match an entity which holds only these classes."""

@@ -24,7 +24,8 @@ from .subsystems import Subsystems
 class Assembly:
     """The objects that one manager is made of. The manager decides when each step happens."""
 
-    def __init__(self, runner: Runner, world: World, conf: Conf, side: Side) -> None:
+    def __init__(self, runner: Runner, world: World, conf: Conf, side: Side, sources: Sequence[Source]) -> None:
+        self.sources = sources
         self._runner, self._world, self._conf, self._side = runner, world, conf, side
         runner.warnings.logged = logged_warnings(conf)
         self.container = Container(runner, world, conf)
@@ -33,6 +34,8 @@ class Assembly:
         self.catalog = self.container.instances[Catalog] = Catalog(world.components)
         self.replacements: dict[Any, Any] = {}
         """A class, and what was provided in its place."""
+        self.listed: list[type] = []
+        """The subsystems that the boot was to start."""
         self._pinned: set[Any] = set()
 
     def provide(self, key: Any, value: Any) -> None:
@@ -46,10 +49,10 @@ class Assembly:
             self.provide(key, value)
         self._pinned.update(services)
 
-    def scan(self, sources: Sequence[Source]) -> Contents:
+    def scan(self) -> Contents:
         """The first half of the boot: imports the modules, finds the marked classes and checks the conf."""
         loader = PluginLoader(self._conf)
-        contents = collect(sources, self._conf, self._side, loader)
+        contents = collect(self.sources, self._conf, self._side, loader)
         self._world.components.check_new = loader.require_plugin_enabled
         self.catalog.add(contents.scanned)
         for cls in contents.classes:
@@ -61,15 +64,18 @@ class Assembly:
     def build(self, contents: Contents) -> None:
         """The second half of the boot: attaches the plugins, registers the components and starts the subsystems."""
         self.plugins.attach([plugin.info for plugin in contents.plugins], self._conf)
-        for cls in filter(is_component, contents.classes):
-            self._world.components.register(cls)
+        self.register_components(contents)
         for cls in services_asked_for(self._conf):
             self.container.get(cls)
         listed = [*(self.replacements.get(cls, cls) for cls in contents.classes), *self.replacements.values()]
-        on_this_side = dict.fromkeys(cls for cls in listed if is_subsystem(cls) and runs_on(cls, self._side))
-        self.subsystems.add([cls for cls in on_this_side if cls not in self.subsystems.scopes])
+        self.listed = list(dict.fromkeys(cls for cls in listed if is_subsystem(cls) and runs_on(cls, self._side)))
+        self.subsystems.add([cls for cls in self.listed if cls not in self.subsystems.scopes])
         self.plugins.ready()
         warn_of_mistakes(self._runner, contents.scanned)
+
+    def register_components(self, contents: Contents) -> None:
+        for cls in filter(is_component, contents.classes):
+            self._world.components.register(cls)
 
     def add_subsystem(self, cls: type) -> Any:
         if not is_subsystem(cls):
@@ -83,6 +89,7 @@ class Assembly:
             return self.subsystems.add([cls])[0]
 
     def call_on_load(self) -> None:
+        """Calls `on_load` on every service, subsystem and plugin, and then raises the first error, if any."""
         errors = ErrorCollector()
         for scope in [*self.container.services, *self.subsystems.scopes.values(), *self.plugins.scopes.values()]:
             with errors:

@@ -40,6 +40,8 @@ class Container:
         self.services: list[Scope] = []
         self.injected: dict[Scope, list[Any]] = {}
         """What each constructor was given."""
+        self.on_built: Callable[[Any], object] | None = None
+        """Called with each object when its constructor returns."""
         self._keys: dict[int, set[type]] = {}  # the reverse of `instances`, by id
         self._building: list[type] = []
         self._watchers: list[Callable[[type, Any], None]] = []
@@ -148,6 +150,8 @@ class Container:
             raise
         finally:
             self._building.pop()
+        if self.on_built:
+            self.on_built(instance)
         return scope
 
     def scope_for(self, owner: object) -> Scope:
@@ -168,15 +172,18 @@ class Container:
     def close(self, errors: ErrorCollector) -> None:
         """Destroys the services, newest first, and closes every scope that is left."""
         while self.services:
-            scope = self.services.pop()
-            with errors:
-                call_hook(scope, 'on_destroy')
-            with errors:
-                scope.close()
+            self.destroy_service(self.services[-1], errors)
         self._closed = True
         for scope in reversed(list(self._runner.scopes.values())):
             with errors:
                 scope.close()
+
+    def destroy_service(self, scope: Scope, errors: ErrorCollector) -> None:
+        self.services.remove(scope)
+        with errors:
+            call_hook(scope, 'on_destroy')
+        with errors:
+            scope.close()
 
     def _keep(self, key: type, instance: Any) -> None:
         self.instances[key] = instance

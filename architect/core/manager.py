@@ -5,7 +5,8 @@ from __future__ import annotations
 import concurrent.futures
 import math
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from operator import index as as_int
 from types import MappingProxyType, TracebackType
 from typing import Any, Literal, Self, TypeVar, overload
@@ -77,12 +78,11 @@ class SubsystemManager:
         self.intact = True
         """Whether the last tick or reset ran to its end. It is False after an error has ended one early."""
 
-        self._sources = sources
         self._deferred = DeferredCalls(runner)
         self._threadsafe = ThreadsafeCalls()
         self._state: Literal['new', 'booting', 'running', 'stopping', 'stopped'] = 'new'
         self._requested: Literal['stop', 'reset'] | None = None
-        self._assembly = assembly = Assembly(runner, self.world, self.conf, side)
+        self._assembly = assembly = Assembly(runner, self.world, self.conf, side, sources)
         self._container, self._subsystems = assembly.container, assembly.subsystems
         self._describer = Describer(runner, assembly, self.tick_sched, self.render_sched)
         self._container.instances |= {Describer: self._describer, Assembly: assembly}
@@ -142,7 +142,7 @@ class SubsystemManager:
         first_entity = self.world.next_id
         try:
             with self._runner.entered():
-                contents = self._assembly.scan(self._sources)
+                contents = self._assembly.scan()
                 self.INITIALIZED.emit(self)
                 self._assembly.build(contents)
                 self._state = 'running'
@@ -157,6 +157,17 @@ class SubsystemManager:
             raise
         self._run_deferred()
         return self
+
+    @contextmanager
+    @internal
+    def rebooting(self) -> Iterator[None]:
+        """Counts the block as a boot. What it leaves for `between_ticks` is dropped, as it may save the empty world."""
+        self._state = 'booting'
+        try:
+            yield
+        finally:
+            self._state = 'running'
+            self._deferred.cancel_all()
 
     def stop(self) -> None:
         """Stops the game: runs each `on_destroy`, newest first, and releases everything. The world can still be read.
@@ -350,11 +361,6 @@ class SubsystemManager:
     def built(self, key: Callable[..., T]) -> T | None:
         """Returns the subsystem or service if it exists, and otherwise None. Unlike `get`, it builds nothing."""
         return self._container.instances.get(key)
-
-    @internal
-    def announce_load(self) -> None:
-        """Calls `on_load` on every service, subsystem and plugin, and then raises the first error, if any."""
-        self._assembly.call_on_load()
 
     def provide(self, key: Callable[..., T], value: T | type[T]) -> None:
         """Sets what to use for an interface, or in place of a subsystem. Raises `ServiceError` if `key` is in use.

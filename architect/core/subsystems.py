@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
 
@@ -30,6 +30,8 @@ class Subsystems:
         self.scopes: dict[type, Scope] = {}
         """In the order built: as declared, except that each comes after those that its constructor takes."""
         self.declared: list[type] = []
+        self.ready_later: Collection[str] = ()
+        """The names of those whose `on_ready` is left to the caller of `add`."""
         self._initialised: set[type] = set()
         self._adding = False
         self._added_by_others: set[type] = set()  # while they started, so they add these again after a reset
@@ -117,8 +119,9 @@ class Subsystems:
             call_hook(scope, 'on_init')
             if not scope.closed:
                 self._initialised.add(cls)
-        for scope in built.values():
-            call_hook(scope, 'on_ready')
+        for cls, scope in built.items():
+            if cls.__name__ not in self.ready_later:
+                call_hook(scope, 'on_ready')
         self._check_schedules(list(built.values()))
         return instances
 

@@ -116,6 +116,16 @@ class Events:
         """The event classes that have been listened for or emitted."""
         return self._by_type_name
 
+    @internal
+    def forget(self, is_replaced: Callable[[type], bool]) -> None:
+        """Drops the chains of the event classes that a reload has replaced."""
+        for cls in [kind for kind in self._chains if isinstance(kind, type) and is_replaced(kind)]:
+            del self._chains[cls]
+            self._classes.pop((cls.__module__, cls.__qualname__), None)
+            self._by_type_name[type_name(cls)].remove(cls)
+            self._lookalikes.typed.pop(cls.__name__, None)
+            self._lookalikes.settled.discard(cls)
+
     def _reject_redefinition(self, cls: type) -> None:
         known = self._classes.setdefault((cls.__module__, cls.__qualname__), cls)
         if known is not cls and '<locals>' not in cls.__qualname__:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from ..base.internal import internal
 from ..base.runner import Runner
 from ..base.scope import Handle
 from ..base.service import Service
+from ..base.stamps import Stamp, stamp_of
 from ..core.config.conf import Conf
 from ..core.discovery.catalog import Catalog
 from ..event.signal import EventSignal
@@ -27,8 +28,6 @@ from .scene_format import SceneFormat, role_of
 
 T = TypeVar('T')
 PathLike = str | os.PathLike[str]
-Stamp = tuple[int, int] | None
-"""A file's modification time and size, or None if it is missing."""
 
 log = logging.getLogger('architect')
 
@@ -69,7 +68,9 @@ class DataFiles:
         self._conf, self._runner = conf, runner
         self._sets: list[FileSet] = []
         self._stamps: dict[Path, Stamp] = {}
+        self._part_stamps: dict[Path, Stamp] = {}
         self._collected: list[Problem] | None = None
+        self._reused: Mapping[Path, ParsedFile] | None = None
         self._warned: set[tuple[str, Stamp]] = set()
 
     def register(self, loader: Callable[[list[Document]], T], *paths: PathLike) -> DataSet[T]:
@@ -98,17 +99,29 @@ class DataFiles:
 
         Each maps to its modification time and size, or to None if it was deleted.
         """
-        now = {path: _stamp(path) for data in self._sets for path in FileListing(data.paths, data.formats).files}
-        known = dict.fromkeys(self._stamps) | now
-        return {path: stamp for path, stamp in known.items() if stamp != self._stamps.get(path)}
+        listed = [path for data in self._sets for path in FileListing(data.paths, data.formats).files]
+        now = dict.fromkeys(self._stamps) | {path: stamp_of(path) for path in (*listed, *self._parts())}
+        before = self._part_stamps | self._stamps
+        return {path: stamp for path, stamp in now.items() if stamp != before.get(path)}
 
     def reload(self) -> None:
         """Reads all the files again. If it raises `DataError`, every set keeps its old value."""
         self._stamps.clear()
+        self._part_stamps = {path: stamp_of(path) for path in self._parts()}
         # A file that the game is using is no longer optional: a broken edit must not take its definitions away.
         changed = {data: self._read(data, data.paths) for data in self._sets}
         Load(self._sets, changed, self._collected, keep_loaded=True).run(self._warn)
         self.reloaded.emit()
+
+    @property
+    @internal
+    def parsed(self) -> dict[Path, ParsedFile]:
+        return {path: document.parsed for data in self._sets for path, document in data.documents.items()}
+
+    @internal
+    def reuse(self, parsed: Mapping[Path, ParsedFile] | None) -> None:
+        """Makes loads use these files and not the disk's, which may be written for code that has been rolled back."""
+        self._reused = parsed
 
     @contextmanager
     def collecting(self) -> Iterator[None]:
@@ -139,24 +152,25 @@ class DataFiles:
 
     def _read(self, data: FileSet, paths: Collection[Path], named: Collection[Path] = ()) -> dict[Path, Document]:
         listing = FileListing(paths, data.formats, named)
-        self._stamps |= {path: _stamp(path) for path in listing.files}  # first, so that an edit meanwhile is noticed
+        self._stamps |= {path: stamp_of(path) for path in listing.files}  # first, so that an edit meanwhile is noticed
+        if self._reused is not None:
+            deleted = [path for path in self._reused if not path.exists() and any(map(path.is_relative_to, paths))]
+            return {path: Document(self._reused[path]) for path in (*listing.files, *deleted) if path in self._reused}
         for warning in listing.warnings():
             self._warn(warning.file, str(warning))
-        return {
-            path: Document(ParsedFile(path, self._codec, is_optional=optional, reader=role_of(path, data.formats)[0]))
+        files = [
+            ParsedFile(path, self._codec, is_optional=optional, reader=role_of(path, data.formats)[0])
             for path, optional in listing.files.items()
-        }
+        ]
+        self._part_stamps = {path: stamp_of(path) for file in files for path in file.parts} | self._part_stamps
+        return {file.path: Document(file) for file in files}
+
+    def _parts(self) -> list[Path]:
+        """The other files that the documents were made from, such as a map's tilesets."""
+        return [path for parsed in self.parsed.values() for path in parsed.parts]
 
     def _warn(self, path: Path, message: str) -> None:
         """Logs a warning once, until the file changes."""
         if (key := (message, self._stamps.get(path))) not in self._warned:
             self._warned.add(key)
             log.warning('%s', message)
-
-
-def _stamp(path: Path) -> Stamp:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size

@@ -1,5 +1,6 @@
 """`ParsedFile`: the state behind a `Document`, which its nodes and the loading code share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,10 @@ class ParsedFile:
         self.table = self.tree if isinstance(self.tree, CsvTable) else None
         self.coercer = Coercer(codec, self.table.cells if self.table else None)
         self.constants = Constants(self.tree)
+
+    @property
+    def parts(self) -> Sequence[Path]:
+        return self.scene.parts if self.scene else ()
 
     def definitions(self) -> dict[str, Any]:
         """The data of each top-level entry that can't be a block of constants."""

@@ -29,6 +29,13 @@ class SceneFile(NamedTuple):
     placements: Sequence[Placement]
     build: Callable[[Collection[int]], Sequence[object]]
     """Returns the components of the scene's first entity. It gets the indexes of the placements that are spawned."""
+    parts: Sequence[Path] = ()
+    """The other files that it was made from, such as tilesets. An edit to one of them reloads the scene."""
+    refresh: Callable[[Any, Any, Any], object] | None = None
+    """After a reload, it updates each component of a first entity that is in the world: `refresh(live, old, new)`.
+
+    `old` and `new` are what `build` gave before the reload and gives now.
+    """
 
 
 class SceneFormat(ABC):

@@ -12,7 +12,7 @@ from ..base.spelling import did_you_mean
 from ..component.origin import InScene, LoadedScenes
 from ..component.world import World
 from ..core.config.conf import Conf, names_key
-from .files import PathLike
+from .files import DataFiles, PathLike
 from .formats import SUFFIXES, YAML_SUFFIXES, unsupported
 from .placements import FirstEntry, spawn_linked
 from .problems import TemplateError
@@ -32,13 +32,21 @@ class Scenes:
     _position = ConfKey('SCENE_POSITION', None, lambda name: isinstance(name, str | None), "a component's name")
 
     def __init__(
-        self, world: World, conf: Conf, templates: Templates, store: TemplateStore, generator: random.Random
+        self,
+        world: World,
+        conf: Conf,
+        templates: Templates,
+        store: TemplateStore,
+        generator: random.Random,
+        files: DataFiles,
     ) -> None:
         # `templates` is asked for so that the conf's templates are loaded before the scenes that use them.
         self._world, self._random, self._scenes = world, generator, store.scenes
         self._folder = conf.folder
         self._suffixes = (*SUFFIXES, *(suffix for each in store.formats for suffix in each.suffixes))
         self._scenes.add(*conf['SCENES'])
+        self._first_entries = self._find_first_entries()
+        files.reloaded.on(self._refresh)
 
     @property
     def names(self) -> list[str]:
@@ -89,10 +97,25 @@ class Scenes:
         errors.raise_first()
         return entities
 
+    def _find_first_entries(self) -> dict[str, FirstEntry]:
+        firsts = {name: next(iter(entries), None) for name, entries in self._scenes.value.items()}
+        return {name: first for name, first in firsts.items() if isinstance(first, FirstEntry)}
+
+    def _refresh(self) -> None:
+        """Lets each editor's file update the entity that stands for it, such as its map."""
+        earlier, self._first_entries = self._first_entries, self._find_first_entries()
+        for name in self.loaded if earlier else ():
+            old, new = earlier.get(name), self._first_entries.get(name)
+            if old and new and new.file.refresh and (entities := self.entities(name)):
+                for before, after in zip(old.file.build(old.spawned), new.file.build(new.spawned), strict=True):
+                    if (live := self._world.try_get(entities[0], type(after))) is not None:
+                        new.file.refresh(live, before, after)
+
     def _build(self, scene: PathLike) -> list[list[Any]]:
         name = self._name_of(scene)
         if name != scene:
             self._scenes.add(scene)
+            self._first_entries = self._find_first_entries() | self._first_entries
         if name not in self._scenes.value:
             if Path(name).suffix and (self._folder / name).is_file():
                 raise TemplateError(f'There is no scene {name!r}: {unsupported(Path(name).suffix.lower())}')

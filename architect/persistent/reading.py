@@ -42,7 +42,7 @@ class TableReader:
         self._holders: dict[type, set[int]] = defaultdict(set)
         self._needs: list[tuple[ComponentInfo, list[int]]] = []
 
-    def stage(self, tables: Sequence[SavedTable], load: Loading) -> None:
+    def stage(self, tables: Sequence[SavedTable], load: Loading, *, warn: bool = True) -> None:
         """Passes every component to `load`, and checks the result."""
         infos = [component_info(cls) for cls in self._classes.values() if is_component(cls)]
         by_name = {old: info for info in infos for old in info.renamed_from} | {info.name: info for info in infos}
@@ -59,12 +59,20 @@ class TableReader:
             raise
         except ArchitectError as error:
             raise SaveError(f"Can't load: {error}") from error
-        if self.unknown:
+        if self.unknown and warn:
             log.warning(
                 'This game has no component named %s. The data is kept, unread, and will be saved again.\n'
                 '  Unless its plugin is off, give the class to the manager, or give its new class renamed_from=.',
                 ', '.join(dict.fromkeys(repr(table.name) for table in self.unknown)),
             )
+
+    def include(self, info: ComponentInfo, entities: list[int], components: list[Any], load: Loading) -> None:
+        """Adds components that come from no table. Call it before `stage`."""
+        if info.singleton:
+            self.singletons[info.family] = components[0]
+        else:
+            load.put_many(entities, {info.cls: components})
+            self._holders[info.family].update(entities)
 
     def _renumbered(self, table: SavedTable) -> SavedTable:
         entities, new = table.entities(), self.new_ids

@@ -15,6 +15,7 @@ from ..base.time import Time
 from ..component.info import component_info
 from ..component.loading import Loading
 from ..component.world import World
+from ..core.assembly import Assembly
 from ..core.manager import SubsystemManager
 from . import rng
 from .cancelled import Canceller
@@ -78,7 +79,7 @@ def restore(manager: SubsystemManager, data: bytes) -> None:
         set_random_state()  # the saved state already includes the numbers that the hooks drew
         manager.intact = True
         with errors:
-            manager.announce_load()
+            manager.get(Assembly).call_on_load()
     errors.raise_first()
 
 

@@ -47,21 +47,22 @@ class TableWriter:
         return Codec(self._codec.types, exact=True, basic=True)
 
     def whole_world(self) -> list[SavedTable]:
-        stores = self._world.index.stores
-        infos = [component_info(cls) for cls in stores]
-        bases = {base for info in infos for base in info.lineage[1:]}
-        tables = []
-        for info in _persistent(infos):
-            store = stores[info.cls]
-            if info.packed:
-                tables.append(self._packed(info, None))
-                continue
-            entities = sorted([e for e in store if type(store[e]) is info.cls] if info.cls in bases else store)
-            tables.append(self._plain(info, entities, list(map(store.__getitem__, entities))))
-        tables = [table for table in tables if table.ids]
-        singletons = {component_info(type(each)): each for each in self._world.singletons()}
-        tables += [self._plain(info, None, [singletons[info]]) for info in _persistent(singletons)]
-        return tables + self._unknown.of(self._world) + self._unknown.singletons()
+        singletons = (component_info(type(each)) for each in self._world.singletons())
+        infos = *_persistent(map(component_info, self._world.index.stores)), *_persistent(singletons)
+        return [table for table in map(self.table, infos) if table.ids != b''] + self.unknown()
+
+    def table(self, info: ComponentInfo) -> SavedTable:
+        """All the components of exactly one class."""
+        if info.singleton:
+            return self._plain(info, None, [self._world.singleton(info.cls)])
+        if info.packed:
+            return self._packed(info, None)
+        store = self._world.index.stores[info.cls]
+        entities = sorted([e for e in store if type(store[e]) is info.cls] if info.cls.__subclasses__() else store)
+        return self._plain(info, entities, list(map(store.__getitem__, entities)))
+
+    def unknown(self) -> list[SavedTable]:
+        return self._unknown.of(self._world) + self._unknown.singletons()
 
     def group(self, entities: Sequence[int]) -> list[SavedTable]:
         index = self._world.index

@@ -43,9 +43,14 @@ class Contract:
         self.schemas: list[Callable[[], Mapping[str, str]]] = [self.own_schema]
         """Each function returns signatures by name. The two sides must agree on every name that both have."""
         self.events = RemoteEvents(catalog, events, self.codec)
-        self._catalog = catalog
+        self._catalog, self._event_bus = catalog, events
         self._handlers: dict[str, Handler] = {}
         self._signatures: dict[Any, Signature] = {}
+
+    def forget_classes(self) -> None:
+        self._signatures.clear()
+        self.codec.forget_classes()
+        self.events = RemoteEvents(self._catalog, self._event_bus, self.codec)
 
     # Methods
 

@@ -52,6 +52,7 @@ class Endpoint:
         manager.tick_sched.add_task(self._send, Slot.Send, always=True)
         manager.PRELOADED.on(lambda _: self.contract.own_schema())  # so a mistake fails the boot, not a login
         manager.PRELOADED.on(lambda _: check_guards(catalog))
+        manager.RELOADED.on(lambda _: self._replica.rewrite())
         manager.STOPPING.on(self._close)
 
     @OnCheckpointRestored()
@@ -62,6 +63,9 @@ class Endpoint:
     def on_load(self) -> None:
         if self.server:
             self.server.on_load()
+
+    def forget_classes(self) -> None:
+        self.contract.forget_classes()
 
     def seat_own_player(self) -> None:
         """Joins the manager's own player, once. It waits for the boot to end, so every subsystem gets `Joined`."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Container, Coroutine
 from typing import Any, ParamSpec, TypeVar, overload
 
 from ..base.errors import DeclarationError, UsageError
@@ -50,9 +50,10 @@ class Coroutines:
         """The future of each running coroutine, and how many times that coroutine has been resumed."""
         return {driver.future: driver.steps for driver in self._running}
 
-    def cancel_all(self) -> None:
+    def cancel_all(self, of: Container[Scope] | None = None) -> None:
         for driver in list(self._running):
-            driver.future.cancel()
+            if of is None or driver.scope in of:
+                driver.future.cancel()
 
 
 class _CoroutineDriver:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import partial
 from itertools import count
 from types import FunctionType, MethodType
@@ -85,9 +85,10 @@ class Timers:
         """The label of each active timer, with the scopes that own it."""
         return [(timer.label, timer.owners) for timer in self._live]
 
-    def cancel_all(self) -> None:
+    def cancel_all(self, of: Container[Scope] | None = None) -> None:
         for timer in list(self._live):
-            timer.cancel()
+            if of is None or timer.scope in of:
+                timer.cancel()
 
     def capture(self) -> Callable[[], None]:
         """Returns a function that puts the timers back as they are now."""

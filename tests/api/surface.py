@@ -17,7 +17,7 @@ import architect.plugins
 from architect.cli import _parser
 
 HELD = Path(__file__).with_name('public.txt')
-PACKAGES = 'fsm', 'host', 'level', 'math', 'persistent', 'remote', 'room', 'testing', 'ui'
+PACKAGES = 'fsm', 'host', 'level', 'math', 'persistent', 'reload', 'remote', 'room', 'testing', 'ui'
 MODULES = [
     'architect',
     *(f'architect.{name}' for name in PACKAGES),

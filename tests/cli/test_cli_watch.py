@@ -1,5 +1,5 @@
 import errno
-import math
+import subprocess
 
 import pytest
 
@@ -33,10 +33,10 @@ IN_PLACE = "write('data/a.yaml', '20')"
 def run_with_edit(project, tmp_path, monkeypatch, capsys):
     """Runs a game that edits its own data and stops after the reload. Returns what it printed."""
     (tmp_path / '__init__.py').touch()
-    monkeypatch.setattr('architect.cli.options.watch._DEBOUNCE_SECONDS', 0.01)
+    monkeypatch.setattr('architect.cli.watcher._DEBOUNCE_SECONDS', 0.01)
 
     def run(edit, *, poll_seconds, folder=tmp_path / 'data'):
-        monkeypatch.setattr('architect.cli.options.watch._POLL_SECONDS', poll_seconds)
+        monkeypatch.setattr('architect.cli.watcher._POLL_SECONDS', poll_seconds)
         folder.mkdir(exist_ok=True)
         (folder / 'a.yaml').write_text('1')
         project(GAME.replace('EDIT', edit).replace('FOLDER', repr(str(folder))), 'TICK_RATE = 50')
@@ -57,7 +57,7 @@ def run_with_edit(project, tmp_path, monkeypatch, capsys):
     ],
 )
 def test_a_notification_alone_causes_a_reload(run_with_edit, edit, prices):
-    assert run_with_edit(edit, poll_seconds=math.inf).out == f'{prices}\n'
+    assert run_with_edit(edit, poll_seconds=1000).out == f'{prices}\n'
 
 
 def test_a_file_outside_the_project_is_polled(run_with_edit, tmp_path_factory):
@@ -74,3 +74,39 @@ def test_files_are_polled_if_the_system_has_no_watches_left(run_with_edit, monke
     printed = run_with_edit(IN_PLACE, poll_seconds=0.05)
     assert printed.out == '[20]\n'
     assert 'inotify watch limit reached' in printed.err
+
+
+@pytest.mark.slow
+def test_saved_code_takes_effect_and_a_broken_edit_is_shown_while_the_old_code_goes_on(project, launch, tmp_path):
+    project("""
+        @Component
+        class Counter:
+            n: int = 0
+
+        @Subsystem
+        class Count:
+            def __init__(self, world: World):
+                world.spawn(Counter())
+
+            @Sched.Tick()
+            @Query('<Counter>')
+            def count(self, entity, counter):
+                counter.n += 1
+                print('first', entity, counter.n)
+        """)
+    process, file, lines = launch('run', '--watch', stderr=subprocess.STDOUT), tmp_path / 'game.py', []
+
+    def read_until(text):
+        while text not in (line := process.stdout.readline()):
+            assert line, lines
+            lines.append(line)
+        lines.append(line)
+
+    read_until('first')
+    for old, new, shown in [("'first'", "'second'", 'second'), ('counter):', 'counter', 'The old code goes on.')]:
+        file.write_text(file.read_text().replace(old, new))
+        read_until(shown)
+    read_until('second')
+    assert any('SyntaxError' in line for line in lines)
+    counts = [line.split()[1:] for line in lines if line.startswith(('first', 'second'))]
+    assert counts == [['1', str(n)] for n in range(1, len(counts) + 1)]

@@ -91,6 +91,10 @@ class Codec:
         """How many values have been written whose decoding runs the game's own code, which may refuse them."""
         self.memo: Memo | None = None
         """Set while a union tries its members."""
+        self.forget_classes()
+
+    def forget_classes(self) -> None:
+        """Drops all that it has worked out about classes, because a reload has replaced them."""
         self._records: dict[type, Record] = {}
         self._subclasses: dict[tuple[type, str], type] = {}
         self._converters: dict[Any, Converter] = {

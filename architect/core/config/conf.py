@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +44,13 @@ class Conf(Mapping[str, Any]):
         self._lines: dict[str, int] = {}
         self._written: list[str]
         """The keys that the user wrote. A default or an override must not hide a misspelling among them."""
+        self._defaults: dict[str, Any] = {}
+        self._overrides: dict[str, Any] = {}
         given = self._copy(source) if isinstance(source, Conf) else self._read(source)
+        self._defaults, self._overrides = (
+            {**(defaults or {}), **self._defaults},
+            {**self._overrides, **(overrides or {})},
+        )
         self._lines = {name: line for name, line in self._lines.items() if name not in (overrides or {})}
         self._given: dict[str, Any] = _copy_containers({**(defaults or {}), **given, **(overrides or {})})
         if odd := [name for name in self._given if not isinstance(name, str)]:
@@ -57,6 +63,7 @@ class Conf(Mapping[str, Any]):
 
     def _copy(self, other: Conf) -> Mapping[str, Any]:
         self.path, self._project, self._lines, self._written = other.path, other._project, other._lines, other._written
+        self._defaults, self._overrides = other._defaults, other._overrides
         return other._given
 
     def _read(self, source: ConfSource) -> Mapping[str, Any]:
@@ -101,6 +108,30 @@ class Conf(Mapping[str, Any]):
     @internal
     def project(self) -> Project:
         return self._project
+
+    @property
+    @internal
+    def given(self) -> Mapping[str, Any]:
+        """The values at the start, without the keys' defaults."""
+        return self._given
+
+    @internal
+    def read_again(self) -> Conf:
+        """Returns a conf of what the file holds now, with the same defaults and overrides."""
+        return Conf(self.path, defaults=self._defaults, overrides=self._overrides) if self.path else Conf(self)
+
+    @internal
+    def become(self, other: Conf, *, but: Collection[str] = ()) -> None:
+        """Takes the values of another conf, except for the keys in `but`, and is then ready for a new boot."""
+        held = {name: self._values[name] for name in but if name in self._values}
+        self._given = {name: value for name, value in self._copy(other).items() if name not in but} | {
+            name: self._given[name] for name in but if name in self._given
+        }
+        self._values = {name: _copy_containers(v) for name, v in other.items() if name not in but} | held
+        self._keys = {name: key for name, key in self._keys.items() if name in but}
+        self._spelling_checked = False
+        for key in CORE_KEYS:
+            self.declare(key)
 
     @internal
     def mentions(self, name: str) -> bool:

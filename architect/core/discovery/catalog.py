@@ -25,6 +25,10 @@ class Catalog(Mapping[str, type]):
             if is_bound(cls) or not is_bound(self._scanned.get(type_name(cls))):
                 self._scanned[type_name(cls)] = cls
 
+    def clear(self) -> None:
+        self._scanned.clear()
+        self._by_name.clear()
+
     def all_named(self, name: str) -> list[type]:
         """Every scanned class of that name. Looking the name up gives only one of them."""
         return list(self._by_name.get(name, ()))

@@ -5,11 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...base.errors import UsageError
 from ...base.internal import internal
+from ...base.scope import ErrorCollector
 from ...base.service import Service
+from ...base.stamps import Stamp, stamp_of
 from ...base.time import checked_amount
 from ...core.config.conf import Conf
 from .assets import asset_path
@@ -28,6 +31,7 @@ class _Sheet:
     margin: int = 0
     spacing: int = 0
     frames: list[Surface] | None = None
+    stamp: Stamp = None
 
 
 @Service
@@ -93,7 +97,7 @@ class Images:
         """
         sheet = self._sheets.get(name) or _Sheet(name)
         if sheet.frames is None:
-            sheet.frames = _cut(name, self._load(name, sheet.source), sheet)
+            sheet.frames = self._read(name, sheet)
             self._sheets[name] = sheet
         if not 0 <= frame < len(sheet.frames):
             fix = '' if sheet.frame_size else '\n  To cut it into frames, add() it with frame_size=.'
@@ -103,6 +107,35 @@ class Images:
     def pixels_per_unit(self, name: str) -> float:
         """Returns how many of an image's pixels span one unit of the world: what `add` was given, or else 1."""
         return self._sheets[name].pixels_per_unit if name in self._sheets else 1.0
+
+    @internal
+    def edits(self) -> dict[Path, Stamp]:
+        """The files of loaded images that have changed since the last attempt to read them."""
+        stamps = [(path, stamp_of(path), sheet) for _, sheet, path in self._files()]
+        return {path: stamp for path, stamp, sheet in stamps if stamp != sheet.stamp}
+
+    @internal
+    def reload(self) -> None:
+        """Reads the edited files again. An image that can't be read stays as it was, and the first error is raised."""
+        errors = ErrorCollector()
+        for name, sheet, path in self._files():
+            if stamp_of(path) != sheet.stamp:
+                self._version += 1
+                with errors:
+                    sheet.frames = self._read(name, sheet)
+        errors.raise_first()
+
+    def _files(self) -> list[tuple[str, _Sheet, Path]]:
+        return [
+            (name, sheet, self._folder / sheet.source)
+            for name, sheet in self._sheets.items()
+            if sheet.frames and isinstance(sheet.source, str | os.PathLike)
+        ]
+
+    def _read(self, name: str, sheet: _Sheet) -> list[Surface]:
+        if isinstance(sheet.source, str | os.PathLike):
+            sheet.stamp = stamp_of(self._folder / sheet.source)
+        return _cut(name, self._load(name, sheet.source), sheet)
 
     def _load(self, name: str, source: Source) -> Surface:
         import pygame

@@ -56,7 +56,7 @@ class DrawnPositions:
     def __init__(self, manager: SubsystemManager, fields: PositionFields) -> None:
         self._world, self._fields, self._cls = manager.world, fields, fields.info.cls
         self._interpolation, self._replica = manager.get(Interpolation), manager.get(Replica)
-        self._interpolation.follow(self._cls)
+        self.following = self._interpolation.follow(self._cls)
         self._store = self._world.index.store(self._cls)
         self._axes = fields.axes[:2]
         self._copiers = [field_copier(name, is_vector=fields.is_vector) for name in self._axes]

@@ -72,6 +72,16 @@ class Grid(Patchable):
         layers[layer] = edited(layers[layer], runs)
         return self if layers[layer] == self.layers[layer] else type(self)(self.design, tuple(layers), self._builder)
 
+    def with_edits(self, original: Grid, edited: Grid) -> Self:
+        """Repeats the edits that were made to another version of this map, in the layers that have the same name."""
+        grid, names = self, _layer_names(self)
+        if not _cells_of(self) == _cells_of(original) == _cells_of(edited):
+            return grid
+        for name, layer in _layer_names(edited).items():
+            if name in names and (before := _layer_names(original).get(name)) is not None:
+                grid = grid.edited(names[name], differences(original.layers[before], edited.layers[layer]))
+        return grid
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Grid) and (self.layers, self.design) == (other.layers, other.design)
 
@@ -110,6 +120,16 @@ class Grid(Patchable):
         except (IndexError, OverflowError) as error:
             raise ValueError(f"the patch doesn't fit the map: {error}") from None
         return grid
+
+
+def _cells_of(grid: Grid) -> tuple[int, int]:
+    return grid.design.columns, grid.design.rows
+
+
+def _layer_names(grid: Grid) -> dict[str | None, int]:
+    """The index of each layer that has cells. None stands for the cells that `set_solid` wrote."""
+    names = [*(layer.name for layer in grid.design.layers), None]
+    return {name: index for index, name in enumerate(names) if grid.layers[index]}
 
 
 def check_size(design: Design) -> None:

@@ -45,6 +45,7 @@ class Replica:
         self._epoch: object = None
         self._tick_rate = 0.0
         self._following = False
+        self._codes_may_differ = False  # after either side has reloaded its code
         self._clears_seen = world.times_cleared
         world.mirror(self._server_state)
         events.on(Disconnected, self._on_disconnected, capture=True)
@@ -74,6 +75,7 @@ class Replica:
                 gone |= self._server_state.keys() - same
                 changes |= {entity: dict.fromkeys(self._server_state[entity]) | changes[entity] for entity in same}
                 self._epoch, self._following = state.get('epoch'), True
+                self._codes_may_differ |= bool(state.get('reloaded'))
             self.tick, self._tick_rate = state['tick'], tick_rate
         errors = ErrorCollector()
         self._remove(changes, gone, errors)
@@ -93,6 +95,19 @@ class Replica:
         self._clears_seen = self._world.times_cleared
         errors = ErrorCollector()
         self._write({entity: {**self._server_state[entity]} for entity in sorted(missing)}, errors)
+        errors.raise_first()
+
+    @internal
+    def forget_classes(self) -> None:
+        self._codec.forget_classes()
+        self._patchable.cache_clear()
+        self._codes_may_differ = True
+
+    @internal
+    def rewrite(self) -> None:
+        """Applies all that the server has sent again, because the new classes may have fields that the old lacked."""
+        errors = ErrorCollector()
+        self._write({entity: {**parts} for entity, parts in sorted(self._server_state.items())}, errors)
         errors.raise_first()
 
     def clear(self) -> None:
@@ -117,8 +132,7 @@ class Replica:
         if SINGLETONS in gone:
             removals += [(SINGLETONS, name) for name in self._server_state.get(SINGLETONS, ())]
         for entity, name in removals:
-            if self._server_state.get(entity, {}).pop(name, None) is not None:
-                cls = world.components[name]
+            if self._server_state.get(entity, {}).pop(name, None) is not None and (cls := world.components.get(name)):
                 with errors:
                     if entity == SINGLETONS:
                         world.reset_singleton(cls)
@@ -148,20 +162,28 @@ class Replica:
             parts = known | parts  # the client may have despawned it
         built = []
         for name, fields in parts.items():
-            if fields is not None:
+            if fields is None:
+                continue
+            try:
                 info, is_new = self._info(name), name not in known
                 if self._patchable(info.cls):
                     fields = self._patched(info.cls, known.get(name, {}), fields)
                 whole = known[name] = known.get(name, {}) | fields
                 if is_new or not self._edit(entity, info, fields):
                     built.append(self._codec.record(info.cls).build(self._decoded(info.cls, whole)))
+            except (CodecError, ProtocolError):
+                if not self._codes_may_differ:
+                    raise
+                known[name] = known.get(name, {}) | fields  # it waits until this side has the same code
         return built
 
     def _patched(self, cls: type, held: dict[str, Any], fields: dict[str, Any]) -> dict[str, Any]:
         """Gives each `Patchable` field its value. Those are kept decoded, because the next patch needs them."""
         values = {}
         for name in self._patchable(cls):
-            if type(data := fields.get(name)) is dict and PATCH in data:
+            if isinstance(data := fields.get(name), Patchable):
+                continue
+            if type(data) is dict and PATCH in data:
                 values[name] = held[name].patched(data[PATCH])
             elif name in fields:
                 values |= self._decoded(cls, {name: data})
@@ -169,6 +191,8 @@ class Replica:
 
     def _decoded(self, cls: type, fields: dict[str, Any]) -> dict[str, Any]:
         record = self._codec.record(cls)
+        if self._codes_may_differ:
+            fields = {name: data for name, data in fields.items() if name in record.fields}
         if not self._patchable(cls):
             return record.decode_fields(fields)
         ready = {name: value for name, value in fields.items() if isinstance(value, Patchable)}

@@ -49,8 +49,8 @@ class Replication:
     def __init__(self, world: World, time: Time, catalog: Catalog, runner: Runner) -> None:
         self._world, self._time, self._runner = world, time, runner
         self._codec = Codec(catalog, exact=True)
-        self._public, self._private = VisibilityGroup(runner, self._codec), VisibilityGroup(runner, self._codec)
-        self._classes_seen = 0
+        self._start_tracking()
+        self._was_reloaded = False
         self._owners = world.query(Owner)
         self._epoch = secrets.token_hex(8)  # within one epoch, an id always means the same entity
         self._views: dict[Connection, _ClientView] = {}
@@ -108,6 +108,16 @@ class Replication:
         self._views.clear()
 
     @internal
+    def forget_classes(self) -> None:
+        self._codec.forget_classes()
+        self._start_tracking()
+        self._was_reloaded = True
+
+    def _start_tracking(self) -> None:
+        self._public, self._private = (VisibilityGroup(self._runner, self._codec) for _ in range(2))
+        self._classes_seen = 0
+
+    @internal
     def send_changes(self, connected: Mapping[Connection, Caller]) -> None:
         """Puts this tick's state ahead of each player's other messages. The server calls it."""
         self._views = {connection: view for connection, view in self._views.items() if connection in connected}
@@ -135,6 +145,7 @@ class Replication:
         state: dict[str, Any] = {}
         if (view := self._views.get(connection)) is None:
             state, view = {'reset': True, 'epoch': self._epoch}, self._views.setdefault(connection, _ClientView())
+            state |= {'reloaded': True} if self._was_reloaded else {}
         visible, mine = self._visible_to(caller, own), own & private.held.keys()
         common = _NONE
         records: list[Raw] = []

@@ -29,8 +29,10 @@ _MEASURED = '.png', '.jpg', '.jpeg', '.gif'
 class TiledFile:
     """Within `blamed`, a `ValueError` is a mistake in this file."""
 
-    def __init__(self, path: Path, project: Path) -> None:
+    def __init__(self, path: Path, project: Path, parts: list[Path]) -> None:
         self.path, self._project = path, project
+        self.parts = parts
+        """Every file that has been referred to, by this one or by another of the same map."""
 
     @contextmanager
     def blamed(self, part: str = '') -> Iterator[None]:
@@ -49,7 +51,8 @@ class TiledFile:
         if not os.path.isfile(path):
             near = did_you_mean(path.name, [each.name for each in path.parent.glob('*.*')])
             raise ValueError(f'the {what} {name!r} is missing: there is no file {path}.{near}')
-        return TiledFile(path, self._project)
+        self.parts.append(path)
+        return TiledFile(path, self._project, self.parts)
 
     def image(self, part: schema.Pictured) -> tuple[str, int, int]:
         """An image's path from the project's folder, and its size. As in Tiled, the file's real size counts."""

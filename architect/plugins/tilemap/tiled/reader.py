@@ -44,10 +44,17 @@ class TiledFormat(SceneFormat):
         return 'part' if suffix in (*_PARTS, *_IMAGES) else None
 
     def read(self, path: Path) -> SceneFile:
-        file = TiledFile(path, self.folder)
+        file = TiledFile(path, self.folder, [])
         with file.blamed():
             reader = _MapReader(file)
-        return SceneFile(reader.placements, lambda spawned: [TileMap(_without(reader.grid, spawned))])
+        return SceneFile(
+            reader.placements, lambda spawned: [TileMap(_without(reader.grid, spawned))], file.parts, _refresh
+        )
+
+
+def _refresh(live: TileMap, old: TileMap, new: TileMap) -> None:
+    if new.grid != old.grid:
+        live.grid = new.grid.with_edits(old.grid, live.grid)
 
 
 class _MapReader:
