@@ -9,7 +9,7 @@ from ..core.config.conf import Conf
 from ..core.manager import SubsystemManager
 from ..core.subsystem import Side
 from .interrupts import stop_signals
-from .options import add_project, console, inspect, profile, save, seed, watch
+from .options import add_project, console, inspect, profile, record, save, seed, watch
 from .terminal import counted, err
 
 OPTIONS = (
@@ -18,6 +18,7 @@ OPTIONS = (
     profile.ProfileOption(),
     inspect.InspectOption(),
     save.SaveOption(),
+    record.RecordOption(),
     watch.WatchOption(),
 )
 
