@@ -37,7 +37,7 @@ class EntityRenderer:
         self._positions: DrawnPositions | None = None
         self._matched: list[list[int]] = []  # the queries' ids when the rows were made
         self._entities: list[int] = []
-        undo.callback(manager.RELOADED.on(self._forget_positions).cancel)
+        undo.callback(manager.RELOADED.on(self._start_afresh).cancel)
 
     def collect(self, canvas: Canvas) -> Iterable[float]:
         """Culls and sorts what this frame shows, and returns its layers."""
@@ -98,10 +98,11 @@ class EntityRenderer:
             self._positions.set_rows(self._entities)
         return self._positions if self._entities else None
 
-    def _forget_positions(self, manager: SubsystemManager) -> None:
+    def _start_afresh(self, manager: SubsystemManager) -> None:
         if self._positions:
             self._positions.following.cancel()
         self._positions, self._matched = None, []
+        self._styles.drop_pictures()  # most were made from images that have been replaced
 
     def _find_position(self) -> PositionFields:
         name = self._manager.conf.get('SCENE_POSITION')

@@ -111,6 +111,9 @@ class Styles:
             self.is_single = self.half_width < 0
             self._are_arrays_stale = False
 
+    def drop_pictures(self) -> None:
+        self._painter, self._made_for = SpritePainter(), None
+
     def with_offsets(self, x: NDArray[Any], y: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
         return (x, y) if self._offsets is None else (x + self._offsets[0], y + self._offsets[1])
 
