@@ -4,13 +4,15 @@ import dataclasses
 import inspect
 import math
 from collections import Counter
-from itertools import compress, filterfalse
+from collections.abc import Iterable, Iterator
+from itertools import compress, filterfalse, repeat
 from operator import attrgetter
 from typing import Any
 
 from ..base.codec import Codec
 from ..base.entity import Entity
 from ..base.errors import QueryError
+from ..component.archetype import Archetype
 from ..component.info import component_info
 from ..component.origin import FromTemplate, InScene
 from ..component.position import PositionFields, find_position
@@ -20,7 +22,7 @@ from ..level import Templates
 from ..query.terms import Kind, parse
 from .display import cut
 from .fields import describe_field, type_text
-from .lookup import SINGLETONS, class_named
+from .lookup import SINGLETONS, class_named, known_classes
 from .requests import require_within
 
 _NAMING_FIELDS = ('name', 'label', 'title')
@@ -38,19 +40,24 @@ class EntityViews:
     def entities(self, query: str = '', parent: int | None = None, offset: int = 0, limit: int = 100) -> dict[str, Any]:
         require_within('offset', offset, 0, 2**53)
         require_within('limit', limit, 0, 500)
-        ids = self._matching(*self._filter(query))
+        archetypes, fitting = self._index.archetypes, self._fitting(*self._filter(query))
         children, parents = self._family()
-        is_match = (set(ids) if children and len(ids) < len(self._world) else self._index.archetypes).__contains__
-        if len(ids) < len(self._world):
-            kept = list(map(is_match, children))
-            children, parents = list(compress(children, kept)), list(compress(parents, kept))
-        if parent == _ROOTS:
-            ids = list(filterfalse(set(compress(children, map(is_match, parents))).__contains__, ids))
-        elif parent is not None:
+
+        def are_matches(entities: Iterable[int]) -> Iterator[bool]:
+            return repeat(True) if fitting is None else map(fitting.__contains__, map(archetypes.get, entities))
+
+        if parent is None:
+            ids = self._holders(fitting)
+        elif parent == _ROOTS:  # on a client, a parent may be out of sight
+            is_nested = map(archetypes.__contains__, parents) if fitting is None else are_matches(parents)
+            ids = list(filterfalse(set(compress(children, is_nested)).__contains__, self._holders(fitting)))
+        else:
             ids = list(compress(children, map({parent}.__contains__, parents)))
+            ids = list(compress(ids, are_matches(ids)))
         ids.sort()
         page = ids[offset : offset + limit]
-        counts = Counter(filter(set(page).__contains__, parents))
+        is_shown = list(map(set(page).__contains__, parents))
+        counts = Counter(compress(compress(parents, is_shown), are_matches(compress(children, is_shown))))
         rows = [
             {'id': entity, 'label': self.label(entity), 'components': self._names(entity), 'children': counts[entity]}
             for entity in page
@@ -63,7 +70,8 @@ class EntityViews:
         if (position := self._position()) is None:
             return {'component': None, 'total': 0, 'points': []}
         store = self._index.stores.get(position.info.cls, {})
-        ids = self._matching(required | {position.info.cls}, excluded) if required or excluded else list(store)
+        is_filtered = required or excluded
+        ids = self._holders(self._fitting(required | {position.info.cls}, excluded)) if is_filtered else list(store)
         points, read = [], position.read
         for entity in ids[:: math.ceil(len(ids) / limit) or 1]:
             try:
@@ -90,7 +98,7 @@ class EntityViews:
     def catalog(self) -> dict[str, Any]:
         manager = self._manager
         templates = manager.get(Templates) if manager.conf.get('TEMPLATES') else manager.built(Templates)
-        classes = [_describe_class(cls) for _, cls in sorted(self._world.components.items())]
+        classes = [_describe_class(cls) for _, cls in sorted(known_classes(self._world).items())]
         return {'components': classes, 'templates': list(templates or ())}
 
     def label(self, entity: int) -> str:
@@ -122,12 +130,18 @@ class EntityViews:
                 (excluded if term.kind is Kind.WITHOUT else required).add(cls)
         return required, excluded
 
-    def _matching(self, required: set[type], excluded: set[type]) -> list[int]:
-        archetypes = self._index.archetypes
+    def _fitting(self, required: set[type], excluded: set[type]) -> set[Archetype] | None:
+        """The archetypes that match, or None for all of them."""
         if not required and not excluded:
-            return list(archetypes)
-        fitting = {a for a in set(archetypes.values()) if required <= a.types and excluded.isdisjoint(a.types)}
-        return list(compress(archetypes, map(fitting.__contains__, archetypes.values())))
+            return None
+        in_use = set(self._index.archetypes.values())
+        return {each for each in in_use if required <= each.types and excluded.isdisjoint(each.types)}
+
+    def _holders(self, fitting: set[Archetype] | None) -> list[int]:
+        archetypes = self._index.archetypes
+        return list(
+            archetypes if fitting is None else compress(archetypes, map(fitting.__contains__, archetypes.values()))
+        )
 
     def _family(self) -> tuple[list[int], list[int]]:
         """Every child, and the parent of each."""

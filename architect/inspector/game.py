@@ -29,7 +29,7 @@ Reply = Callable[[dict[str, Any]], object]
 """Takes `{'result': ...}` or `{'error': ...}`, which must share nothing mutable with the game."""
 
 _SECONDS_FOR_REQUESTS = 0.005
-"""After each tick. The rest wait for the next, so that a flood of requests can't starve the ticks."""
+"""In one turn. After a turn that has used them up, the ticks get as long to themselves, so no flood starves them."""
 _CODES = {BadRequest: 'bad_request', Disabled: 'disabled', DeadEntityError: 'gone', MissingComponentError: 'gone'}
 
 
@@ -52,7 +52,8 @@ class Game:
     def __init__(self, manager: SubsystemManager, settings: Settings) -> None:
         self.manager, self._settings = manager, settings
         self._requests: deque[tuple[dict[str, Any], Reply]] = deque()
-        self._is_awake = self._is_closed = self._has_set_pace = False
+        self._is_awake = self._is_loop_awake = self._is_closed = self._has_set_pace = False
+        self._rests_until = 0.0
         self._generation = settings.new_generation()
         self._runner, self._edits, jumps = manager.get(Runner), manager.get(Edits), manager.get(Jumps)
         self.errors = ErrorLog(manager.time)
@@ -108,7 +109,8 @@ class Game:
         if not self._is_awake:
             self._is_awake = True
             self.manager.call_threadsafe(self._serve)
-        if loop := self._settings.loop:
+        if (loop := self._settings.loop) and not self._is_loop_awake:
+            self._is_loop_awake = True
             with suppress(RuntimeError):  # the loop has closed
                 loop.call_soon_threadsafe(self._serve_while_idle)
 
@@ -122,28 +124,31 @@ class Game:
     def _serve(self) -> None:
         self._is_awake = False  # first, so that a later request is either served below or wakes the game again
         self._answer_some()
-        if self._requests:
+        if self._requests or (self._while_viewed and not self._settings.has_pages()):
             self.wake()
 
     def _serve_while_idle(self) -> None:
-        manager = self.manager
+        manager, self._is_loop_awake = self.manager, False
         if self._is_closed or not manager.running or manager.busy:
             return
         if not manager.intact:  # after an error in a tick, `advance` makes no calls until the next
             with self._runner.entered():
                 self._answer_some()
         manager.advance(0)
-        if manager.pace.steps_left:
+        if manager.pace.steps_left or self._requests:
             self.wake()
 
     def _answer_some(self) -> None:
-        if self._is_closed:
+        began = time.perf_counter()
+        if self._is_closed or began < self._rests_until:
             return
         self._set_viewed(self._settings.has_pages() and bool(self._while_viewed or self._requests))
         end = time.perf_counter() + _SECONDS_FOR_REQUESTS
         while self._requests and self.manager.running and time.perf_counter() < end:
             request, reply = self._requests.popleft()
             reply(self._answer(request))
+        if (now := time.perf_counter()) >= end and not self.manager.pace.held:
+            self._rests_until = now + (now - began)
 
     def _answer(self, request: dict[str, Any]) -> dict[str, Any]:
         try:
@@ -244,8 +249,8 @@ class Game:
             self._timeline.scrub(tick)
         finally:
             self._watches.enable(bool(self._while_viewed))
-        if self._settings.on_rewind:
-            self._settings.on_rewind(self.manager.time.tick)
+            if self._timeline.rewound and self._settings.on_rewind:  # a restore is complete even if a hook raises
+                self._settings.on_rewind(self.manager.time.tick)
         return self._paced()
 
     def command(self, line: str) -> dict[str, Any]:

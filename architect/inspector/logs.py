@@ -8,7 +8,7 @@ from itertools import count, islice, takewhile
 from typing import Any
 
 from ..base.time import Time
-from ..event.event import ChainedEvent, event_fields
+from ..event.event import ChainedEvent, Event, event_fields
 from .display import cut, describe_error, display_fields
 from .requests import require_within
 
@@ -65,8 +65,7 @@ class EventLog:
         self._all_ticks = self._last = 0
 
     def observe(self, event: Any) -> None:
-        is_named = isinstance(event, ChainedEvent)
-        name = cut(event.event_name) if is_named else type(event).__name__
+        name = cut(event.event_name) if isinstance(event, ChainedEvent) else type(event).__name__
         if name in self._counts or len(self._counts) < _MOST_NAMES:
             self._counts[name] += 1
         if self._all_ticks != self._clock.all_ticks or len(self._in_this_tick) > _MOST_NAMES:
@@ -74,9 +73,8 @@ class EventLog:
             self._in_this_tick.clear()
         self._in_this_tick[name] += 1
         if self._in_this_tick[name] <= _EVENTS_OF_A_NAME:
-            fields = {
-                key: getattr(event, key, None) for key in (vars(event) if is_named else event_fields(type(event)))
-            }
+            keys = event_fields(type(event)) if isinstance(event, Event) else getattr(event, '__dict__', ())
+            fields = {key: getattr(event, key, None) for key in keys}
             self._last += 1
             self._rows.append({'n': self._last, 'tick': self._clock.tick, 'name': name, 'text': display_fields(fields)})
 

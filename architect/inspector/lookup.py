@@ -7,16 +7,24 @@ from ..base.entity import Entity
 from ..base.errors import ComponentError, MissingComponentError
 from ..base.spelling import did_you_mean
 from ..component.info import ComponentInfo, component_info
+from ..component.relations import ChildOf
 from ..component.world import World
 
 SINGLETONS = 0
 """The id of the imaginary entity that holds the singletons. No real entity has it."""
 
 
+def known_classes(world: World) -> dict[str, type]:
+    """Every game may use `ChildOf`, but a world learns of it only when one does."""
+    return {'ChildOf': ChildOf, **world.components}
+
+
 def class_named(world: World, name: str) -> type:
-    if name not in world.components:
-        raise ComponentError(f'{show(name)} is not a component.{did_you_mean(name[:60], world.components)}')
-    return world.components[name]
+    if name in world.components:
+        return world.components[name]
+    if name not in (known := known_classes(world)):
+        raise ComponentError(f'{show(name)} is not a component.{did_you_mean(name[:60], known)}')
+    return known[name]
 
 
 def find_component(world: World, entity: int, name: str) -> Any:

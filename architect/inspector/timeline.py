@@ -22,7 +22,7 @@ _IDLE_SHARE = 0.005
 _IDLE_TICKS = 128
 """With no page open, the clock is read once in this many ticks, because that costs as much as a small tick."""
 _MOST_CREDIT = 0.1
-_SECONDS_FOR_AN_ENTITY = 1e-6
+_SECONDS_FOR_AN_ENTITY = 4e-7
 
 _tick = attrgetter('tick')
 
@@ -105,7 +105,7 @@ class Timeline:
             is_due = has_paused or (self._credit > 0 and self._has_room())
         else:
             self._countdown, earlier, self._cpu = _IDLE_TICKS, self._cpu, time.thread_time()
-            self._cost = max(self._cost, len(manager.world) * _SECONDS_FOR_AN_ENTITY / 4)
+            self._cost = max(self._cost, len(manager.world) * _SECONDS_FOR_AN_ENTITY / 2)  # it may have grown
             self._credit = min(self._credit + _IDLE_SHARE * (self._cpu - earlier), 2 * self._cost)
             is_due = self._credit >= self._cost and self._has_room()
         if is_due:
