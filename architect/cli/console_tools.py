@@ -45,7 +45,7 @@ class ConsoleTools:
             return f'{_syntax(tool).usage}\n{inspect.getdoc(tool)}'
         if name == 'help' and not arguments:
             rows = [(_syntax(tool).usage, str(tool.__doc__).partition('\n')[0]) for tool in tools.values()]
-            return '\n'.join([commands.help(_SENDER), *(f'{usage:32}{text}' for usage, text in rows)])
+            return '\n'.join([commands.help(_SENDER), '', *(f'{usage:32}{text}' for usage, text in rows)])
         return self._edits.apply({'op': 'command', 'line': line}) if name else None
 
     def entities(self, query: str = '') -> str:

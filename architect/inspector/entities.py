@@ -26,6 +26,7 @@ from .lookup import SINGLETONS, class_named, known_classes
 from .requests import require_within
 
 _NAMING_FIELDS = ('name', 'label', 'title')
+_POOR_LABELS = ('ChildOf', 'InScene', 'Position', 'Transform')
 _LONGEST_LABEL = 60
 _LONGEST_QUERY = 1000
 _ROOTS = 0
@@ -108,7 +109,7 @@ class EntityViews:
             for field in filter(info.fields.__contains__, _NAMING_FIELDS if info.cls is not InScene else ()):
                 if isinstance(name := getattr(stores[info.family][entity], field, None), str) and name:
                     return cut(name, _LONGEST_LABEL)
-        rarest = min(infos, key=lambda info: (info.cls in (ChildOf, InScene), len(stores[info.cls])), default=None)
+        rarest = min(infos, key=lambda info: (info.name in _POOR_LABELS, len(stores[info.cls])), default=None)
         return rarest.name if rarest else '(empty)'
 
     def _filter(self, query: str) -> tuple[set[type], set[type]]:
