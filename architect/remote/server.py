@@ -77,8 +77,8 @@ class ServerSide:
     ) -> None:
         """Accepts a new link from a host. Call it on the game's thread."""
         limits = self._context.limits
-        if (tap := self._context.tap) and not trusted:
-            link = tap.on_accept(link)
+        if tap := self._context.tap:
+            link = tap.on_accept(link, trusted=trusted)
         connection = Connection(self._context, 'server', link)
         session = Session(self.avatars.world)
         session.caller = Caller(self._context, session, link.address, self.kick)

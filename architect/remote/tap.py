@@ -21,7 +21,7 @@ class NetworkTap(Protocol):
     def sample(self, source: str, value: T, last: T = ...) -> T:
         """Notes a plain value, unless it equals `last`, and returns it. A replay returns the recorded one instead."""
 
-    def on_accept(self, link: Link) -> Link:
+    def on_accept(self, link: Link, *, trusted: bool) -> Link:
         """Returns the link that a server should use in place of a client's."""
 
     def on_connect(self, new_link: Callable[[], Link]) -> Callable[[], Link]:

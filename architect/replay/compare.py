@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from .columns import as_list, storable
 from .errors import ReplayMismatch
-from .tables import ENTITIES, SINGLETON, TIME, Table, storable
+from .tables import ENTITIES, SINGLETON, TIME, Table
 from .values import CLASS
 
 _MAX_SHOWN = 200
@@ -19,8 +20,6 @@ class _Difference(NamedTuple):
 
 def compare(recorded: dict[str, Table], replayed: dict[str, Table], tick: int, when: str) -> ReplayMismatch | None:
     """Returns the difference in the entity with the lowest id, or else in a singleton, or None if there is none."""
-    if recorded == replayed:
-        return None
     found = [each for name in sorted(recorded | replayed) for each in _in_table(name, recorded, replayed)]
     if not found:
         return None
@@ -38,6 +37,8 @@ def _name(difference: _Difference) -> str:
 def _in_table(name: str, recorded: dict[str, Table], replayed: dict[str, Table]) -> Iterator[_Difference]:
     """Yields the first missing or extra row, and the first difference in each field that both sides have."""
     old, new = recorded.get(name) or Table(), replayed.get(name) or Table()
+    if old.agrees_with(new):
+        return
     old_rows, new_rows = ({entity: row for row, entity in enumerate(table.ids)} for table in (old, new))
     if unpaired := old_rows.keys() ^ new_rows.keys():
         entity = min(unpaired)
@@ -48,11 +49,10 @@ def _in_table(name: str, recorded: dict[str, Table], replayed: dict[str, Table])
         else:
             subject = _subject(name, entity)
         yield _Difference(entity, name, None, f'{subject} {state} the replay.')
-    for field, values in new.columns.items():
-        if (expected := old.columns.get(field)) is None or (old.ids == new.ids and expected == values):
-            continue
+    for field in filter(old.columns.__contains__, new.columns):
+        expected, values = as_list(old.columns[field]), as_list(new.columns[field])
         for entity, row in new_rows.items():
-            if entity in old_rows and (found := _in_value(expected[old_rows[entity]], storable(values[row]))):
+            if entity in old_rows and (found := _in_value(expected[old_rows[entity]], values[row])):
                 path, before, now = found
                 shown = f'\n  recorded: {_cut(repr(before))}\n  replayed: {_cut(repr(now))}'
                 yield _Difference(entity, name, field, f'{_subject(name, entity, f".{field}{path}")}.{shown}')
@@ -67,7 +67,7 @@ def _subject(table: str, entity: int, path: str = '') -> str:
 
 def _in_value(old: Any, new: Any) -> tuple[str, Any, Any] | None:
     """Returns the path to the first part that differs, such as `[2].count`, and that part of each value."""
-    if old == new or (old != old and new != new):  # NaN equals NaN
+    if old == new or (old != old and new != new) or old == (new := storable(new)):  # NaN equals NaN
         return None
     parts = []
     if type(old) is type(new) is list and len(old) == len(new):

@@ -30,7 +30,10 @@ class LinkTap:
         self._connecting()
         return lambda: TappedLink(self._tap, next(self._numbers), NoLink() if self.is_replay else new_link())
 
-    def on_accept(self, link: Link) -> Link:
+    def on_accept(self, link: Link, *, trusted: bool) -> Link:
+        if trusted:  # the own player, who must queue behind those who came earlier
+            self.before_receive()
+            return link
         if not self.is_replay:
             return TappedLink(self._tap, next(self._numbers), link)
         if not isinstance(link, TappedLink):  # a real client has found the replay

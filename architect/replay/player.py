@@ -166,18 +166,16 @@ class Player:
 
     def _step(self) -> float:
         """Runs the next step, and returns the seconds that it stands for."""
-        record = self._next
-        try:
-            if record is not None:
-                self._set_host(record.host)
+        record, self.is_over = self._next, True  # it stays over if this raises
+        if record is not None:
+            self._set_host(record.host)
+            try:
                 self._run(record.step)
-            if self._problem:
-                raise self._problem
-        except BaseException as error:
-            self.is_over = True
-            if isinstance(error, Exception) and error is not self._problem:
-                error.add_note(self._describe(error, record))
-            raise
+            except Exception as error:
+                error.add_note(self._describe(error, record.step))
+                raise
+        if self._problem:
+            raise self._problem
         self.is_over = self._next is None
         match record and record.step:
             case steps.Frame(dt):
@@ -287,9 +285,11 @@ class Player:
         window = open_replay_window(self.manager.get(Window), visible=self._is_visible)
         self._window = self._window_scope.enter_context(window)
 
-    def _describe(self, error: Exception, record: steps.Record | None) -> str:
+    def _describe(self, error: Exception, step: steps.Step) -> str:
         """Says where an error came, and whether the recorded run had it too."""
-        place = f'{"in" if record and isinstance(record.step, steps.Tick) else "after"} tick {self.ticks}'
+        place = (
+            f'{"in" if isinstance(step, steps.Tick) else "after"} tick {self.ticks}' if self.ticks else 'at the start'
+        )
         if self._next and isinstance(self._next.step, steps.End):
             self._advance()
         if self._next and isinstance(crash := self._next.step, steps.Crash):

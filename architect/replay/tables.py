@@ -10,15 +10,13 @@ C, which is several times faster when most entities move.
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from itertools import compress
-from operator import attrgetter, ne
+from operator import attrgetter
 from typing import Any
-
-import msgspec
 
 from ..base.fingerprint import fingerprint, matcher
 from ..component.info import component_info
 from ..core.manager import SubsystemManager
+from .columns import NO_VALUE, Column, FloatPredictor, are_equal, as_list, changed_rows, from_array, from_values, pick
 from .format import TableChange
 from .values import SCALARS, compared_fields, summary
 
@@ -27,16 +25,21 @@ ENTITIES, TIME = '$entities', '$time'
 SINGLETON = 0
 """The id of a singleton's only row."""
 
-_NO_VALUE = object()
-_MIN_FLOATS = 64
 
-
-@dataclass
+@dataclass(eq=False)
 class Table:
     """The components of exactly one class, in ascending id."""
 
     ids: list[int] = field(default_factory=list)
-    columns: dict[str, list[Any]] = field(default_factory=dict)
+    columns: dict[str, Column] = field(default_factory=dict)
+
+    def agrees_with(self, other: Table) -> bool:
+        """Whether the rows are the same, and so is each column that both tables have."""
+        if self.ids != other.ids:
+            return False
+        return all(
+            are_equal(column, other.columns[key]) for key, column in self.columns.items() if key in other.columns
+        )
 
 
 class WorldReader:
@@ -69,7 +72,7 @@ class _ClassReader:
         cls = self.info.cls
         if self.info.packed:
             ids, arrays = store.read_all(list(self._getters))
-            return Table(ids.tolist(), dict(zip(self._getters, [array.tolist() for array in arrays], strict=True)))
+            return Table(ids.tolist(), dict(zip(self._getters, map(from_array, arrays), strict=True)))
         ids = sorted([entity for entity in store if type(store[entity]) is cls] if cls.__subclasses__() else store)
         components, columns = list(map(store.__getitem__, ids)), {}
         for name, getter in self._getters.items():
@@ -77,7 +80,8 @@ class _ClassReader:
                 values = list(map(getter, components))
             except AttributeError:  # a field with init=False that has not been set
                 values = [getattr(each, name, None) for each in components]
-            columns[name] = values if SCALARS.issuperset(map(type, values)) else self._summarize(name, ids, values)
+            types = set(map(type, values))
+            columns[name] = from_values(values, types) if types <= SCALARS else self._summarize(name, ids, values)
         return Table(ids, columns)
 
     def _summarize(self, name: str, ids: list[int], values: list[Any]) -> list[Any]:
@@ -90,7 +94,7 @@ class _ClassReader:
                     if known is None or not (value is known[0] or matcher(value.__class__)(value, known[0])):
                         known = fingerprint(value), summary(value)
                 except Exception:  # it contains itself, or can't be copied
-                    known = _NO_VALUE, summary(value)
+                    known = NO_VALUE, summary(value)
                 kept[ids[row]], values[row] = known, known[1]
         self._summaries[name] = kept
         return values
@@ -101,22 +105,21 @@ class RecordedState:
 
     def __init__(self) -> None:
         self.tables: dict[str, Table] = {}
-        self._predictors: dict[str, dict[str, _FloatPredictor]] = {}
+        self._predictors: dict[str, dict[str, FloatPredictor]] = {}
 
     def update(self, tables: dict[str, Table]) -> dict[str, TableChange]:
         """Becomes equal to `tables`, and returns the changes."""
         changes = {}
         for name, new in (dict.fromkeys(self.tables, Table()) | tables).items():
-            old = self.tables.get(name) or Table()
-            if old == new:
-                continue
-            change = changes[name] = TableChange([], [], {})
+            old, change = self.tables.get(name) or Table(), TableChange([], [], {})
             if old.ids != new.ids:
                 change.removed, change.added = sorted({*old.ids} - {*new.ids}), sorted({*new.ids} - {*old.ids})
                 old = self._realigned(name, old, new.ids)
-            for key, values in new.columns.items():
-                if values != (before := old.columns.get(key) or [_NO_VALUE] * len(values)):
-                    change.fields[key] = self._column_change(name, key, before, values)
+            for key, now in new.columns.items():
+                if not are_equal(before := old.columns[key] if old.columns else [NO_VALUE] * len(now), now):
+                    change.fields[key] = changed_rows(before, now) or self._predictor(name, key, len(now)).encode(now)
+            if change.removed or change.added or change.fields:
+                changes[name] = change
         self.tables = tables
         return changes
 
@@ -130,77 +133,20 @@ class RecordedState:
                 if isinstance(edit, bytes):
                     table.columns[key] = self._predictor(name, key, len(table.ids)).decode(edit)
                 else:
-                    values = table.columns.setdefault(key, [_NO_VALUE] * len(table.ids))
+                    values = table.columns[key] = as_list(table.columns.get(key, [NO_VALUE] * len(table.ids)))
                     for row, value in zip(*edit, strict=True):
                         values[row] = value
             if table.ids:
                 self.tables[name] = table
-
-    def _column_change(self, name: str, key: str, old: list[Any], new: list[Any]) -> Any:
-        is_changed = list(map(ne, old, new))
-        if sum(is_changed) >= max(_MIN_FLOATS, len(new) // 4) and _are_floats(new):
-            return self._predictor(name, key, len(new)).encode(new)
-        values = list(compress(new, is_changed))
-        try:
-            msgspec.msgpack.encode(values)
-        except (OverflowError, UnicodeError):  # a huge int, or half of a surrogate pair
-            values = list(map(storable, values))
-        return list(compress(range(len(new)), is_changed)), values
 
     def _realigned(self, name: str, table: Table, ids: list[int]) -> Table:
         """Returns the table with a row for each of `ids`. The new rows have no values yet."""
         old_rows = dict(zip(table.ids, range(len(table.ids)), strict=True))
         rows = [old_rows.get(entity, -1) for entity in ids]
         for predictor in self._predictors.get(name, {}).values():
-            predictor.realign(rows)
-        return Table(ids, {key: [*map([*old, _NO_VALUE].__getitem__, rows)] for key, old in table.columns.items()})
+            predictor.pick(rows)
+        return Table(ids, {key: pick(old, rows) for key, old in table.columns.items()})
 
-    def _predictor(self, name: str, key: str, rows: int) -> _FloatPredictor:
+    def _predictor(self, name: str, key: str, rows: int) -> FloatPredictor:
         predictors = self._predictors.setdefault(name, {})
-        return predictors.get(key) or predictors.setdefault(key, _FloatPredictor(rows))
-
-
-def storable(value: Any) -> Any:
-    """Returns a value of a table as the file has it."""
-    return summary(value) if type(value) in (int, str) and not _fits(value) else value
-
-
-def _fits(value: object) -> bool:
-    try:
-        return bool(msgspec.msgpack.encode(value))
-    except (OverflowError, UnicodeError):
-        return False
-
-
-def _are_floats(values: list[Any]) -> bool:
-    types = set(map(type, values))
-    return types == {float} or (types == {float, int} and all(abs(v) <= 2**53 for v in values if type(v) is int))
-
-
-class _FloatPredictor:
-    """Stores a column of floats exactly, as each one's difference from going on at the same speed.
-
-    Floats hardly compress. The differences are mostly zeros, once their bytes are grouped by significance.
-    """
-
-    def __init__(self, rows: int) -> None:
-        import numpy as np  # NumPy loads only where many floats change
-
-        self._np = np
-        self._bits, self._speed = np.zeros((2, rows), '<i8')
-
-    def realign(self, rows: list[int]) -> None:
-        self._bits, self._speed = (self._np.append(each, 0)[rows] for each in (self._bits, self._speed))
-
-    def encode(self, values: list[Any]) -> bytes:
-        bits = self._np.array(values, '<f8').view('<i8')
-        error = bits - self._bits - self._speed
-        self._bits, self._speed = bits, bits - self._bits
-        zigzag = (error << 1) ^ (error >> 63)
-        return bytes(zigzag.view('u1').reshape(-1, 8).T.tobytes())
-
-    def decode(self, data: bytes) -> list[Any]:
-        zigzag = self._np.frombuffer(data, 'u1').reshape(8, len(self._bits)).T.copy().view('<u8')[:, 0]
-        self._speed = self._speed + ((zigzag >> 1) ^ -(zigzag & 1)).view('<i8')
-        self._bits = self._bits + self._speed
-        return self._bits.view('<f8').tolist()  # type: ignore[no-any-return]
+        return predictors.get(key) or predictors.setdefault(key, FloatPredictor(rows))

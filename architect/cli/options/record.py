@@ -31,6 +31,6 @@ class RecordOption(Option):
         from ...replay import record  # it is imported only if it is needed
 
         with record(manager, args.record):
-            logins = " It will hold the players' logins, so only you can read it." if manager.side == 'server' else ''
-            err.print(f'Recording to {as_text(args.record)}.{logins}', style='dim')
+            privacy = 'It will hold any logins and typed text, so only you can read it.'
+            err.print(f'Recording to {as_text(args.record)}. {privacy}', style='dim')
             yield

@@ -1,0 +1,9 @@
+MOD_NAME = 'market'
+MOD_MODULES = ['market_rules']
+SEED = None
+SAVE_FILE = 'market.db'
+HOT_RELOADABLE = ['WIND']
+WIND = 1.0
+RECONNECT_SECONDS = 1.0
+MAX_CONNECTIONS = 4
+WINDOW_SIZE = 320, 200
