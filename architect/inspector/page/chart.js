@@ -6,7 +6,10 @@ import { count, short } from './format.js';
 
 const PAD = { left: 46, right: 10, top: 8, bottom: 18 };
 
-/** `update({ticks, series, limit})` draws it. A `limit` is a dashed line, and makes the scale start at 0. */
+/**
+ * `update({ticks, series, limit, now})` draws it. A `limit` is a dashed line, and makes the scale start at 0.
+ * `now` is the tick that the game has been rewound to, if any.
+ */
 export function chart(label, format = short) {
   const canvas = h('canvas', { role: 'img', 'aria-label': label });
   const legend = h('span.legend');
@@ -14,7 +17,7 @@ export function chart(label, format = short) {
   let pointer = null;
 
   const redraw = painter(canvas, (context, width, height, color) => {
-    const { ticks, series, limit } = data;
+    const { ticks, series, limit, now } = data;
     const values = series.flat().filter(Number.isFinite);
     if (!values.length) return fill(legend);
     let [low, high] = extent(limit ? [0, ...values] : values);
@@ -41,7 +44,7 @@ export function chart(label, format = short) {
       for (let at = PAD.left; at < PAD.left + across; at += 8) context.fillRect(at, Math.round(y(limit)), 4, 1);
     }
 
-    const under = pointer === null ? -1 : ticks.findIndex((tick) => x(tick) >= pointer);
+    const under = ticks.findIndex((tick) => (pointer === null ? tick >= now : x(tick) >= pointer));
     const marked = under < 0 ? ticks.length - 1 : under;
     context.fillStyle = color('faint');
     if (under >= 0) context.fillRect(Math.round(x(ticks[under])), PAD.top, 1, down);

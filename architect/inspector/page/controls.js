@@ -1,7 +1,7 @@
 // The control for each kind of field. `send(edit)` gives a promise of whether the game took the edit.
 
 import { h, setText } from './dom.js';
-import { parseValue, short } from './format.js';
+import { parseValue, short, shortenFloats } from './format.js';
 import { needs, select } from './game.js';
 import { liveCheckbox, setOptions } from './widgets.js';
 
@@ -9,7 +9,7 @@ import { liveCheckbox, setOptions } from './widgets.js';
  * A box that shows a live value, until the user turns to it. Enter or leaving it sends the text, and Escape drops it.
  * Text that was refused stays, so that it can be corrected.
  */
-function textBox(selector, label, send, { numeric = false } = {}) {
+function textBox(selector, label, send, { numeric = false, verbatim = false } = {}) {
   const element = needs('edit', h(selector, { 'aria-label': label, spellcheck: 'false', autocomplete: 'off' }));
   let [full, brief] = ['', ''];
   let [held, edited] = [false, false];
@@ -19,7 +19,6 @@ function textBox(selector, label, send, { numeric = false } = {}) {
     const text = focused() ? full : brief;
     if (held || edited || element.value === text) return;
     element.value = text;
-    if (element.rows) element.rows = Math.min(text.split('\n').length, 8);
     if (focused()) element.select();
   }
 
@@ -35,7 +34,7 @@ function textBox(selector, label, send, { numeric = false } = {}) {
     held = true;
     if (numeric && !edited) element.select();
   };
-  element.onpointerdown = () => (held ||= focused());
+  element.addEventListener('pointerdown', () => (held ||= focused()));
   element.oninput = () => (edited = true);
   element.onblur = () => {
     if (focused()) return; // the whole window lost the focus, perhaps in the middle of a number
@@ -56,24 +55,22 @@ function textBox(selector, label, send, { numeric = false } = {}) {
     event.preventDefault();
   };
 
-  function update(text, shortened = text) {
-    [full, brief] = [text, shortened];
+  function update(text) {
+    [full, brief] = [text, verbatim ? text : shortenFloats(text)];
     show();
   }
   return { element, update };
 }
 
-const briefly = (value, text) => (Number.isFinite(value) && !Number.isInteger(value) ? short(value) : text);
-
 function typed(selector, options) {
   return (label, send) => {
     const box = textBox(selector, label, (text) => send({ text }), options);
-    return { element: box.element, update: ({ input, value }) => box.update(input, briefly(value, input)) };
+    return { element: box.element, update: ({ input }) => box.update(input) };
   };
 }
 
 function text(label, send) {
-  const box = textBox('textarea.string', label, (value) => send({ value }));
+  const box = textBox('textarea.string', label, (value) => send({ value }), { verbatim: true });
   function update({ value }) {
     box.element.placeholder = value === null ? 'null' : '';
     box.update(value ?? '');
@@ -127,21 +124,18 @@ function vector(label, send, { size }) {
   });
   function update({ value }) {
     parts = value ?? boxes.map(() => 0);
-    boxes.forEach((box, index) => {
-      const part = value === null ? '' : String(parts[index].$float ?? parts[index].$int ?? parts[index]);
-      box.update(part, briefly(parts[index], part));
-    });
+    parts.forEach((part, index) => boxes[index].update(value === null ? '' : String(part.$float ?? part.$int ?? part)));
   }
   return { element: h('.parts', boxes.map((box) => box.element)), update };
 }
 
 function color(label, send) {
-  const box = textBox('input', label, (value) => send({ value: value.startsWith('[') ? parseValue(value) : value }));
+  const box = textBox('input', label, (name) => send({ value: /^(\[|null$)/.test(name) ? parseValue(name) : name }));
   const picker = needs('edit', h('input', { type: 'color', 'aria-label': `Pick ${label}` }));
   const swatch = h('label.swatch', picker);
   picker.onchange = () => send({ value: picker.value });
-  function update({ input, css }) {
-    box.update(input);
+  function update({ value, input, css }) {
+    box.update(typeof value === 'string' ? value : input);
     swatch.style.background = css ?? 'none';
     const channels = getComputedStyle(swatch).backgroundColor.match(/\d+/g)?.slice(0, 3);
     const hex = channels?.map((channel) => Number(channel).toString(16).padStart(2, '0')).join('');
@@ -151,12 +145,12 @@ function color(label, send) {
 }
 
 function readonly() {
-  const [value, reason] = [h('span.mono'), h('span.dim')];
+  const [value, tag] = [h('span.mono'), h('span.tag', 'read-only')];
   function update(field) {
-    setText(value, field.text);
-    setText(reason, field.reason);
+    setText(value, shortenFloats(field.text));
+    [value.title, tag.title] = [field.text, field.reason];
   }
-  return { element: h('.readonly', value, reason), update };
+  return { element: h('.readonly', value, tag), update };
 }
 
 const number = typed('input.number', { numeric: true });

@@ -8,6 +8,12 @@ import { act, ask, change, game, needs, poll, save, saved, select } from './game
 import { refused } from './socket.js';
 import { emptyState, pane } from './widgets.js';
 
+const isFolded = (component) => saved.folded.includes(component);
+
+function setFolded(components, folded) {
+  save({ folded: [...saved.folded.filter((name) => !components.includes(name)), ...(folded ? components : [])] });
+}
+
 export function details() {
   const [name, children, gone] = [h('span.chosen'), h('span.dim'), h('p.notice', { role: 'status' })];
   const parent = h('button.link', { onclick: () => select(game.entity.parent) });
@@ -15,12 +21,16 @@ export function details() {
   const components = h('fieldset');
   const add = iconButton('plus', 'Add a component', () => addDialog(game.entity));
   const despawn = iconButton('trash', 'Despawn', () => act('despawn', { entity: game.entity.id }));
-  const buttons = h('.buttons', { hidden: true }, needs('edit', add), needs('edit', despawn));
+  const fold = iconButton('fold-all', 'Fold or unfold all', () => {
+    const names = game.entity.components.map((component) => component.name);
+    setFolded(names, !names.every(isFolded));
+  });
+  const buttons = h('.buttons', { hidden: true }, fold, needs('edit', add), needs('edit', despawn));
   const none = emptyState('Nothing is selected', 'Choose an entity in the list or on the map.');
 
   function show(entity) {
     game.entity = entity;
-    none.show(saved.entity == null);
+    none.show(saved.entity === null);
     setText(name, !entity ? '' : entity.id ? `#${entity.id} ${entity.label}` : 'Singletons');
     setText(parent, entity?.parent ? `Child of #${entity.parent}` : '');
     setText(children, entity?.children ? plural(entity.children, 'child', 'children') : '');
@@ -34,7 +44,7 @@ export function details() {
   async function load() {
     const id = saved.entity;
     let reason = '';
-    const entity = id == null ? null : await ask('entity', { entity: id }).catch(refused((error) => {
+    const entity = id === null ? null : await ask('entity', { entity: id }).catch(refused((error) => {
       if (['offline', 'no_game'].includes(error.code)) throw error;
       reason = error.code === 'gone' ? `Entity #${id} is not alive.` : error.message;
     }));
@@ -56,18 +66,19 @@ function createComponent(entity, { name: component, packed }) {
   const remove = iconButton('close', `Remove ${component}`, () => act('remove', { entity, component }));
   const doc = game.catalog.components.find(({ name }) => name === component)?.doc;
   const summary = h('summary', { title: doc }, icon('fold'), h('h3', component), packed && h('span.tag', 'packed'));
-  const folder = h('details', { open: !saved.folded?.includes(component) }, summary, fields);
-  summary.onclick = () => {
-    const others = (saved.folded ?? []).filter((name) => name !== component);
-    save({ folded: folder.open ? [...others, component] : others });
-  };
+  const folder = h('details', summary, fields);
+  summary.onclick = () => setFolded([component], folder.open);
   const options = {
     prefix: `${component}.`,
     set: (field, edit) => change('set', { entity, component, field, ...edit }),
     toolsFor: (field) => ['plot', 'watch'].map((kind) => monitorButton(kind, { entity, component, field })),
   };
   const element = h('.component', folder, entity !== 0 && needs('edit', remove)); // a singleton can't be removed
-  return { element, update: (latest) => showFields(fields, latest.fields, options) };
+  function update(latest) {
+    folder.open = !isFolded(component);
+    showFields(fields, latest.fields, options);
+  }
+  return { element, update };
 }
 
 /** The button that starts and stops a field's plot or watch. */

@@ -1,6 +1,6 @@
 // The dialogs that spawn an entity and add a component.
 
-import { fill, h, setText } from './dom.js';
+import { fill, h, iconButton, setText } from './dom.js';
 import { parseValue } from './format.js';
 import { change, game, select } from './game.js';
 import { refused } from './socket.js';
@@ -8,13 +8,17 @@ import { problem, setOptions } from './widgets.js';
 
 export function spawnDialog() {
   const templates = [['', 'None: an empty entity'], ...game.catalog.templates.map((name) => [name, name])];
-  const template = setOptions(h('select'), templates);
+  const template = setOptions(h('select', { 'aria-label': 'Template' }), templates);
   const forms = new Map();
   const list = h('div');
   const more = componentChooser(({ singleton }) => !singleton, (component) => {
-    if (!forms.has(component.name)) forms.set(component.name, componentForm(component));
-    list.append(forms.get(component.name).element);
     more.value = '';
+    if (forms.has(component.name)) return;
+    const form = componentForm(component);
+    const drop = () => forms.delete(component.name) && form.element.remove();
+    form.element.firstChild.append(iconButton('close', `Leave out ${component.name}`, drop));
+    forms.set(component.name, form);
+    list.append(form.element);
   });
   const content = [h('label', 'Template', template), list, h('label', 'With a component', more)];
   openDialog('Spawn an entity', 'Spawn', content, async () => {

@@ -1,7 +1,7 @@
 // The Events tab: a log that follows the newest event, and the count of each kind.
 
 import { h } from './dom.js';
-import { count } from './format.js';
+import { count, shortenFloats } from './format.js';
 import { ask, game, needs, poll, save, saved } from './game.js';
 import { emptyState, pane, table } from './widgets.js';
 
@@ -16,7 +16,7 @@ export function eventsTab() {
   const log = table([
     ['Tick', '.narrow.right.dim', ({ tick }) => count(tick)],
     ['Event', '.narrow.strong', ({ name }) => name],
-    ['Fields', '.mono.wraps', ({ text }) => text],
+    ['Fields', '.mono.wraps', ({ text }) => shortenFloats(text)],
   ], ({ n }) => n);
   const kinds = table([
     ['Show', '.narrow', { create: createToggle }],
@@ -35,7 +35,7 @@ export function eventsTab() {
   };
 
   async function load() {
-    const filters = { filter: saved.eventFilter ?? '', hide: saved.hiddenEvents ?? [] };
+    const filters = { filter: saved.eventFilter, hide: saved.hiddenEvents };
     const latest = JSON.stringify([filters, game.status.generation]);
     const changed = latest !== source;
     const reply = await ask('events', { ...filters, after: changed ? cleared : after, limit: KEPT });
@@ -58,8 +58,8 @@ export function eventsTab() {
 }
 
 function createToggle([name]) {
-  const others = () => (saved.hiddenEvents ?? []).filter((each) => each !== name);
-  const checked = !saved.hiddenEvents?.includes(name);
+  const others = () => saved.hiddenEvents.filter((each) => each !== name);
+  const checked = !saved.hiddenEvents.includes(name);
   const element = h('input', { type: 'checkbox', checked, 'aria-label': `Show ${name}` });
   element.onchange = () => save({ hiddenEvents: element.checked ? others() : [...others(), name] });
   return { element: needs('game', element) };

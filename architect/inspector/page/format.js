@@ -8,6 +8,9 @@ export const plural = (number, one, many = `${one}s`) => `${count(number)} ${num
 export const short = (number, digits = 6) =>
   String(Math.abs(number) >= 10 ** digits ? Math.round(number) : Number(number.toPrecision(digits)));
 
+/** Shortens the long fractions in a text, such as 0.30000000000000004. */
+export const shortenFloats = (text) => text.replace(/\b\d+\.\d{10,}(e[-+]?\d+)?/g, (digits) => short(Number(digits)));
+
 export const millis = (ms) => `${ms.toFixed(ms < 1 ? 3 : ms < 100 ? 2 : 0)} ms`;
 
 export function bytes(number) {

@@ -4,14 +4,19 @@ import { h, setAttribute } from './dom.js';
 import { isOpen, refused, send } from './socket.js';
 
 /** The user's choices, which outlive a reload of the page. The path holds the secret, so each run has its own. */
-export const saved = { tab: 'Entities', query: '', ...JSON.parse(sessionStorage.getItem(location.pathname)) };
+export const saved = {
+  game: null, tab: 'Entities', entity: null, query: '', tree: false, folded: [], eventFilter: '', hiddenEvents: [],
+  ...JSON.parse(sessionStorage.getItem(location.pathname)),
+};
 
 export function save(changes) {
   sessionStorage.setItem(location.pathname, JSON.stringify(Object.assign(saved, changes)));
   refresh();
 }
 
-export const select = (entity) => save({ entity });
+export function select(entity) {
+  if (isLive()) save({ entity }); // or the list would point at one entity while another is still shown
+}
 
 /** The latest replies that more than one panel reads. */
 export const game = {};
@@ -22,6 +27,9 @@ export function forgetGame() {
 }
 
 export const isLive = () => isOpen() && game.status !== null && !game.stopped;
+
+/** The tick that the game has been rewound to, or Infinity. Plots and logs may hold later ones. */
+export const rewoundTo = () => (game.status?.timeline?.rewound ? game.status.tick : Infinity);
 
 export const ask = (op, args) => send({ op, game: saved.game, ...args });
 

@@ -5,7 +5,7 @@ import { h, icon, iconButton, setAttribute, setText, sync } from './dom.js';
 import { count, plural } from './format.js';
 import { ask, game, needs, poll, refresh, save, saved, select } from './game.js';
 import { refused } from './socket.js';
-import { Branch } from './tree.js';
+import { Branch, MOST_ROWS } from './tree.js';
 import { emptyState, pane, problem, setOptions } from './widgets.js';
 
 const ROW_HEIGHT = 24; // as in the style sheet
@@ -14,7 +14,7 @@ const SPARE_ROWS = 30; // above and below the screen, so that a short scroll sho
 export function entityList() {
   let root = new Branch(saved.tree ? 0 : null);
   let [first, rows] = [0, []];
-  let tried = {};
+  let [tried, revealed] = [{}, null];
   let cursor = null; // the line that a key has asked for, until its row arrives
 
   const suggestions = h('datalist', { id: 'terms' });
@@ -30,7 +30,7 @@ export function entityList() {
   const none = emptyState('No entities', 'Spawn one with the + above.');
   const noMatch = emptyState('Nothing matches', 'A name must be there, and a name after ! must not.');
   noMatch.show(false);
-  const tree = h('button.quiet', { 'aria-pressed': String(Boolean(saved.tree)), title: 'Nest by ChildOf' }, 'Tree');
+  const tree = h('button.quiet', { 'aria-pressed': String(saved.tree), title: 'Nest by ChildOf' }, 'Tree');
   tree.onclick = () => {
     save({ tree: !saved.tree });
     tree.ariaPressed = String(saved.tree);
@@ -62,8 +62,29 @@ export function entityList() {
     refresh();
   }
 
+  /** Scrolls to an entity that was chosen elsewhere. The rows are in ascending id, so a binary search finds it. */
+  async function reveal(id) {
+    for (let [low, high] = [0, Infinity]; id && low < high; ) {
+      const offset = high === Infinity ? 0 : Math.max(Math.floor((low + high - MOST_ROWS) / 2), low);
+      const page = await ask('entities', { query: game.query, offset, limit: MOST_ROWS });
+      const at = page.rows.findIndex((row) => row.id >= id);
+      if (page.rows[at]?.id === id) {
+        sizer.style.height = `${page.total * ROW_HEIGHT}px`;
+        return scrollTo(offset + at);
+      }
+      if (at > 0) return;
+      [low, high] = at === 0 ? [low, offset] : [offset + MOST_ROWS, Math.min(high, page.total)];
+    }
+  }
+
+  function scrollTo(line) {
+    const top = line * ROW_HEIGHT;
+    scroller.scrollTop = Math.max(Math.min(scroller.scrollTop, top), top + ROW_HEIGHT - scroller.clientHeight);
+  }
+
   async function load() {
     if (tried.query !== saved.query || tried.catalog !== game.catalog) await tryQuery();
+    if (revealed !== saved.entity && !saved.tree) await reveal((revealed = saved.entity));
     const top = Math.floor(scroller.scrollTop / ROW_HEIGHT);
     const [from, to] = [Math.max(top - SPARE_ROWS, 0), top + pageSize() + SPARE_ROWS];
     let names;
@@ -116,7 +137,7 @@ export function entityList() {
   const pageSize = () => Math.ceil(scroller.clientHeight / ROW_HEIGHT);
 
   function choose(id) {
-    select(id);
+    select((revealed = id));
     show();
   }
 
@@ -128,8 +149,7 @@ export function entityList() {
 
   function moveTo(line) {
     cursor = Math.max(Math.min(line, root.size - 1), 0);
-    const top = cursor * ROW_HEIGHT;
-    scroller.scrollTop = Math.max(Math.min(scroller.scrollTop, top), top + ROW_HEIGHT - scroller.clientHeight);
+    scrollTo(cursor);
     const row = rows[cursor - first];
     if (row || !root.size) cursor = null;
     if (row) choose(row.id);

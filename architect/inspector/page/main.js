@@ -7,13 +7,14 @@ import { entitiesTab } from './entities.js';
 import { errorsTab } from './errors.js';
 import { eventsTab } from './events.js';
 import { count } from './format.js';
-import { ask, forgetGame, game, isLive, poll, refresh, save, saved, toast, updateDisabled } from './game.js';
+import { ask, forgetGame, game, poll, refresh, save, saved, toast, updateDisabled } from './game.js';
 import { playersTab } from './players.js';
 import { connect, isOpen, send } from './socket.js';
 import { systemsTab } from './systems.js';
 import { timeBar } from './timebar.js';
 import { setOptions } from './widgets.js';
 
+const PATIENCE_MS = 3000;
 const TABS = {
   Entities: entitiesTab,
   Systems: systemsTab,
@@ -35,6 +36,7 @@ const state = h('span.state', { role: 'status' }, 'Connecting');
 const banner = h('.banner', { role: 'alert' });
 const panels = h('main');
 const time = timeBar();
+let askedAt = Infinity; // when the request for the status that is still unanswered was sent
 
 function showTab(name) {
   save({ tab: name });
@@ -61,18 +63,24 @@ function showState(word, ...notice) {
   const content = h('div', notice);
   if (content.textContent !== banner.textContent) fill(banner, [...content.childNodes]);
   updateDisabled();
+  if (game.status) time.update(game.status);
 }
 
 function showStopped(error) {
   game.stopped = true;
-  const cause = error && [h('p', `${error.type}: ${error.message}`), h('pre', { tabindex: 0 }, error.traceback)];
+  const traceback = h('pre', { tabindex: 0 }, error?.traceback);
+  const cause = error && h('details', { open: true }, h('summary', icon('fold'), `${error.type}: ${error.message}`),
+    traceback);
   setAttribute(banner, 'data-failed', Boolean(error));
   showState('Stopped', h('strong', `The game has stopped${error ? ' with an error' : ''}.`),
     ' This is what the page last saw.', cause);
+  traceback.scrollTop = traceback.scrollHeight; // the game's own code is at the end
 }
 
 async function pollGames() {
+  const wasStopped = game.stopped;
   const games = await send({ op: 'games' });
+  if (game.stopped && !wasStopped) return; // the push is newer than this list
   if (!games.length && !saved.game) return showState('Waiting', 'No room is open yet. One opens when a player joins.');
   let shown = games.find(({ name }) => name === saved.game);
   if (!shown && !game.status && games.length) showGame((shown = games.find((each) => each.running) ?? games[0]).name);
@@ -82,11 +90,16 @@ async function pollGames() {
   rooms.hidden = listed.length < 2 && !saved.game.includes('.'); // only a room's address has a dot
   if (shown?.running) game.stopped = false;
   else if (shown || !game.stopped) showStopped(shown?.error);
+  // The list of games comes from another thread, so it arrives even while the game's own thread is stuck.
+  if (!game.stopped && performance.now() - askedAt > PATIENCE_MS) {
+    showState('Busy', h('strong', 'The game is busy.'), ' It answers between ticks, and only while a loop runs it.');
+  }
 }
 
 async function pollStatus() {
   const name = saved.game;
-  const status = await ask('status');
+  askedAt = performance.now();
+  const status = await ask('status').finally(() => (askedAt = Infinity));
   const reloaded = game.status && status.generation !== game.status.generation;
   const catalog = reloaded || !game.status ? await ask('catalog') : game.catalog;
   if (name !== saved.game || game.stopped) return;
@@ -100,7 +113,6 @@ async function pollStatus() {
   banner.removeAttribute('data-failed');
   const { edit } = status.disabled;
   showState(status.held ? 'Paused' : 'Running', edit && [h('strong', 'Read-only. '), edit]);
-  time.update(status);
 }
 
 function onTabKey({ key, target }) {
@@ -133,7 +145,7 @@ fill(document.body, h('header.top', icon('logo'), title, rooms, tabList, state),
 document.addEventListener('keydown', onShortcut);
 showGame(saved.game);
 poll(rooms.parentElement, 1000, pollGames, isOpen);
-poll(time.element, 100, pollStatus, () => isLive() || (isOpen() && saved.game && !game.stopped));
+poll(time.element, 100, pollStatus, () => isOpen() && saved.game && !game.stopped);
 connect({
   onOpen: refresh,
   onPush: ({ push, game: name, error }) => push === 'stopped' && name === saved.game && showStopped(error),

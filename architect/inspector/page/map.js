@@ -1,23 +1,24 @@
 // The map of the positions of the entities that match the filter. Y points down, as in the game's window.
 
 import { extent, gridLines, painter } from './canvas.js';
-import { h, iconButton, setText } from './dom.js';
+import { fill, h, iconButton, setText } from './dom.js';
 import { count, short } from './format.js';
 import { ask, game, poll, saved, select } from './game.js';
 import { refused } from './socket.js';
+import { MOST_ROWS } from './tree.js';
 import { emptyState, pane } from './widgets.js';
 
 const REACH = 14; // how near a click must be, in pixels
-const MOST_NAMED = 500; // the most rows that one request gives
 const COLORS = 8;
+const COMMON = 6; // this many entities with one label are not named one by one
 
 export function entityMap() {
   const label = 'Map of positions. The arrow keys pan, + and - zoom, and 0 fits.';
   const canvas = h('canvas', { tabindex: 0, role: 'img', 'aria-label': label });
-  const [summary, where] = [h('span.dim.total'), h('span.where')];
+  const [summary, where, key] = [h('span.dim.total'), h('span.where'), h('.key')];
   const none = emptyState('No positions', 'An entity is shown here if it has a component with an x and a y.');
   let map = { points: [] };
-  let rows = new Map(); // from the list's op, for labels and colours
+  let kinds = new Map();
   let bounds = null; // of all the points since the last fit, so that the map doesn't jitter as they move
   let view = { x: 0, y: 0, scale: 1 };
   let [fitting, pointer, drag] = [true, null, null];
@@ -64,21 +65,19 @@ export function entityMap() {
     const shown = map.points.map(([id, x, y]) => [id, ...toScreen(x, y)])
       .filter(([, x, y]) => x > -9 && y > -9 && x < width + 9 && y < height + 9);
     const radius = shown.length > 1000 ? 1.6 : shown.length > 150 ? 2.5 : 4;
-    const palette = Array.from({ length: COLORS }, (_, index) => color(`series-${index}`));
+    context.fillStyle = color('series-0');
     for (const [id, x, y] of shown) {
-      context.fillStyle = palette[colorOf(rows.get(id))];
+      if (kinds.size) context.fillStyle = color(kinds.get(id)?.color ?? 'faint');
       context.fill(circle(x, y, radius));
     }
 
-    const taken = [];
-    const name = (id, x, y, style, text = rows.get(id)?.label ?? '') => {
-      const box = { x: x + 10, y, width: context.measureText(text).width };
-      const overlaps = (other) =>
-        Math.abs(other.y - y) < 12 && other.x < box.x + box.width + 14 && box.x < other.x + other.width + 14;
-      if (taken.some(overlaps)) return;
-      taken.push(box);
+    const taken = []; // a name is left out if it would cover another, or a point
+    const name = (text, x, y, style) => {
+      const length = context.measureText(text).width;
+      const start = x + 10 + length > width ? x - 10 - length : x + 10;
+      if (taken.some(([from, to, at]) => Math.abs(at - y) < 11 && from < start + length && start < to)) return;
+      taken.push([start - 4, start + length + 4, y]);
       Object.assign(context, { fillStyle: style, strokeStyle: color('sunken'), lineWidth: 3, lineJoin: 'round' });
-      const start = box.x + box.width > width ? x - 10 - box.width : box.x;
       context.strokeText(text, start, y + 3.5);
       context.fillText(text, start, y + 3.5);
     };
@@ -87,9 +86,11 @@ export function entityMap() {
     for (const [id, ...at] of [hovered, chosenPoint()].filter(Boolean)) {
       Object.assign(context, { strokeStyle: color('text'), lineWidth: 1.5 });
       context.stroke(circle(...toScreen(...at), radius + 3.5));
-      name(id, ...toScreen(...at), color('text'), `#${id} ${rows.get(id)?.label ?? ''}`);
+      name(`#${id} ${kinds.get(id)?.label ?? ''}`, ...toScreen(...at), color('text'));
     }
-    if (shown.length <= 60) for (const [id, x, y] of shown) name(id, x, y, color('dim'));
+    const few = shown.length <= 150 ? shown : [];
+    taken.push(...few.map(([, x, y]) => [x - radius, x + radius, y]));
+    for (const [id, x, y] of few) if (kinds.get(id)?.count < COMMON) name(kinds.get(id).label, x, y, color('dim'));
     setText(where, pointer ? toWorld(...pointer).map((part) => short(part, 4)).join(', ') : '');
   });
 
@@ -151,12 +152,14 @@ export function entityMap() {
     redraw();
     if (query === named.query && performance.now() < named.at + 1000) return;
     named = { query, at: performance.now() };
-    const page = map.total <= MOST_NAMED ? await ask('entities', { query, limit: MOST_NAMED }) : { rows: [] };
-    rows = new Map(page.rows.map((row) => [row.id, row]));
+    const page = map.total <= MOST_ROWS ? await ask('entities', { query, limit: MOST_ROWS }) : { rows: [] };
+    const onMap = page.rows.filter(({ id }) => map.points.some((point) => point[0] === id));
+    kinds = kindsOf(onMap);
+    fill(key, [...new Set(kinds.values())].filter((kind) => kind.count >= COMMON).map(keyItem));
   }
 
   const tools = [summary, iconButton('fit', 'Fit the map', refit)];
-  const element = pane('.map', 'Map', tools, h('.surface', canvas, where, none.element));
+  const element = pane('.map', 'Map', tools, h('.surface', canvas, key, where, none.element));
   poll(element, 100, () => load().catch(refused(() => {}))); // the list shows what is wrong with a query
   return element;
 }
@@ -167,10 +170,20 @@ function circle(x, y, radius) {
   return path;
 }
 
-/** Entities with the same components have the same colour. */
-function colorOf(row) {
-  const letters = [...(row?.components.join() ?? '')];
-  return letters.reduce((hash, letter) => (hash * 31 + letter.charCodeAt()) % 997, 0) % COLORS;
+/** Gives each entity its label and that label's colour. A label that many share goes in the key, and not on the map. */
+function kindsOf(rows) {
+  const byLabel = new Map();
+  for (const { label } of rows) {
+    if (!byLabel.has(label)) byLabel.set(label, { label, color: `series-${byLabel.size % COLORS}`, count: 0 });
+    byLabel.get(label).count++;
+  }
+  return new Map(rows.map(({ id, label }) => [id, byLabel.get(label)]));
+}
+
+function keyItem({ label, color }) {
+  const element = h('span', label);
+  element.style.setProperty('--dot', `var(--${color})`);
+  return element;
 }
 
 function grow(bounds, points) {

@@ -2,8 +2,8 @@
 
 import { chart } from './chart.js';
 import { h, icon, iconButton, setText, sync } from './dom.js';
-import { count, fieldName } from './format.js';
-import { act, ask, game, needs, poll, select } from './game.js';
+import { count, fieldName, shortenFloats } from './format.js';
+import { act, ask, game, needs, poll, rewoundTo, select } from './game.js';
 import { emptyState, liveCheckbox, pane, table } from './widgets.js';
 
 export function monitors() {
@@ -33,8 +33,11 @@ function card(kind, monitor, tools, ...content) {
 
 function createPlot(plot) {
   const { element, legend, update } = chart(`${fieldName(plot)} by tick`);
-  return { element: card('plot', plot, legend, element), update };
+  return { element: card('plot', plot, legend, element), update: (latest) => update({ ...latest, now: rewoundTo() }) };
 }
+
+/** Keeps every digit if the change is only in the last few. */
+const brief = (text, other) => (shortenFloats(text) === shortenFloats(other) ? text : shortenFloats(text));
 
 function createWatch(watch) {
   const { entity, component, field } = watch;
@@ -42,16 +45,17 @@ function createWatch(watch) {
   const changes = table([
     ['Tick', '.right', ({ tick }) => count(tick)],
     ['Changed by', '.mono', ({ by }) => by],
-    ['From', '.mono.dim.wraps', (row) => row.old],
-    ['To', '.mono.wraps', (row) => row.new],
+    ['From', '.mono.value.dim.wraps', (row) => brief(row.old, row.new)],
+    ['To', '.mono.value.wraps', (row) => brief(row.new, row.old)],
   ], ({ n }) => n);
   const waiting = h('p.dim.waiting');
   const tools = h('label.check', needs('game', pause.element), 'Pause on change');
   const element = card('watch', watch, tools, h('.scroll', { tabindex: 0 }, changes.element, waiting));
   function update(latest) {
     pause.update(latest.pause);
-    changes.update(latest.changes.toReversed());
-    setText(waiting, latest.changes.length ? '' : `It is ${latest.text}, and has not changed yet.`);
+    const past = latest.changes.filter(({ tick }) => tick <= rewoundTo());
+    changes.update(past.toReversed());
+    setText(waiting, past.length ? '' : `It is ${latest.text}, and has not changed yet.`);
     element.classList.toggle('fired', game.status?.paused_by === latest.id);
   }
   return { element, update };

@@ -1,7 +1,7 @@
 // The Players tab of a server: who is connected, their round trips and their bytes.
 
 import { h, setText } from './dom.js';
-import { bytes, count, millis } from './format.js';
+import { bytes, millis } from './format.js';
 import { ask, poll, select } from './game.js';
 import { emptyState, pane, table } from './widgets.js';
 
@@ -18,7 +18,7 @@ export function playersTab() {
     ['Rate in', '.right.dim', figure('rateIn', perSecond)],
     ['Sent', '.right', figure('bytes_out', bytes)],
     ['Rate out', '.right.dim', figure('rateOut', perSecond)],
-    ['Backlog', '.right', figure('backlog', count)],
+    ['Backlog', '.right', figure('backlog', bytes)],
   ], ({ id }) => id, ({ connected }) => (connected ? null : 'off'));
   const none = emptyState('No players', 'Join with ', h('code', 'architect play --connect URL'), '.');
   const element = pane('', 'Players', null, h('.scroll', { tabindex: 0 }, players.element, none.element));

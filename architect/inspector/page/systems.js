@@ -3,7 +3,7 @@
 import { chart } from './chart.js';
 import { h, setText, sync } from './dom.js';
 import { count, millis, short } from './format.js';
-import { act, ask, needs, poll } from './game.js';
+import { act, ask, needs, poll, rewoundTo } from './game.js';
 import { emptyState, liveCheckbox, pane, table } from './widgets.js';
 
 export function systemsTab() {
@@ -50,7 +50,11 @@ function tickTimes() {
   const element = pane('.ticks', 'Tick time', [summary, graph.legend], graph.element);
   poll(element, 200, async () => {
     const { ticks, ms, budget_ms: budget } = await ask('ticks');
-    graph.update({ ticks, series: [ms], limit: budget });
+    // After a rewind, the same ticks run again, and the graph shows their latest times.
+    const latest = [...new Map(ticks.map((tick, at) => [tick, ms[at]]))].filter(([tick]) => tick <= ticks.at(-1));
+    latest.sort(([a], [b]) => a - b);
+    const [kept, times] = [0, 1].map((part) => latest.map((pair) => pair[part]));
+    graph.update({ ticks: kept, series: [times], limit: budget, now: rewoundTo() });
     const mean = ms.reduce((sum, each) => sum + each, 0) / ms.length;
     const figures = `mean ${millis(mean)} · longest ${millis(Math.max(...ms))} · budget ${short(budget, 3)} ms`;
     setText(summary, ms.length ? figures : 'No tick has run since the page opened.');

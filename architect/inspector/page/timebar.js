@@ -2,7 +2,7 @@
 
 import { fill, h, icon, iconButton, setAttribute, setText } from './dom.js';
 import { clock, count, fieldName } from './format.js';
-import { act, ask, game, needs, toast } from './game.js';
+import { act, ask, game, needs, toast, whyNot } from './game.js';
 import { refused } from './socket.js';
 import { setOptions } from './widgets.js';
 
@@ -46,7 +46,9 @@ export function timeBar() {
     dragging = true;
     act('pause');
   };
-  slider.onpointerup = slider.onpointercancel = slider.onblur = () => (dragging = false);
+  slider.onpointerup = slider.onpointercancel = slider.onblur = () => {
+    dragging = false;
+  };
   slider.onkeydown = (event) => {
     const direction = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 }[event.key];
     if (!direction) return;
@@ -67,7 +69,7 @@ export function timeBar() {
     setAttribute(element, 'data-rewound', status.timeline?.rewound);
     setText(tick, count(status.tick));
     setText(time, clock(status.seconds));
-    setText(note, describe(status));
+    setText(note, whyNot('game') ?? describe(status));
     note.title = note.textContent;
   }
 
@@ -85,7 +87,7 @@ export function timeBar() {
 function describe({ timeline, tick, rate, disabled, paused_by: pausedBy, game_paused: gamePaused }) {
   const seconds = (ticks) => `${(ticks / rate).toFixed(1)} s`;
   const watch = game.watches.find(({ id }) => id === pausedBy);
-  if (timeline?.rewound) return `${seconds(timeline.last - tick)} back. To resume or edit drops the ticks after this.`;
+  if (timeline?.rewound) return `${seconds(timeline.last - tick)} back. Resuming or editing drops the later ticks.`;
   if (pausedBy !== null) return `Paused because ${watch ? fieldName(watch) : 'a watched field'} changed.`;
   const kept = timeline ? `Drag to rewind up to ${seconds(timeline.last - timeline.first)}.` : 'Nothing to rewind yet.';
   return `${gamePaused ? 'The game has paused its own time. ' : ''}${disabled.rewind ?? kept}`;

@@ -1,5 +1,7 @@
 // Finds the rows that are on screen, in a tree that is too large to fetch. A flat list is a tree with nothing open.
 
+export const MOST_ROWS = 500; // in one reply
+
 /** The root, or an entity whose children are shown. Of those, it knows only how many there are and which are open. */
 export class Branch {
   open = new Map();
@@ -21,7 +23,7 @@ export class Branch {
   /** Returns its rows from `from` up to `to`, each with its `depth`, `branch` and `index` there. */
   async rows(fetchPage, from, to, depth = 0) {
     let [offset, line] = this.#childAt(from);
-    const page = await fetchPage({ parent: this.id, offset, limit: Math.min(to - from, 500) });
+    const page = await fetchPage({ parent: this.id, offset, limit: Math.min(to - from, MOST_ROWS) });
     this.total = page.total;
     this.#follow(page.rows, offset);
     const rows = [];

@@ -1,0 +1,193 @@
+"""Headless Chromium, and games in processes of their own for it to look at."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import pytest
+
+PATIENCE_MS = 60_000  # for a loaded machine
+_QUIET = '--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update'
+
+MARKUP = '<img src=x onerror=alert(1)>'
+GAME = {
+    'conf.py': f"""
+        MOD_NAME = {MARKUP!r}
+        MOD_MODULES = ['rules']
+        TEMPLATES = ['things.yaml']
+        HOT_RELOADABLE = ['GRAVITY']
+        GRAVITY = 9.5
+    """,
+    'things.yaml': 'rat: {components: {Name: {name: Rat}, Health: {current: 3}}}',
+    '__init__.py': '',
+    'rules.py': """
+        import enum
+        from typing import Any
+
+        from architect import *
+        from architect.host import Color
+        from architect.math import vec2
+
+        Mood = enum.Enum('Mood', 'CALM ANGRY')
+
+        @Component
+        class Name:
+            name: str
+
+        @Component
+        class Position:
+            x: float = 0.0
+            y: float = 0.0
+
+        @Component
+        class Health:
+            current: int = field(default=10, validator=lambda current: current >= 0)
+
+        @Component
+        class Age:
+            ticks: int = 0
+
+        @Component(singleton=True)
+        class Score:
+            points: int = 0
+
+        @Component
+        class Odd:
+            on: bool = False
+            huge: int = 2**70
+            ratio: float = float('nan')
+            note: str = 'two\\nlines'
+            maybe: int | None = 4
+            mood: Mood = Mood.CALM
+            aim: vec2 = vec2(1, 2)
+            tint: Color = 'red'
+            friend: Entity | None = None
+            table: dict[int, bytes] = field(default_factory=lambda: {1: b'a'})
+            many: list[int] = field(default_factory=lambda: [0] * 5000)
+            thing: Any = field(default_factory=object)
+
+        class Said(Event):
+            words: str
+
+        class Pinged(Event):
+            pass
+
+        @Subsystem
+        class Rules:
+            def __init__(self, manager: SubsystemManager, world: World) -> None:
+                self.manager, self.world = manager, world
+
+            def on_ready(self) -> None:
+                self.world.singleton(Score)
+                hero = self.world.spawn(Name('Hero'), Position(0, 0), Health(), Age())
+                self.world.spawn(Name('Ghost'), Position(100, 0), Odd(friend=hero))
+                sword = self.world.spawn(Name('Sword'), ChildOf(hero))
+                self.world.spawn(Name('Gem'), ChildOf(sword))
+
+            @Sched.Tick()
+            @Query('<Age>')
+            def grow(self, age: Age) -> None:
+                age.ticks += 1
+
+            @Command()
+            def show(self, entity: Entity) -> str:
+                return f'{self.world.components_of(entity)} {self.manager.conf["GRAVITY"]}'
+
+            @Command()
+            def crowd(self, count: int) -> None:
+                for number in range(count):
+                    self.world.spawn(Position(number % 400, number // 400))
+
+            @Command()
+            def say(self, words: str) -> str:
+                self.manager.events.emit(Said(words))
+                self.manager.events.emit(Pinged())
+                return words
+
+            @Command()
+            def fail(self, words: str) -> None:
+                def explode():
+                    raise ValueError(words)
+
+                self.manager.get(TickScheduler).run_timeout(explode, ticks=2)
+
+            @Command()
+            def end(self) -> None:
+                self.manager.stop()
+    """,
+}
+
+
+@contextmanager
+def chromium():
+    missing = pytest.fail if os.environ.get('CI') == 'true' else pytest.skip
+    try:
+        from playwright.sync_api import expect, sync_playwright
+    except ImportError:
+        missing('playwright is not installed.')
+    if (path := shutil.which('chromium')) is None:
+        missing('chromium is not installed.')
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=[*_QUIET.split(), '--disable-sync'])
+        yield browser
+        browser.close()
+
+
+def expect(locator):
+    from playwright.sync_api import expect
+
+    return expect(locator)
+
+
+def until(condition):
+    """Returns the first true result."""
+    deadline = time.monotonic() + PATIENCE_MS / 1000
+    while not (result := condition()):
+        assert time.monotonic() < deadline, 'it never happened'
+        time.sleep(0.03)
+    return result
+
+
+@contextmanager
+def checked_page(browser):
+    """A page that fails the test if it logs an error, breaks its CSP, opens an alert or asks another host."""
+    with browser.new_context(viewport={'width': 1440, 'height': 900}) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        page, problems = context.new_page(), []
+        page.on('console', lambda line: line.type in ('error', 'warning') and problems.append(line.text))
+        page.on('pageerror', lambda error: problems.append(error.stack))
+        page.on('dialog', lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+        page.on('request', lambda request: request.url.startswith('http://127.0.0.1:') or problems.append(request.url))
+        page.add_init_script("addEventListener('securitypolicyviolation', (e) => console.error(e.violatedDirective))")
+        yield page
+        assert problems == []
+
+
+class Program:
+    """A Python process, with its output in a file."""
+
+    def __init__(self, log, *arguments):
+        self._log = log
+        with log.open('wb') as output:
+            command = [sys.executable, '-u', *map(str, arguments)]
+            self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+
+    def printed(self, pattern):
+        """Waits until the output has this pattern, and returns its group."""
+
+        def search():
+            has_ended = self.process.poll() is not None
+            found = re.search(pattern, text := self._log.read_text('utf-8', 'replace'))
+            assert found or not has_ended, text
+            return found
+
+        return until(search)[1]
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
