@@ -52,11 +52,12 @@ def pick(column: Column, rows: list[int]) -> Column:
 
 def changed_rows(old: Column, new: Column) -> tuple[list[int], list[Any]] | None:
     """Returns the rows that differ and their new values, or None if a `FloatPredictor` would do better."""
+    rows: Any
     if type(old) is list or type(new) is list:
         rows = list(compress(range(len(new)), map(ne, as_list(old), as_list(new))))
     else:
         rows = (old != new).nonzero()[0]
-    if type(new) is not list:
+    if not isinstance(new, list):
         return None if len(rows) >= max(_MIN_FLOATS, len(new) // 4) else (as_list(rows), new[rows].tolist())
     values = list(map(new.__getitem__, rows))
     return rows, values if _fits(values) else list(map(storable, values))

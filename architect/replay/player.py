@@ -166,17 +166,17 @@ class Player:
 
     def _step(self) -> float:
         """Runs the next step, and returns the seconds that it stands for."""
-        record, self.is_over = self._next, True  # it stays over if this raises
-        if record is not None:
+        if (record := self._next) is not None:
             self._set_host(record.host)
             try:
                 self._run(record.step)
             except Exception as error:
+                self.is_over = True
                 error.add_note(self._describe(error, record.step))
                 raise
+        self.is_over = self._next is None or self._problem is not None
         if self._problem:
             raise self._problem
-        self.is_over = self._next is None
         match record and record.step:
             case steps.Frame(dt):
                 return dt
@@ -251,6 +251,8 @@ class Player:
         self._advance()
 
     def _check(self, changes: dict[str, steps.TableChange], when: str) -> None:
+        if self._problem:
+            return
         try:
             self._state.apply(changes)
         except (IndexError, ValueError):
@@ -301,4 +303,4 @@ class Player:
 def _overrides(header: steps.Header) -> dict[str, object]:
     """The only conf keys that a recording sets. It must not be able to name code to import."""
     keys: dict[str, object] = {'SEED': int(header.seed), 'TICK_RATE': header.tick_rate, 'ON_ERROR': header.on_error}
-    return keys if header.save_file is None else keys | {'SAVE_FILE': header.save_file}
+    return keys if header.save_file is None else keys | {'SAVE_FILE': os.path.basename(header.save_file)}

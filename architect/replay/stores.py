@@ -34,7 +34,7 @@ def _open_database(path: Path) -> Database:
     return _TappedDatabase(path, tap) if tap else Database(path)
 
 
-vars(store)['Database'] = _open_database
+store.Database = _open_database  # type: ignore[attr-defined, assignment]
 
 
 def tap_loads(tap: Tap, history: SaveHistory, loading: Callable[[bytes], object]) -> None:
@@ -47,4 +47,4 @@ def tap_loads(tap: Tap, history: SaveHistory, loading: Callable[[bytes], object]
         # The recorded run may have taken that snapshot for --autosave, which a replay doesn't do.
         history.loaded_own_snapshot = tap.sample('own snapshot', history.loaded_own_snapshot)
 
-    vars(history)['note_load'] = on_load
+    history.note_load = on_load  # type: ignore[method-assign]

@@ -2,9 +2,11 @@
 
 import pygame
 import pytest
+from msgspec import msgpack
 
 from architect import Component, EventListener, Sched, Subsystem, SubsystemManager
 from architect.host import KeyDown, open_window
+from architect.remote import MemoryLink, Rpc
 from architect.replay import player as player_module
 from architect.replay import record
 from architect.replay.player import Player
@@ -96,3 +98,15 @@ def test_a_recording_without_a_window_is_drawn_after_each_tick(file):
     with Player(file, None, Typist, window=True) as player:
         player.play()
         assert (player.adds_frames, player.manager.time.frame) == (True, 4)
+
+
+def test_a_real_client_cannot_join_a_replay(file):
+    with SubsystemManager(Typist, side='server') as manager, record(manager, file):
+        manager.tick(4)
+    with Player(file, None, Typist) as player:
+        player.boot()
+        link, rpc = MemoryLink(), player.manager.get(Rpc)
+        link.send(msgpack.encode([['hello', 1, None, None, None]]))
+        rpc.accept(link.other)
+        player.play()
+        assert (link.closed, link.receive(), rpc.callers) == (True, None, [])
