@@ -12,7 +12,7 @@ from . import harness
 SUITES = (
     *('games', 'drawing', 'neighbors', 'walls', 'overheads'),
     *('core', 'scaling', 'compiled', 'operations', 'systems', 'agents'),
-    *('space', 'templates', 'saves', 'calls', 'replication', 'gameplay', 'rooms', 'inspector'),
+    *('space', 'templates', 'saves', 'calls', 'replication', 'gameplay', 'rooms', 'inspector', 'recording'),
 )
 
 

@@ -1,6 +1,7 @@
 """`SaveHistory`. It is in this layer because both saves and sessions use it."""
 
 from collections import deque
+from collections.abc import Callable
 
 from .service import Service
 
@@ -16,6 +17,8 @@ class SaveHistory:
         """It is off until something needs the answer, so that other games don't pay for the hashing."""
         self.loaded_own_snapshot = False
         """Whether the save that was loaded last is one that this manager took while recording."""
+        self.on_loading: Callable[[bytes], object] = lambda data: None
+        """Called with each snapshot that is about to be loaded, once `loaded_own_snapshot` is set."""
         self._hashes: deque[int] = deque(maxlen=_MAX_SNAPSHOTS)
 
     def note_snapshot(self, data: bytes) -> None:
@@ -27,3 +30,4 @@ class SaveHistory:
 
     def note_load(self, data: bytes) -> None:
         self.loaded_own_snapshot = self.is_recording and hash(bytes(data)) in self._hashes
+        self.on_loading(data)

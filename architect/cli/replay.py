@@ -1,9 +1,10 @@
 """Run a recording again with the code that is there now, and report the first difference."""
 
 import argparse
+from collections.abc import Callable
 
 from .interrupts import INTERRUPTED, stop_signals
-from .options import add_project
+from .options import add_project, inspect
 from .terminal import as_text, counted, err, out
 
 
@@ -11,12 +12,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('file', metavar='FILE', help='a file that --record wrote')
     add_project(parser)
     parser.add_argument('--window', action='store_true', help='show it in a window, at the recorded pace')
+    inspect.InspectOption().add_arguments(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
+    with stop_signals() as asked_to_stop, inspect.serving(args) as inspector:
+        if inspector is None:
+            return _replay(args, asked_to_stop)
+        from .replay_inspection import InspectedReplay
+
+        return InspectedReplay(args, inspector, asked_to_stop).run()
+
+
+def _replay(args: argparse.Namespace, asked_to_stop: Callable[[], bool]) -> int:
     from ..replay.player import Player  # it is imported only if it is needed
 
-    with stop_signals() as asked_to_stop, Player(args.file, args.project, window=args.window) as player:
+    with Player(args.file, args.project, window=args.window) as player:
         header, conf = player.header, player.manager.conf
         game = as_text(f'{header.name} {header.version}')
         pace = 'the recorded pace' if args.window else 'full speed'

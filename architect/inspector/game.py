@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from ..base.errors import ArchitectError, DeadEntityError, MissingComponentError
 from ..base.runner import Runner
@@ -54,6 +54,7 @@ class Game:
         self._requests: deque[tuple[dict[str, Any], Reply]] = deque()
         self._is_awake = self._is_loop_awake = self._is_closed = self._has_set_pace = False
         self._rests_until = 0.0
+        self._successor: Game | None = None
         self._generation = settings.new_generation()
         self._runner, self._edits, jumps = manager.get(Runner), manager.get(Edits), manager.get(Jumps)
         self.errors = ErrorLog(manager.time)
@@ -84,6 +85,18 @@ class Game:
         ]
         for handle in self._handles:
             manager.root_scope.own(handle)  # and not a subsystem that happened to open the inspector
+
+    @property
+    def is_viewed(self) -> bool:
+        return bool(self._while_viewed)
+
+    def take_over(self, other: Self) -> None:
+        """Closes the game that this one replaces, and goes on with its requests, its plots and its watches."""
+        viewed, other._successor = other.is_viewed, self
+        other.close()
+        self._plots.take_over(other._plots)
+        self._watches.take_over(other._watches)
+        self._set_viewed(viewed)
 
     def close(self) -> None:
         """Undoes everything but the edits. A game that was paused from the page goes on."""
@@ -117,7 +130,11 @@ class Game:
     def _refuse_waiting(self) -> None:
         with suppress(IndexError):
             while True:
-                self._requests.popleft()[1](failure('no_game', f'{self._settings.name} has stopped.'))
+                request, reply = self._requests.popleft()
+                if self._successor:
+                    self._successor.submit(request, reply)
+                else:
+                    reply(failure('no_game', f'{self._settings.name} has stopped.'))
 
     # Answering
 
@@ -183,12 +200,12 @@ class Game:
         self._generation = self._settings.new_generation()
         self._timeline.clear()
         self._systems.forget()
-        self._watches.enable(bool(self._while_viewed))
+        self._watches.enable(self.is_viewed)
 
     def _why_no_rewind(self) -> str | None:
         if self.manager.side == 'client':
             return "A client can't be rewound, because its world is a copy of the server's."
-        if self._systems.callers() is not None:
+        if self._systems.callers() is not None and not self._settings.on_rewind:
             return "A server or a room can't be rewound, because its players have already seen what happened."
         return self._edits.no_rewind
 
@@ -248,7 +265,7 @@ class Game:
         try:
             self._timeline.scrub(tick)
         finally:
-            self._watches.enable(bool(self._while_viewed))
+            self._watches.enable(self.is_viewed)
             if self._timeline.rewound and self._settings.on_rewind:  # a restore is complete even if a hook raises
                 self._settings.on_rewind(self.manager.time.tick)
         return self._paced()

@@ -50,8 +50,8 @@ class Inspector:
         """Shows a game until it stops or is removed. It takes the place of any other game of that name.
 
         With `read_only`, edits are refused, and that text is shown as the reason. The game can still be paused and
-        rewound. `on_rewind(tick)` is called after each scrub of the timeline. Raises `UsageError` if the manager has
-        stopped, or if the inspector is closed.
+        rewound. `on_rewind(tick)` is called after each scrub of the timeline. With it, even a server may be
+        rewound. Raises `UsageError` if the manager has stopped, or if the inspector is closed.
         """
         if not isinstance(manager, SubsystemManager) or not isinstance(name, str):
             raise UsageError(f'The inspector takes a manager and a name, not {show(manager)} and {show(name)}.')
@@ -64,14 +64,16 @@ class Inspector:
         self._games = self._games | {name: game}
         self._stopped = {each: error for each, error in self._stopped.items() if each != name}
         if old:
-            self._release(name, old)
+            self._stop_hooks.pop(name).cancel()
+            game.take_over(old)
         self._stop_hooks[name] = manager.root_scope.defer(lambda: self._on_stopped(name, game))
 
     def remove(self, name: str) -> None:
         """Stops showing a game. If it was paused from the page, it goes on. An unknown name is ignored."""
         if game := self._games.get(name):
             self._games = {each: other for each, other in self._games.items() if each != name}
-            self._release(name, game)
+            self._stop_hooks.pop(name).cancel()
+            game.close()
 
     def close(self) -> None:
         """Removes every game, and frees the port. Closing twice does nothing."""
@@ -93,10 +95,6 @@ class Inspector:
 
     def __repr__(self) -> str:
         return f'<Inspector at {self.url}>'
-
-    def _release(self, name: str, game: Game) -> None:
-        self._stop_hooks.pop(name).cancel()
-        game.close()
 
     def _on_stopped(self, name: str, game: Game) -> None:
         if self._games.get(name) is not game:  # it was removed

@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import dataclass, field
 from itertools import count, zip_longest
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from ..base.errors import ArchitectError, UsageError
 from ..base.time import Time
@@ -45,6 +45,9 @@ class Following(Generic[F]):
         self._world, self._clock, self._kind = world, clock, kind
         self._followed: dict[int, F] = {}
         self._ids = count(1)
+
+    def take_over(self, other: Self) -> None:
+        self._followed, self._ids = dict(other._followed), other._ids
 
     def _value(self, entity: int, component: str, name: str) -> Any:
         return getattr(find_field(self._world, entity, component, name)[0], name, None)

@@ -127,8 +127,7 @@ def _fail(run: dict[str, Any], error: BaseException) -> None:
 
 
 def _describe_player(caller: Caller) -> dict[str, Any]:
-    connection = caller._state.connection  # noqa: SLF001 - a game has no use for a player's link
-    link = connection.link if connection else None
+    link = caller.link
     seconds = getattr(link, 'round_trip', None)  # only a socket's link has these
     return {
         'id': cut(caller.id) if isinstance(caller.id, str) else to_json(caller.id),

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import UsageError
+from ..base.runner import running
 from .format import VERSION, DamagedSaveError, SaveError, newer_format
 
 _APPLICATION_ID = int.from_bytes(b'Arch', 'big')
@@ -128,3 +129,16 @@ class Database:
 
     def _damaged(self, reason: object) -> DamagedSaveError:
         return DamagedSaveError(f'{self._path} is damaged, or is not a save: {reason}.\n  Restore it from a backup.')
+
+
+class DatabaseOpener:
+    """A recording provides a subclass of this, to see what the game reads from its stores."""
+
+    def open(self, path: Path) -> Database:
+        return Database(path)
+
+
+def open_database(path: Path) -> Database:
+    """A game may make a `Store` of its own, so the opener is that of the manager whose code is running."""
+    manager = runner.manager if (runner := running.get()) else None
+    return ((manager and manager.built(DatabaseOpener)) or DatabaseOpener()).open(path)

@@ -17,7 +17,7 @@ from ..base.service import ConfKey, Service
 from ..base.spelling import did_you_mean
 from ..core.config.conf import Conf
 from ..core.manager import SubsystemManager
-from .database import Database
+from .database import open_database
 from .format import SaveError, seal, unseal
 from .snapshots import restore, snapshot
 
@@ -48,7 +48,7 @@ class Store:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
-        self._database = Database(self.path)
+        self._database = open_database(self.path)
         # Every use of a slot runs on this one thread, so an older save is never written after a newer one.
         self._executor = concurrent.futures.ThreadPoolExecutor(1, thread_name_prefix='architect-store')
         self._closed = False

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..base.entity import Entity
+from ..base.internal import internal
 from ..component.world import World
 from ..event.event import Event
 from ..sched.future import Future
@@ -15,6 +16,7 @@ from .avatars import Avatars
 from .connection import Connection, RpcContext, not_connected
 from .contract import Target
 from .errors import RemoteError
+from .link import Link
 
 DEFAULT_TIMEOUT = 10.0
 
@@ -66,6 +68,11 @@ class Caller:
         self._state.entity = entity
         if self._state.avatars:
             self._state.avatars.assign(self.id, entity)
+
+    @property
+    @internal
+    def link(self) -> Link | None:
+        return self._state.connection.link if self._state.connection else None
 
     @property
     def connected(self) -> bool:

@@ -88,6 +88,10 @@ class TappedLink:
     def failure(self) -> str:
         return str(self._sample('failure', self._link.failure))
 
+    def __getattr__(self, name: str) -> Any:
+        """What the inspector shows of a socket, such as its round trip."""
+        return getattr(self._link, name)
+
     def receive(self) -> bytes | None:
         return self._tap.take(self._source, self._link.receive())
 

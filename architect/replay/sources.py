@@ -6,13 +6,14 @@ from ..base.runner import Runner, running
 from ..base.save_history import SaveHistory
 from ..core.discovery.catalog import Catalog
 from ..core.manager import SubsystemManager
+from ..persistent.database import DatabaseOpener
 from ..remote import Rpc
 from ..remote.endpoint import Endpoint
 from ..sched.offloads import Offloads
 from .format import Build, Connect, Load
 from .network import LinkTap
 from .offloads import OffloadTap
-from .stores import tap_loads
+from .stores import TappedOpener, tap_loads
 from .tap import Tap
 
 SERVICES: dict[str, type] = {'Endpoint': Endpoint, 'Rpc': Rpc}
@@ -28,6 +29,8 @@ def connect(tap: Tap, manager: SubsystemManager, on_step: Callable[[Build | Conn
             on_step(step)
 
     manager.provide(Tap, tap)
+    opener: DatabaseOpener = TappedOpener(tap)
+    manager.provide(DatabaseOpener, opener)
     tap_loads(tap, manager.get(SaveHistory), lambda snapshot: note(Load(snapshot)))
     watch(Offloads, lambda scope: OffloadTap(tap, scope.owner, manager.get(Catalog)))
     watch(Endpoint, lambda scope: LinkTap(tap, scope.owner, lambda: note(Connect())))

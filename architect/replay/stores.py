@@ -4,10 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..base.runner import running
 from ..base.save_history import SaveHistory
-from ..persistent import store
-from ..persistent.database import Database
+from ..persistent.database import Database, DatabaseOpener
 from .tap import Tap
 
 
@@ -27,24 +25,20 @@ class _TappedDatabase(Database):
         return rows
 
 
-def _open_database(path: Path) -> Database:
-    """A game may make a `Store` of its own, so the tap is found through the manager whose code is running."""
-    runner = running.get()
-    tap = runner.manager.built(Tap) if runner and runner.manager else None
-    return _TappedDatabase(path, tap) if tap else Database(path)
+class TappedOpener(DatabaseOpener):
+    def __init__(self, tap: Tap) -> None:
+        self._tap = tap
 
-
-store.Database = _open_database  # type: ignore[attr-defined, assignment]
+    def open(self, path: Path) -> Database:
+        return _TappedDatabase(path, self._tap)
 
 
 def tap_loads(tap: Tap, history: SaveHistory, loading: Callable[[bytes], object]) -> None:
     """Calls `loading(snapshot)` just before each load changes the game."""
-    note_load = history.note_load
 
-    def on_load(data: bytes) -> None:
+    def on_loading(data: bytes) -> None:
         loading(bytes(data))
-        note_load(data)
         # The recorded run may have taken that snapshot for --autosave, which a replay doesn't do.
         history.loaded_own_snapshot = tap.sample('own snapshot', history.loaded_own_snapshot)
 
-    history.note_load = on_load  # type: ignore[method-assign]
+    history.on_loading = on_loading

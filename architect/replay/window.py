@@ -36,7 +36,9 @@ class ReplayWindow:
 
     def resize(self, size: tuple[int, int]) -> None:
         """The user can't resize it, because that would move the widgets away from the recorded clicks."""
-        self._pygame.display.set_mode(size)
+        surface = self._pygame.display.set_mode(size)
+        if not self._visible:
+            surface.set_clip((0, 0, 0, 0))  # nobody sees the pixels, and painting them is most of a frame
 
     def poll(self) -> None:
         """Drops the real input, except for closing the window. It keeps the events that the game has posted."""

@@ -17,7 +17,20 @@ import architect.plugins
 from architect.cli import _parser
 
 HELD = Path(__file__).with_name('public.txt')
-PACKAGES = 'fsm', 'host', 'level', 'math', 'persistent', 'reload', 'remote', 'room', 'testing', 'ui'
+PACKAGES = (
+    'fsm',
+    'host',
+    'inspector',
+    'level',
+    'math',
+    'persistent',
+    'reload',
+    'remote',
+    'replay',
+    'room',
+    'testing',
+    'ui',
+)
 MODULES = [
     'architect',
     *(f'architect.{name}' for name in PACKAGES),
@@ -36,7 +49,7 @@ HANDED_OUT = {
     *OPAQUE, 'Audience', 'Cable', 'Caller', 'Canvas', 'Columns', 'CommandBus', 'DataSet', 'Document', 'EntityPool',
     'FlowField', 'Terrain',
     'JoinPoint', 'ListView', 'Matches', 'Method', 'MinecraftGame', 'Neighbors', 'Node', 'Pace', 'Profiler',
-    'RenderScheduler', 'Scope', 'Server', 'Space', 'Squad', 'Template', 'TickScheduler', 'Visit',
+    'Recorder', 'RenderScheduler', 'Scope', 'Server', 'Space', 'Squad', 'Template', 'TickScheduler', 'Visit',
 }  # fmt: skip
 """Classes whose instances users get from the framework, and never build."""
 HOOKS = {'on_attach', 'on_destroy', 'on_init', 'on_load', 'on_ready'}

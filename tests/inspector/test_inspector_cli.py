@@ -162,3 +162,61 @@ def test_every_field_of_an_example_is_shown_and_taken_back_and_the_game_rewinds(
     ask('step', ticks=10)
     ask.until(lambda: not ask('status')['steps_left'])
     assert ask('errors') == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize('is_changed', [False, True])
+def test_a_replay_is_stepped_rewound_and_watched_under_the_inspector(tmp_path, script, is_changed):
+    game = """
+from architect import *
+
+@Component
+class Fuse:
+    left: int = 100
+
+@Subsystem
+class Burn:
+    @Async
+    async def on_ready(self):  # a coroutine, which a checkpoint can't bring back
+        world = SubsystemManager.get_instance().world
+        world.spawn(fuse := Fuse())
+        while True:
+            await wait()
+            fuse.left -= 1
+"""
+    (tmp_path / 'conf.py').write_text("MOD_MODULES = ['game']\nTICK_RATE = 100")
+    (tmp_path / 'game.py').write_text(game)
+    command = [sys.executable, '-m', 'architect']
+    subprocess.run([*command, 'run', '--ticks', '30', '--record', 'a.rec'], cwd=tmp_path, check=True, timeout=60)
+    if is_changed:
+        (tmp_path / 'game.py').write_text(game.replace('-= 1', '-= 1 + (fuse.left == 80)'))
+    pipes = {'stdout': subprocess.PIPE, 'stderr': subprocess.STDOUT, 'text': True}
+    with subprocess.Popen([*command, 'replay', 'a.rec', '--inspect'], cwd=tmp_path, **pipes) as process:
+        try:
+            ask = script(process.stdout.readline().split()[-1])
+            assert 'paused at its start' in process.stdout.readline()
+
+            def reach(tick):
+                ask.until(
+                    lambda: (status := ask('status'))['tick'] == tick and status['held'] and not status['steps_left']
+                )
+                return ask.fields(1, 'Fuse')['left']['value']
+
+            assert "can't be edited" in ask.error('despawn', entity=1)
+            ask('watch', entity=1, component='Fuse', field='left')
+            ask('step', ticks=10)
+            assert reach(10) == 90
+            assert ask('scrub', tick=4)['tick'] == 4
+            ask('step', ticks=3)
+            assert reach(7) == 93
+            last = ask('watches')[0]['changes'][-1]
+            assert (last['tick'], last['by'], last['old']) == (7, 'Burn.on_ready', '94')
+            ask('resume')
+            assert reach(21 if is_changed else 30) == (78 if is_changed else 70)
+            assert [each['type'] for each in ask('errors')] == ['ReplayMismatch'] * is_changed
+            assert ask.pushes == []
+        finally:
+            process.terminate()
+        output = process.stdout.read()
+    assert ('Tick 21 differs: Fuse.left' if is_changed else 'Every tick agrees') in output
+    assert process.returncode == is_changed

@@ -88,7 +88,7 @@ def waiter(job):
 @pytest.mark.parametrize(
     'outcome',
     [None, (1, {2: b'x'}), [Quote(3, frozenset('ab'))], Sold('axe', left=2), KeyError('k'), OSError(2, 'No', 'f.txt')],
-    ids=repr,
+    ids=lambda value: type(value).__name__,
 )
 def test_an_offload_ends_in_its_recorded_tick_and_is_not_run_again(file, outcome):
     may_end, runs = threading.Event(), []

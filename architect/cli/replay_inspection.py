@@ -1,0 +1,80 @@
+"""`architect replay --inspect`: a recording under the inspector.
+
+A checkpoint can show an earlier tick, but it lacks coroutines and held keys, so going on from one would not be exact.
+Instead the recording is then run again from its start, in a new manager, up to that tick.
+"""
+
+import argparse
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from ..base.runner import Runner
+from ..inspector import Edits, Inspector
+from ..replay.player import Player
+from .errors import report
+from .terminal import counted, err, out
+
+_READ_ONLY = "A replay can't be edited, because it would no longer match its recording."
+
+
+class InspectedReplay:
+    def __init__(self, args: argparse.Namespace, inspector: Inspector, asked_to_stop: Callable[[], bool]) -> None:
+        self._args, self._inspector, self._asked_to_stop = args, inspector, asked_to_stop
+        self._ticks_at: dict[int, int] = {}  # for each tick of game time, the count that includes paused ticks
+        self._rewound_to: int | None = None
+        self._has_failed = False
+
+    def run(self) -> int:
+        """Returns the exit status, when a stop is requested or the window is closed."""
+        with ExitStack() as stack:
+            player = self._start(stack)
+            player.manager.pace.hold()
+            err.print('The replay is paused at its start. Go on from the inspector. Ctrl-C stops it.', style='dim')
+            while self._play(player):
+                old, steps = player.manager.pace, player.manager.pace.steps_left
+                target, held, speed = self._rewound_to or 0, old.held, old.speed
+                player = self._start(stack)
+                pace = player.manager.pace
+                while player.ticks < target and not (player.is_over or self._asked_to_stop()):
+                    pace.held = False  # a watch may pause it on the way
+                    player.play(to_tick=target, until=lambda: pace.held or self._asked_to_stop())  # noqa: B023
+                pace.hold()
+                pace.step(steps)
+                pace.held, pace.speed = held, speed
+        return int(self._has_failed)
+
+    def _start(self, stack: ExitStack) -> Player:
+        with stack.pop_all():  # the old manager stops once it has been replaced, so the page sees no end
+            player = stack.enter_context(Player(self._args.file, self._args.project, window=self._args.window))
+            manager = player.manager
+            manager.get(Edits).no_rewind = self._rewound_to = None
+            self._inspector.add(manager, read_only=_READ_ONLY, on_rewind=self._on_rewind)
+        manager.get(Runner).observe('tick', lambda: self._ticks_at.update({manager.time.tick: player.ticks}))
+        player.boot()
+        return player
+
+    def _play(self, player: Player) -> bool:
+        """Plays, and stays open after the end. Returns whether it should go on from an earlier tick."""
+        pace = player.manager.pace
+
+        def is_interrupted() -> bool:
+            return self._rewound_to is not None or self._asked_to_stop()
+
+        def goes_on() -> bool:
+            return self._rewound_to is not None and (not pace.held or pace.steps_left > 0)
+
+        try:
+            player.play(paced=True, until=is_interrupted)
+        except Exception as error:
+            self._has_failed = True
+            player.manager.get(Runner).tell_observers(error, 'The replay')
+            player.manager.intact = True  # so that the inspector answers, and shows the world as the error left it
+            report(error, full=self._args.traceback)
+        else:
+            if player.is_over:
+                out.print(f'Replayed {counted(player.ticks, "tick")}. Every tick agrees.')
+        player.stay_open(lambda: goes_on() or self._asked_to_stop())
+        return goes_on() and not self._asked_to_stop()
+
+    def _on_rewind(self, tick: int) -> None:
+        self._rewound_to = self._ticks_at.get(tick, 0)
