@@ -191,3 +191,51 @@ class Program:
     def close(self):
         self.process.kill()
         self.process.wait()
+
+
+# What a user does on the page
+
+
+def control(page, label):
+    return page.get_by_label(label, exact=True)
+
+
+def button(page, name):
+    return page.get_by_role('button', name=name, exact=True)
+
+
+def pane(page, name):
+    return page.get_by_role('region', name=name, exact=True)
+
+
+def open_tab(page, name):
+    page.get_by_role('tab', name=name).click()
+
+
+def choose(page, label):
+    page.get_by_role('treeitem').filter(has_text=label).click()
+
+
+def enter(page, label, text):
+    control(page, label).fill(text)
+    control(page, label).press('Enter')
+
+
+def run(page, line):
+    open_tab(page, 'Commands')
+    enter(page, 'Command', line)
+
+
+def tick(page):
+    return int(control(page, 'Tick').inner_text().replace(',', '') or 0)
+
+
+def let_ticks_pass(page, ticks=8):
+    end = tick(page) + ticks
+    until(lambda: tick(page) >= end)
+
+
+def pause(page):
+    button(page, 'Pause').click()
+    expect(button(page, 'Resume')).to_be_visible()
+    return tick(page)

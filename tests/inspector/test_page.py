@@ -8,7 +8,25 @@ from contextlib import ExitStack
 from itertools import count
 
 import pytest
-from browser import GAME, MARKUP, Program, checked_page, chromium, expect, until
+from browser import (
+    GAME,
+    MARKUP,
+    Program,
+    button,
+    checked_page,
+    choose,
+    chromium,
+    control,
+    enter,
+    expect,
+    let_ticks_pass,
+    open_tab,
+    pane,
+    pause,
+    run,
+    tick,
+    until,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -49,51 +67,6 @@ def inspect(project, launch, page):
         return program
 
     return inspect
-
-
-def control(page, label):
-    return page.get_by_label(label, exact=True)
-
-
-def button(page, name):
-    return page.get_by_role('button', name=name, exact=True)
-
-
-def pane(page, name):
-    return page.get_by_role('region', name=name, exact=True)
-
-
-def open_tab(page, name):
-    page.get_by_role('tab', name=name).click()
-
-
-def choose(page, label):
-    page.get_by_role('treeitem').filter(has_text=label).click()
-
-
-def enter(page, label, text):
-    control(page, label).fill(text)
-    control(page, label).press('Enter')
-
-
-def run(page, line):
-    open_tab(page, 'Commands')
-    enter(page, 'Command', line)
-
-
-def tick(page):
-    return int(control(page, 'Tick').inner_text().replace(',', '') or 0)
-
-
-def let_ticks_pass(page, ticks=8):
-    end = tick(page) + ticks
-    until(lambda: tick(page) >= end)
-
-
-def pause(page):
-    button(page, 'Pause').click()
-    expect(button(page, 'Resume')).to_be_visible()
-    return tick(page)
 
 
 def test_each_panel_of_an_empty_game_says_what_would_be_there(inspect, page):
@@ -188,8 +161,8 @@ def test_the_filter_the_tree_and_the_map_find_entities_and_outlive_a_reload(insp
     inspect()
     labels = page.get_by_role('treeitem').locator('.label')
     expect(pane(page, 'Map')).to_contain_text('2 by Position')
-    canvas = pane(page, 'Map').get_by_role('img')
-    box = canvas.bounding_box()
+    expect(page.get_by_text('Nothing is plotted or watched')).to_be_visible()  # so the layout is final
+    box = pane(page, 'Map').get_by_role('img').bounding_box()
     left, right, middle = box['x'] + box['width'] * 0.08, box['x'] + box['width'] * 0.92, box['y'] + box['height'] / 2
     until(lambda: page.mouse.click(right, middle) or page.get_by_role('treeitem', selected=True).count())
     expect(control(page, 'Name.name')).to_have_value('Ghost')

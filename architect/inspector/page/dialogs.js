@@ -2,16 +2,20 @@
 
 import { fill, h, iconButton, setText } from './dom.js';
 import { parseValue } from './format.js';
-import { change, game, select } from './game.js';
+import { ask, change, select, toast } from './game.js';
 import { refused } from './socket.js';
 import { problem, setOptions } from './widgets.js';
 
-export function spawnDialog() {
-  const templates = [['', 'None: an empty entity'], ...game.catalog.templates.map((name) => [name, name])];
+// A game registers some components only when it first uses them, so each dialog asks for the catalog anew.
+export const spawnDialog = () => ask('catalog').then(openSpawnDialog, refused(toast));
+export const addDialog = (entity) => ask('catalog').then((catalog) => openAddDialog(catalog, entity), refused(toast));
+
+function openSpawnDialog(catalog) {
+  const templates = [['', 'None: an empty entity'], ...catalog.templates.map((name) => [name, name])];
   const template = setOptions(h('select', { 'aria-label': 'Template' }), templates);
   const forms = new Map();
   const list = h('div');
-  const more = componentChooser(({ singleton }) => !singleton, (component) => {
+  const more = componentChooser(catalog.components.filter(({ singleton }) => !singleton), (component) => {
     more.value = '';
     if (forms.has(component.name)) return;
     const form = componentForm(component);
@@ -27,18 +31,20 @@ export function spawnDialog() {
   });
 }
 
-export function addDialog({ id: entity, components: held }) {
+function openAddDialog(catalog, { id: entity, components: held }) {
   const place = h('div');
   let form;
   const fits = ({ name, singleton }) => singleton === (entity === 0) && !held.some((each) => each.name === name);
-  const chooser = componentChooser(fits, (component) => fill(place, (form = componentForm(component)).element));
+  const chooser = componentChooser(catalog.components.filter(fits), (component) => {
+    form = componentForm(component);
+    fill(place, form.element);
+  });
   chooser.required = true;
   const submit = () => change('add', { entity, component: chooser.value, values: form.values() });
   openDialog('Add a component', 'Add', [h('label', 'Component', chooser), place], submit);
 }
 
-function componentChooser(fits, onChoice) {
-  const components = game.catalog.components.filter(fits).sort((a, b) => a.name.localeCompare(b.name));
+function componentChooser(components, onChoice) {
   const element = setOptions(h('select'), [['', 'Choose…'], ...components.map(({ name }) => [name, name])]);
   element.onchange = () => element.value && onChoice(components[element.selectedIndex - 1]);
   return element;
@@ -61,6 +67,7 @@ function componentForm({ name: component, doc, fields }) {
 
 /** The dialog stays open, with what was typed, if the game refuses. */
 function openDialog(title, verb, content, submit) {
+  if (document.querySelector('dialog[open]')) return; // after a double click
   const message = problem();
   const confirm = h('button.primary', verb);
   const cancel = h('button', { type: 'button', onclick: () => dialog.close() }, 'Cancel');

@@ -58,7 +58,8 @@ export function entityMap() {
         context.fillStyle = color(value ? 'grid' : 'line');
         context.fillRect(...(axis ? [0, at, width, 1] : [at, 0, 1, height]));
         context.fillStyle = color('faint');
-        if (at > 28) context.fillText(short(value), ...(axis ? [4, at - 4] : [at + 4, 12]));
+        const isClear = at > 28 && (!axis || at < height - 24); // of the other axis, and of the key
+        if (isClear) context.fillText(short(value), ...(axis ? [4, at - 4] : [at + 4, 12]));
       }
     }
 

@@ -55,8 +55,8 @@ function tickTimes() {
     latest.sort(([a], [b]) => a - b);
     const [kept, times] = [0, 1].map((part) => latest.map((pair) => pair[part]));
     graph.update({ ticks: kept, series: [times], limit: budget, now: rewoundTo() });
-    const mean = ms.reduce((sum, each) => sum + each, 0) / ms.length;
-    const figures = `mean ${millis(mean)} · longest ${millis(Math.max(...ms))} · budget ${short(budget, 3)} ms`;
+    const mean = times.reduce((sum, each) => sum + each, 0) / times.length;
+    const figures = `mean ${millis(mean)} · longest ${millis(Math.max(...times))} · budget ${short(budget, 3)} ms`;
     setText(summary, ms.length ? figures : 'No tick has run since the page opened.');
   });
   return element;
