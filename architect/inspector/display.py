@@ -8,6 +8,7 @@ from enum import Enum
 from typing import Any
 
 from ..base.codec.converter import show
+from ..base.source import is_framework
 
 LONGEST = 200
 LONGEST_MESSAGE = 20_000
@@ -35,7 +36,10 @@ def message(thing: object) -> str:
 
 
 def describe_error(error: BaseException) -> dict[str, Any]:
-    lines = ''.join(traceback.format_exception(error, limit=-50))
+    """The traceback has only the game's own frames, unless it has none."""
+    described = traceback.TracebackException.from_exception(error, limit=-50)
+    described.stack[:] = [frame for frame in described.stack if not is_framework(frame.filename)] or described.stack
+    lines = ''.join(described.format())
     return {'type': type(error).__name__, 'message': message(error), 'traceback': cut(lines, LONGEST_MESSAGE)}
 
 

@@ -9,10 +9,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
-from ..base.errors import ArchitectError, DeadEntityError, MissingComponentError
+from ..base.errors import ArchitectError, DeadEntityError, MissingComponentError, UsageError
 from ..base.runner import Runner
 from ..base.scope import Handle
 from ..core.manager import SubsystemManager
+from ..sched.coroutines import Coroutines
 from .display import message
 from .edits import Edits
 from .entities import EntityViews
@@ -30,6 +31,10 @@ Reply = Callable[[dict[str, Any]], object]
 
 _SECONDS_FOR_REQUESTS = 0.005
 """In one turn. After a turn that has used them up, the ticks get as long to themselves, so no flood starves them."""
+_LOST_COROUTINES = (
+    "A coroutine can't be rewound, so these were cancelled: {}.\n"
+    '  Keep its progress in a component, or start it again in an @OnCheckpointRestored method.'
+)
 _CODES = {BadRequest: 'bad_request', Disabled: 'disabled', DeadEntityError: 'gone', MissingComponentError: 'gone'}
 
 
@@ -262,12 +267,15 @@ class Game:
     def scrub(self, tick: int) -> dict[str, Any]:
         self._watches.check()
         self._watches.enable(False)  # going back is not a change
+        coroutines = list(self.manager.get(Coroutines).progress())
         try:
             self._timeline.scrub(tick)
         finally:
             self._watches.enable(self.is_viewed)
             if self._timeline.rewound and self._settings.on_rewind:  # a restore is complete even if a hook raises
                 self._settings.on_rewind(self.manager.time.tick)
+        if (lost := {each.name for each in coroutines if each.cancelled()}) and not self._settings.on_rewind:
+            self.errors.observe(UsageError(_LOST_COROUTINES.format(', '.join(sorted(lost)))), 'The rewind')
         return self._paced()
 
     def command(self, line: str) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..base.time import Time
 from ..event.event import ChainedEvent, Event, event_fields
-from .display import cut, describe_error, display_fields
+from .display import cut, describe_error, display_fields, message
 from .requests import require_within
 
 TICK = '(tick)'
@@ -43,7 +43,7 @@ class ErrorLog:
             first = {'n': next(self._numbers), 'where': cut(label), 'count': 0, 'first_tick': tick}
             self._rows[key] = first | describe_error(error)
         self._rows[key]['count'] += 1
-        self._rows[key]['last_tick'] = tick
+        self._rows[key] |= {'last_tick': tick, 'message': message(error)}
         self.total += 1
 
     def errors(self) -> list[dict[str, Any]]:

@@ -8,6 +8,7 @@ from itertools import pairwise
 import pytest
 
 from architect import (
+    Async,
     Component,
     Event,
     EventListener,
@@ -16,6 +17,7 @@ from architect import (
     Subsystem,
     SubsystemManager,
     field,
+    wait,
 )
 from architect.base.runner import Runner
 from architect.inspector import Edits, Inspector, open_inspector, timeline
@@ -287,3 +289,18 @@ def test_a_plot_follows_a_rewind_and_is_bounded(inspected):
     entities = [manager.world.spawn(Health()) for _ in range(8)]
     assert 'Watch it instead' in ask.error('plot', **HP | {'entity': entities[0], 'field': 'scars'})
     assert ['error' in ask.exchange('plot', **HP | {'entity': each}) for each in entities] == [False] * 7 + [True]
+
+
+def test_a_coroutine_that_a_rewind_cancels_is_named_among_the_errors(inspected):
+    @Subsystem
+    class Waves:
+        @Async
+        async def on_ready(self):
+            while True:
+                await wait()
+
+    manager, ask = inspected(Waves)
+    manager.tick(5)
+    ask('scrub', tick=1)
+    (error,) = ask('errors')
+    assert (error['where'], 'Waves.on_ready' in error['message']) == ('The rewind', True)

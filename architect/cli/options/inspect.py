@@ -24,20 +24,20 @@ class InspectOption(Option):
     @contextmanager
     def before_boot(self, manager: SubsystemManager, args: argparse.Namespace) -> Iterator[None]:
         """It opens first, so that a port in use stops the run before the game has done anything."""
-        with serving(args) as inspector:
-            if inspector:
-                inspector.add(manager)
+        with serving(args, manager):
             yield
 
 
 @contextmanager
-def serving(args: argparse.Namespace) -> Iterator[Inspector | None]:
-    """Yields an inspector that has no games yet, or None if none was asked for."""
+def serving(args: argparse.Namespace, manager: SubsystemManager | None = None) -> Iterator[Inspector | None]:
+    """Yields an inspector, or None if none was asked for."""
     if not args.inspect and args.inspect_port is None:
         yield None
         return
     from ...inspector import Inspector  # it loads only if it is used
 
     with Inspector(args.inspect_port or 0) as inspector:
+        if manager:  # first, because a script may connect as soon as it has read the URL
+            inspector.add(manager)
         err.print(f'The inspector is at {inspector.url}')
         yield inspector
