@@ -35,7 +35,7 @@ def Component(
     persist: bool | None = None,
     version: int = 1,
     renamed_from: str | Iterable[str] = (),
-    replicate: bool | Literal['owner'] | None = None,
+    replicate: bool | Literal['owner', 'input'] | None = None,
 ) -> Callable[[type[T]], type[T]]: ...
 @checked_options
 def Component(
@@ -50,7 +50,7 @@ def Component(
     persist: bool | None = None,
     version: int = 1,
     renamed_from: str | Iterable[str] = (),
-    replicate: bool | Literal['owner'] | None = None,
+    replicate: bool | Literal['owner', 'input'] | None = None,
 ) -> Any:
     """Marks a class as a component, and turns it into a dataclass with slots.
 
@@ -64,6 +64,7 @@ def Component(
     - `family=False` makes each subclass start a family of its own.
     - `persist`, `version` and `renamed_from` control how it is saved.
     - `replicate` says whether it is sent to clients: True, or `'owner'` for only the player who owns the entity.
+      With `'input'`, that player gets a copy to edit, and its values flow to the server.
 
     A subclass inherits `singleton`, `persist` and `replicate` unless it sets them, and adds to its base's `requires`.
     Raises `DeclarationError` if the class or an option is invalid.
@@ -179,7 +180,12 @@ def _problem_with(info: ComponentInfo, bases: list[ComponentInfo]) -> str | None
     problems = {
         'needs a name that is a non-empty string': not isinstance(info.name, str) or not info.name,
         'needs a version that is a whole number of 1 or more': type(info.version) is not int or info.version < 1,
-        "needs replicate to be True, False or 'owner'": info.replicate not in (True, False, 'owner'),
+        "needs replicate to be True, False or 'owner', or 'input'": (
+            info.replicate not in (True, False, 'owner', 'input')
+        ),
+        "is an input, so it can't be a singleton or hold a relation": (
+            info.replicate == 'input' and (info.singleton or info.relations)
+        ),
         'needs migrate to be a @staticmethod or a @classmethod': inspect.isfunction(vars(info.cls).get('migrate')),
         'inherits from two families of components': len({b.family for b in bases if b.founds_family}) > 1,
         "is in its base's family, so it can't say family=False": not info.founds_family and len(info.lineage) > 1,

@@ -41,7 +41,7 @@ class ComponentInfo:
     packed: bool
     persist: bool
     version: int
-    replicate: bool | Literal['owner']
+    replicate: bool | Literal['owner', 'input']
     renamed_from: tuple[str, ...]
 
     @property
