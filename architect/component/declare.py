@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, TypeVar, dataclass_transform, overload
 
 from ..base.errors import DeclarationError, RelationError
-from ..base.hints import annotations_of, refuse_untyped_fields, remember_origin
+from ..base.hints import annotations_of, field_type, refuse_untyped_fields, remember_origin
 from ..base.misuse import refuse_decorator_as_base
 from ..base.service import require_class
 from ..base.source import describe
 from ..base.spelling import checked_options, near_miss
-from .fields import field, former_names, relation, unshare_default, validate
+from .fields import field, former_names, holds_floats, relation, unshare_default, validate
 from .info import HOOKS, ComponentInfo, component_info, is_component
 
 T = TypeVar('T')
@@ -198,6 +198,9 @@ def _problem_with(info: ComponentInfo, bases: list[ComponentInfo]) -> str | None
         "can't require its own family": any(component_info(c).family is info.family for c in info.requires),
         "is packed, so it can't hold a relation": info.packed and info.relations,
         'gives a field a dtype, which needs packed=True': not info.packed and info.field_options('dtype'),
+        'gives a precision to a field that is not a float, or a vector or a tuple of floats': not all(
+            holds_floats(field_type(info.cls, name)) for name in info.field_options('precision')
+        ),
         "is a singleton, so it can't be packed or have requires, relations or hooks": (
             info.singleton and (info.packed or info.requires or info.relations or info.has_hooks)
         ),

@@ -2,11 +2,13 @@
 
 import copy
 import dataclasses
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import MISSING
-from typing import Any, Literal
+from typing import Any, Literal, get_args, get_origin
 
 from ..base.errors import DeclarationError, ValidationError
+from ..base.hints import unaliased, without_none
 from ..base.source import call_site
 from ..base.spelling import checked_options
 
@@ -26,6 +28,7 @@ def field(
     default_factory: Any = MISSING,
     validator: Validator | None = None,
     dtype: Any = None,
+    precision: float | None = None,
     transient: bool = False,
     renamed_from: str | Iterable[str] = (),
     init: bool = True,
@@ -38,6 +41,8 @@ def field(
     - `validator` is called with the value when the component is built, saved or loaded. It rejects the value by
       returning False or raising `ValueError`, and the caller then gets a `ValidationError`.
     - `dtype` is the NumPy type of a packed field, such as `'float32'`.
+    - `precision` lets a server round a float, or the floats of a vector or a tuple, to a multiple of this number, and
+      so send fewer bytes. The server's own value, and saves, stay exact.
     - `transient=True` is for a field such as a cache. It is never saved or sent, and `changed()` ignores it.
     - `renamed_from` gives the names that the field has in older saves.
 
@@ -45,6 +50,8 @@ def field(
     """
     if validator is not None and not callable(validator):
         raise DeclarationError(f'The validator at {call_site()} must be a function, not {validator!r}.')
+    if precision is not None and (type(precision) not in (int, float) or not 1e-300 < precision < 1e300):
+        raise DeclarationError(f'The precision at {call_site()} must be a positive number, not {precision!r}.')
     if transient and init and default is default_factory is MISSING:
         raise DeclarationError(f'The transient field at {call_site()} needs a default to use after a load.')
     return dataclasses.field(
@@ -57,6 +64,7 @@ def field(
         metadata={
             'validator': validator,
             'dtype': dtype,
+            'precision': precision,
             'transient': transient,
             'renamed_from': former_names(renamed_from),
         },
@@ -76,6 +84,14 @@ def relation(
     if on_despawn not in ('remove', 'despawn'):
         raise DeclarationError(f"on_despawn ({call_site()}) is 'remove' or 'despawn', not {on_despawn!r}.")
     return dataclasses.field(default=default, metadata={'relation': Relation(on_despawn, acyclic)})
+
+
+def holds_floats(hint: Any) -> bool:
+    """Whether a field with this annotation may have a `precision`."""
+    hint = unaliased(without_none(unaliased(hint)))
+    if get_origin(hint) is tuple:
+        return {unaliased(item) for item in get_args(hint)} - {...} == {float}
+    return hint is float or bool(re.fullmatch(r'd?(vec[1-4]|quat)', getattr(hint, '__name__', '')))
 
 
 def former_names(given: str | Iterable[str]) -> tuple[str, ...]:

@@ -103,7 +103,8 @@ class ClientSide:
 
     def _begin(self, connection: Connection) -> None:
         assert self._new_link is not None
-        hello = wire.pack('hello', wire.VERSION, self._context.contract.schema(), self._credentials, self._token)
+        schema = self._context.contract.schema()
+        hello = wire.pack('hello', wire.VERSION, schema, self._credentials, self._token, wire.NEWEST)
         connection.link = self._new_link()
         connection.write([hello])
         self._attempt = connection
@@ -127,6 +128,10 @@ class ClientSide:
     def _on_welcome(self, connection: Connection, id: int | str, token: str, resumed: bool, facts: Any) -> None:
         if any(key.name.lower() in facts and not key.accepts(facts[key.name.lower()]) for key in NETWORK_KEYS):
             raise ProtocolError("The limits in the 'welcome' message were wrong.")
+        version = facts.get('protocol', wire.VERSION)
+        if type(version) is not int or not wire.VERSION <= version <= wire.NEWEST:
+            raise ProtocolError('The server chose a protocol that this client did not offer.')
+        connection.use_version(version)
         self.state, self.connection, self._attempt = 'connected', connection, None
         resumed = resumed and self._token is not None  # a seat that it took over is a new session for this client
         self.id, self._token, self.facts, self.entity = id, token, facts, None

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from ..base.errors import UsageError
@@ -25,10 +26,12 @@ from .link import Link
 from .signature import Signature
 
 if TYPE_CHECKING:
+    from .caller import Caller
     from .tap import NetworkTap
 
 _MAX_TEXT_BYTES = 1000
 _MAX_UNKNOWN_NAMES = 10
+_PINGS = (wire.encode('ping'), wire.encode('pong'))
 
 
 @dataclass
@@ -48,6 +51,8 @@ class RpcContext:
     unknown_names: set[str] = field(default_factory=set)
     """The unknown method names that have been logged separately."""
     tap: NetworkTap | None = None
+    handlers: dict[str, Callable[[Connection, list[Any], Caller | None], object]] = field(default_factory=dict)
+    """By op, for `wire.TIMING_OPS`. Each gets the whole message, and may raise `ProtocolError`."""
 
     def emit(self, event: Any) -> None:
         """Emits an event that the other side caused. A listener's error is logged, so that it can't stop the tick."""
@@ -79,6 +84,14 @@ class Connection:
         self._kept_up_at = context.clock.now
         self._last_id = 0
         self._asked: dict[int, tuple[Future[Any], Signature | None]] = {}
+
+    @property
+    def version(self) -> int:
+        """The protocol that the two sides agreed on. It is 1 until the `welcome`, and never changes after it."""
+        return self._inbox.version
+
+    def use_version(self, version: int) -> None:
+        self._inbox.version = version
 
     # Sending
 
@@ -127,6 +140,12 @@ class Connection:
         messages, self.ahead, self._outbox = self.ahead + self._outbox, [], []
         if messages:
             self._burst = max(self._burst, self.write(messages))
+
+    def flush_pings(self) -> None:
+        """Sends the pings and pongs at the front of the queue. The rest may refer to state, and waits for it."""
+        if pings := list(takewhile(lambda message: message.startswith(_PINGS, 1), self._outbox)):
+            del self._outbox[: len(pings)]
+            self.write(pings)
 
     def write(self, messages: list[bytes]) -> int:
         """Sends the messages now, before any that are queued. Returns the number of bytes."""
@@ -178,8 +197,8 @@ class Connection:
         """Whether `messages` last stopped because none were left, and not because of the rate limit."""
         return self._inbox.is_drained
 
-    def handle(self, message: list[Any], caller: object) -> None:
-        """Handles a call, a reply or an event."""
+    def handle(self, message: list[Any], caller: Caller | None) -> None:
+        """Handles a call, a reply, an event, or a message for one of the context's handlers."""
         context, op = self._context, message[0]
         context.caller = caller
         try:
@@ -189,6 +208,9 @@ class Connection:
                 self._on_reply(message)
             elif op == 'event':
                 self._on_event(*message[1:4])
+            elif op in wire.TIMING_OPS[self._side]:
+                if handler := context.handlers.get(op):
+                    handler(self, message, caller)
             else:
                 raise ProtocolError(f'A {op!r} message was not expected now.')
         finally:

@@ -64,6 +64,8 @@ class Login:
     on_end: Callable[[], object] | None = None
     """Called when the login is accepted or rejected, or has resumed a session."""
     said_hello: bool = False
+    version: int = wire.VERSION
+    """The protocol to use after the `welcome`."""
     checking: Future[Any] | None = None
 
     @property
@@ -149,6 +151,8 @@ class Logins:
             self.turn_away(login, RemoteError(f'This server speaks version {wire.VERSION} of the protocol.', 'version'))
             return
         schema, credentials, token = hello[2:5]
+        if len(hello) > 5 and type(hello[5]) is int:
+            login.version = max(wire.VERSION, min(hello[5], wire.NEWEST))
         try:
             differences = '' if schema is None else _differences(self._context.contract.schema(), schema)
         except Exception as error:  # a wrong declaration that the boot didn't find

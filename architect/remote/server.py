@@ -28,7 +28,7 @@ class ServerSide:
         time: Time,
         avatars: Avatars,
         guest_numbers: GuestNumbers,
-        replicate: Callable[[dict[Connection, Caller]], None],
+        replicate: Callable[[dict[Connection, Caller]], bool],
     ) -> None:
         self.avatars = avatars
         self.logins = Logins(context, self._admit, self._resume)
@@ -107,8 +107,11 @@ class ServerSide:
             if connection and connection.is_too_far_behind():
                 self._drop(session, RemoteError('The client fell too far behind.', 'slow'))
         remote = (session for session in self._sessions.values() if session.caller is not self.local)
-        self._replicate({session.connection: session.caller for session in remote if session.connection})
+        is_due = self._replicate({session.connection: session.caller for session in remote if session.connection})
         for session in list(self._sessions.values()):
+            if session.connection and not is_due and session.caller is not self.local:
+                session.connection.flush_pings()
+                continue
             if session.connection:
                 if session.caller.entity != session.sent_entity:
                     self._send_entity(session, session.connection)
@@ -225,6 +228,9 @@ class ServerSide:
             'max_message_bytes': limits.max_message_bytes,
             'reconnect_seconds': limits.reconnect_seconds,
         }
+        if login.version > wire.VERSION:
+            facts['protocol'] = login.version
+        login.connection.use_version(login.version)
         login.connection.write([wire.pack('welcome', caller.id, session.token, isinstance(event, Resumed), facts)])
         if old:
             old.end(RemoteError('The same player has connected from elsewhere.', 'replaced'), send_bye=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -38,6 +38,7 @@ class Replica:
         """The server's tick number in the latest state."""
         self.updated = EventSignal('Emitted with `tick` and the ids that changed, once a state is applied.', runner)
         self._world = world
+        self._send_interval = 1
         # The server doesn't validate assignments, so the client must accept whatever value it holds.
         self._codec = Codec(catalog, exact=True, validate=False)
         self._server_state: dict[int, dict[str, dict[str, Any]]] = {}  # the values that the server has sent
@@ -59,6 +60,22 @@ class Replica:
     def timeline(self) -> tuple[object, float]:
         """The server's epoch and tick rate. Ids and tick numbers keep their meaning only within one epoch."""
         return self._epoch, self._tick_rate
+
+    @property
+    @internal
+    def send_interval(self) -> int:
+        """The number of the server's ticks from one state to the next."""
+        return self._send_interval
+
+    @internal
+    def server_components(self, entity: int) -> list[Any]:
+        """Returns new instances of an entity's components as the server last sent them, whatever the client did."""
+        built = []
+        for name, fields in self._server_state.get(entity, {}).items():
+            with suppress(CodecError, ProtocolError):  # during a reload, it waits until this side has the same code
+                cls = self._info(name).cls
+                built.append(self._codec.record(cls).build(self._decoded(cls, fields)))
+        return built
 
     @internal
     def apply_state(self, state: Mapping[str, Any], tick_rate: float) -> None:
@@ -207,6 +224,8 @@ class Replica:
             component = self._world.try_get(Entity(entity), info.cls)
         if component.__class__ is not info.cls:
             return False
+        if info.replicate == 'input':  # the client's own values stand
+            return True
         values = self._decoded(info.cls, fields)
         for name in info.relations:
             if name in values and values[name] != getattr(component, name):

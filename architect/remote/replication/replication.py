@@ -56,6 +56,31 @@ class Replication:
         self._views: dict[Connection, _ClientView] = {}
         self._radii: list[InterestFilter] = []
         self._rules: list[InterestFilter] = []
+        self._send_rate: float | None = None
+
+    @property
+    def send_rate(self) -> float | None:
+        """How many times a second clients are sent the state. The default, None, is once in each tick.
+
+        It is rounded to a whole number of ticks between states. Replies, calls, events and kicks wait for the next
+        state, because they may refer to it. Setting it raises `UsageError` unless it is None or a positive number.
+        """
+        return self._send_rate
+
+    @send_rate.setter
+    def send_rate(self, rate: float | None) -> None:
+        self._send_rate = None if rate is None else checked_amount(rate, 'send_rate', positive=True)
+
+    @property
+    @internal
+    def send_interval(self) -> int:
+        """The number of ticks from one state to the next."""
+        return 1 if self._send_rate is None else max(1, round(min(self._time.rate / self._send_rate, 2**31)))
+
+    @property
+    @internal
+    def sends_this_tick(self) -> bool:
+        return self._time.all_ticks % self.send_interval == 0
 
     def show_within(self, radius: float, position: type, axes: str | Sequence[str] | None = None) -> Handle:
         """Shows each player only the entities within `radius` of `caller.entity`. Returns a handle to cancel this.
@@ -118,11 +143,13 @@ class Replication:
         self._classes_seen = 0
 
     @internal
-    def send_changes(self, connected: Mapping[Connection, Caller]) -> None:
-        """Puts this tick's state ahead of each player's other messages. The server calls it."""
+    def send_changes(self, connected: Mapping[Connection, Caller]) -> bool:
+        """Puts the state ahead of each player's other messages. Returns False if no state is due in this tick."""
+        if not self.sends_this_tick:
+            return False
         self._views = {connection: view for connection, view in self._views.items() if connection in connected}
         if not connected:
-            return
+            return True
         if len(self._world.components) > self._classes_seen:
             self._track_new_classes()
         self._public.poll()
@@ -137,6 +164,7 @@ class Replication:
             own = owned.get(caller.id, set()) | ({int(avatar)} if (avatar := caller.entity) else set())
             if state := self._state_for(connection, caller, own, for_everyone):
                 connection.ahead.append(wire.pack('state', {'tick': self._time.all_ticks, **state}))
+        return True
 
     def _state_for(
         self, connection: Connection, caller: Caller, own: set[int], for_everyone: _Records
@@ -188,7 +216,7 @@ class Replication:
             info = component_info(cls)
             if info.replicate:
                 differ = (PackedDiffer if info.packed else ComponentDiffer)(self._world, info, self._codec.record(cls))
-                (self._private if info.replicate == 'owner' else self._public).differs.append(differ)
+                (self._private if info.replicate in ('owner', 'input') else self._public).differs.append(differ)
             self._classes_seen += 1
 
     def _add(self, filters: list[InterestFilter], narrow: InterestFilter, function: object) -> Handle:

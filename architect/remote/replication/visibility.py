@@ -54,7 +54,7 @@ class VisibilityGroup:
             if (found := differ.poll()) is None:
                 continue
             added, edited, removed = found
-            for entity, fields in edited.items():
+            for entity, fields in edited.items() if differ.info.replicate != 'input' else ():
                 changes.setdefault(entity, {})[differ] = (
                     _Edits(fields, differ.before[entity]) if differ.before else fields
                 )
