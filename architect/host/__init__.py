@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     from .media.images import Images
     from .media.renderers import Canvas
     from .media.window import Window, open_window
+    from .network.lag import Lag
     from .network.routes import HttpRequest, HttpResponse, HttpRoutes
     from .network.visit import Visit
     from .network.websocket import Server, join, listen
@@ -72,6 +73,7 @@ __all__ = [
     'Images',
     'KeyDown',
     'KeyUp',
+    'Lag',
     'MouseDown',
     'MouseMoved',
     'MouseUp',
@@ -106,6 +108,7 @@ _LAZY_MODULES = {
     'HttpResponse': '.network.routes',
     'HttpRoutes': '.network.routes',
     'Images': '.media.images',
+    'Lag': '.network.lag',
     'Server': '.network.websocket',
     'Shape': '.media.appearance',
     'Sprite': '.media.appearance',

@@ -12,16 +12,20 @@ T = TypeVar('T')
 _FIRST_SWEEP = 1024
 
 
-@lru_cache(maxsize=4096)
 def network_of(address: str) -> str:
     """Returns the key under which a `Link.address` is counted.
 
     The key is the host. For IPv6 it is the /64 network, because one machine may own all of that.
     """
+    return _network_of_host(address.rpartition(':')[0]) or address
+
+
+@lru_cache(maxsize=4096)
+def _network_of_host(text: str) -> str | None:
     try:
-        host = ip_address(address.rpartition(':')[0].strip('[]'))
+        host = ip_address(text.strip('[]'))
     except ValueError:  # not an IP address, so it comes from another transport
-        return address
+        return None
     if isinstance(host, IPv6Address):
         return str(host.ipv4_mapped or IPv6Network((int(host), 64), strict=False))
     return str(host)

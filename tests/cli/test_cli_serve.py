@@ -93,6 +93,21 @@ def test_a_client_joins_over_tls_and_the_console_stops_the_server(serve, launch,
         assert process.returncode == 0
 
 
+def test_a_server_and_a_client_say_which_network_they_simulate(serve, launch):
+    server, url = serve('--latency', '30', '--loss', '0.5', '--console')
+    client = launch('run', '--connect', url, '--login', 'ada', '--jitter', '5', '--console')
+    assert client.stdout.readline() == 'departures 0\n'
+    assert 'Simulating a slow network: 5 ms of jitter.' in client.communicate('stop\n')[1]
+    assert 'slow network: 30 ms more round trip, 0.5% packet loss.' in server.communicate('stop\n')[1]
+
+
+@pytest.mark.parametrize(('option', 'value'), [('--latency', '150ms'), ('--jitter', 'nan'), ('--loss', '100')])
+def test_a_network_that_cannot_be_simulated_is_rejected(capsys, option, value):
+    with pytest.raises(SystemExit):
+        main(['serve', option, value])
+    assert f'{option}: must be a number from 0 to' in capsys.readouterr().err
+
+
 @pytest.mark.parametrize('options', [[], ['--traceback']])
 def test_a_clients_text_neither_forges_a_line_of_the_log_nor_drives_the_terminal(serve, architect, options):
     server, url = serve('--console', *options)
@@ -107,6 +122,7 @@ def test_a_clients_text_neither_forges_a_line_of_the_log_nor_drives_the_terminal
     ('args', 'words'),
     [
         (['serve', '--tls-key', 'key.pem'], '--tls-cert'),
+        (['run', '--latency', '100'], '--latency has no effect on its own'),
         (['serve', '--tls-cert', 'none.pem'], "Can't load the certificate from none.pem"),
         (['run', '--login', '1'], '--connect URL'),
         (['run', '--connect', 'ws://127.0.0.1:1', '--save', 'a.db'], 'takes no --save'),

@@ -1,4 +1,5 @@
 import json
+import random
 import socket
 import ssl
 import struct
@@ -8,6 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
+from types import SimpleNamespace
 
 import msgspec
 import pytest
@@ -19,7 +21,7 @@ from websockets.uri import parse_uri
 
 from architect import Remote, SubsystemManager, SubsystemServer
 from architect.base.errors import UsageError
-from architect.host import join, listen
+from architect.host import Lag, join, listen
 from architect.host.network.connect import dial
 from architect.host.network.listener import SPARE_SOCKETS, Listener, Page
 from architect.remote import ConnectionLost, Disconnected, Dropped, Left, Rpc
@@ -249,13 +251,80 @@ def test_a_script_that_ends_at_once_still_says_goodbye(net):
     assert left[0].reason == 'left'
 
 
-def test_a_full_inbox_holds_the_sender_back_and_loses_nothing(net):
+def linked(net, *, secure=False, server_lag=None, client_lag=None, **limits):
+    """Returns the client's and the server's end of a link, with no managers."""
+    links, limits = [], Limits(max_messages_per_second=100_000, **limits)
+    serving, trusting = certified() if secure else (None, None)
+    options = {'limits': limits, 'routes': {}, 'tls': serving, 'lag': server_lag}
+    listener = net.enter_context(closing(Listener(lambda link, path: links.append(link), '127.0.0.1', 0, **options)))
+    client = dial(listener.url, limits, trusting, client_lag)
+    net.callback(client.close)
+    net.until(lambda: links)
+    return client, links[0]
+
+
+@pytest.mark.parametrize('side', ['server_lag', 'client_lag'])
+def test_both_ends_measure_a_simulated_latency(net, side):
+    ends = linked(net, **{side: Lag(latency=0.08)})
+    net.until(lambda: all(end.round_trip for end in ends))
+    assert min(end.round_trip for end in ends) >= 0.06  # Windows has a coarse clock
+
+
+@pytest.mark.parametrize('seed', range(8))
+def test_every_frame_arrives_in_order_and_before_the_close_on_any_network(net, seed):
+    rng, lag = random.Random(seed), Lag(latency=0.02, jitter=0.02, loss=0.002)
+    ends = linked(net, secure=seed & 1, server_lag=lag if seed & 2 else None, client_lag=lag if seed & 4 else None)
+    sizes = [0, 1, 125, 126, 4090, 65_535, 65_536]
+    sent, got = [[rng.randbytes(rng.choice(sizes)) for _ in range(30)] for _ in ends], [[], []]
+
+    def read():
+        for end, frames in zip(reversed(ends), got, strict=True):
+            frames.extend(iter(end.receive, None))
+        return got
+
+    for pair in zip(*sent, strict=True):
+        for end, frame in zip(ends, pair, strict=True):
+            end.send(frame)
+        time.sleep(rng.choice([0, 0.002]))
+    net.until(lambda: read() == sent)
+    assert ends[0].bytes_out == ends[1].bytes_in == sum(map(len, sent[0]))
+    closer, other = rng.sample(ends, 2)
+    closer.send(b'bye')
+    closer.close()
+    net.until(lambda: other.closed)
+    assert (other.receive(), other.receive(), other.failure) == (b'bye', None, '')
+
+
+def test_a_lost_packet_delays_itself_and_the_packets_behind_it(net, monkeypatch):
+    client, server = linked(net, server_lag=Lag(loss=1e-9))
+    net.until(lambda: client.round_trip and server.round_trip)  # the first pings are out of the way
+    draws, began = [0.0], time.monotonic()
+    dice = SimpleNamespace(uniform=lambda *_: 0, random=lambda: draws.pop() if draws else 0.5)
+    monkeypatch.setattr('architect.host.network.lagged_transport._random', dice)
+    server.send(b'lost once')
+    net.until(lambda: not draws)
+    server.send(b'behind it')
+    net.until(lambda: client.bytes_in)
+    assert time.monotonic() - began > 0.15
+    net.until(lambda: client.bytes_in == server.bytes_out)
+    assert (client.receive(), client.receive()) == (b'lost once', b'behind it')
+
+
+def test_a_game_is_played_over_a_simulated_network(net):
+    server = listen(net.manager('server'), lag=Lag(latency=0.02))
+    client = net.manager('client')
+    net.result(join(client, server.url, lag=Lag(jitter=0.01)))
+    assert net.echo(client) == 'hello'
+
+
+@pytest.mark.parametrize('lag', [None, Lag(latency=0.002)])
+def test_a_full_inbox_holds_the_sender_back_and_loses_nothing(net, lag):
     links, limits = [], Limits(max_messages_per_second=100_000)
     listener = net.enter_context(
-        closing(Listener(lambda *new: links.append(new), '127.0.0.1', 0, limits=limits, routes={}))
+        closing(Listener(lambda *new: links.append(new), '127.0.0.1', 0, limits=limits, routes={}, lag=lag))
     )
     frames = [bytes([number]) * 200_000 for number in range(150)]
-    sender = dial(f'{listener.url}/rooms/7?seat=2', limits)
+    sender = dial(f'{listener.url}/rooms/7?seat=2', limits, lag=lag)
     for frame in frames:
         sender.send(frame)
     net.until(lambda: links)
@@ -286,6 +355,11 @@ def test_mistakes_in_listening_and_joining_say_what_is_wrong(net):
         (lambda: listen(manager, port=70000), 'from 0 to 65535'),
         (lambda: listen(manager, origins=['game.example']), 'is not an origin'),
         (lambda: listen(client), 'use join'),
+        (lambda: listen(manager, lag=0.15), 'takes a Lag'),
+        (lambda: join(client, server.url, lag=150), 'takes a Lag'),
+        (lambda: Lag(latency=150), 'at most 2.*\n.* write 0.15'),
+        (lambda: Lag(loss=2), 'It is a fraction'),
+        (lambda: Lag(jitter=-1), 'jitter must be a finite number'),
         (lambda: listen(SubsystemManager()), 'not running'),
         (lambda: join(client, f'127.0.0.1:{server.port}'), "not a server's URL"),
         (lambda: join(client, server.url, tls=certified()[1]), 'wss://'),

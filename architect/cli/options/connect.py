@@ -11,16 +11,18 @@ from ...base.errors import UsageError
 from ...core.manager import SubsystemManager
 from ...remote import Connected, Disconnected, RemoteError
 from ..terminal import as_text, err
+from . import lag
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--connect', metavar='URL', help="run the client's side only, and join this server")
     parser.add_argument('--room', metavar='KIND_OR_ADDRESS', help='the room to join, on a room server')
     parser.add_argument('--login', metavar='TEXT', type=credentials, help="text or JSON for the server's @Authenticate")
+    lag.add_arguments(parser)
 
 
 def check(args: argparse.Namespace) -> None:
-    for option in ('login', 'room'):
+    for option in ('login', 'room', *lag.NAMES):
         if args.connect is None and getattr(args, option) is not None:
             raise UsageError(f'--{option} has no effect on its own.\n  Name the server with --connect URL.')
     if args.connect is not None and args.save is not None:
@@ -49,7 +51,8 @@ def joined(manager: SubsystemManager, args: argparse.Namespace) -> Iterator[Call
 
     manager.events.on(Connected, on_connected)
     manager.events.on(Disconnected, on_disconnected)
-    visit = host.join(manager, args.connect, credentials=args.login, room=args.room)
+    lag.announce(args)
+    visit = host.join(manager, args.connect, credentials=args.login, room=args.room, lag=lag.from_arguments(args))
     visit.add_done_callback(lambda login: login.exception())  # a failure is raised below, so it need not be logged
     yield lambda: bool(endings)
     if endings and endings[0].code != 'left':

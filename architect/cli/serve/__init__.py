@@ -10,7 +10,7 @@ from ...base.errors import UsageError
 from ...persistent import Store
 from ...remote.endpoint import Endpoint
 from .. import launch
-from ..options import whole_number
+from ..options import lag, whole_number
 from ..terminal import out
 from . import messages, rooms
 from .collector import frozen_heap
@@ -28,12 +28,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add('--origin', metavar='URL', action='append', help='accept browsers from this site only; may be repeated')
     launch.add_arguments(parser)
     rooms.add_arguments(parser)
+    lag.add_arguments(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
     tls = _tls(args.tls_cert, args.tls_key)
     _allow_open_files()
     manager = launch.manager_for(args, 'server', ON_ERROR='log')
+    if not args.supervised:
+        lag.announce(args)
     if rooms.is_requested(args, manager.conf):
         return rooms.serve(args, manager.conf, tls)
     sessions = manager.get(Endpoint).server  # before the load, which may hold avatars
@@ -42,7 +45,7 @@ def execute(args: argparse.Namespace) -> int:
         messages.print_logins({'': sessions.logins.guard_name})
         messages.print_world_saves(None if args.save is None else manager.get(Store))
         # The port closes as the manager stops: after the goodbyes and the save.
-        server = host.listen(manager, args.host, args.port, tls=tls, origins=args.origin)
+        server = host.listen(manager, args.host, args.port, tls=tls, origins=args.origin, lag=lag.from_arguments(args))
         with frozen_heap():
             out.print(f'Listening on {server.url}')
             host.run_realtime(manager, until=asked_to_stop)

@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+from functools import partial
 from typing import Any
 
 from websockets.asyncio.client import ClientConnection, connect
@@ -11,15 +12,17 @@ from websockets.uri import parse_uri
 from ...base.errors import UsageError
 from ...remote.limits import Limits
 from .io_thread import io_thread
+from .lag import Lag, checked_lag
 from .proxies import describe_failure, proxy_for
 from .socket_link import CLOSE_SECONDS, OPTIONS, SocketLink, WatchedConnection
 
 
 class _ClientConnection(WatchedConnection, ClientConnection):
-    pass
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(self._with_lag(transport))
 
 
-def dial(url: str, limits: Limits, tls: ssl.SSLContext | None = None) -> SocketLink:
+def dial(url: str, limits: Limits, tls: ssl.SSLContext | None = None, lag: Lag | None = None) -> SocketLink:
     """Starts to open a link, and returns it at once.
 
     Frames wait until it is open. If the connection fails, the link closes, and its `failure` says why.
@@ -34,6 +37,7 @@ def dial(url: str, limits: Limits, tls: ssl.SSLContext | None = None) -> SocketL
         raise UsageError(f'{url} is not encrypted, so it takes no TLS settings.\n  Begin it with wss://.')
     options: dict[str, Any] = {'ssl': tls} if tls else {}
     options['open_timeout'] = limits.login_seconds
+    options['create_connection'] = partial(_ClientConnection, lag=checked_lag(lag))
     link = SocketLink(url, heartbeat_seconds=limits.heartbeat_seconds, inbox_bytes=limits.max_queued_bytes)
     link.connect_job = io_thread().start(_open_and_carry(link, str(url), options))
     return link
@@ -47,7 +51,7 @@ async def _open_and_carry(link: SocketLink, url: str, options: dict[str, Any]) -
 
     proxy = proxy_for(url)  # it may look up the host, which must not block a tick
     # No max_size, because a client's first state is as large as the world.
-    opening = connect(url, create_connection=_ClientConnection, proxy=proxy, max_size=None, **options, **OPTIONS)
+    opening = connect(url, proxy=proxy, max_size=None, **options, **OPTIONS)
     opened, watching = asyncio.ensure_future(opening), asyncio.create_task(give_up_once_closed())
     try:
         socket = await opened

@@ -21,6 +21,7 @@ from ...remote.fair_share import FairShare
 from ...remote.limits import Limits
 from .address_limits import AddressLimits
 from .io_thread import io_thread
+from .lag import Lag, checked_lag
 from .limiter import ConnectionLimiter, PendingConnection
 from .responding import FindRoutes, ask_game, encode_response
 from .routes import FAILED, HttpResponse
@@ -61,13 +62,14 @@ class Listener:
         per_address: AddressLimits | None = None,
         tls: ssl.SSLContext | None = None,
         origins: Iterable[str] | None = None,
+        lag: Lag | None = None,
     ) -> None:
         if type(port) is not int or not 0 <= port <= 65535:
             raise UsageError(f'A port is a whole number from 0 to 65535, not {port!r}.')
         if not isinstance(tls, ssl.SSLContext | None):
             raise UsageError(f'tls= takes an ssl.SSLContext, not {tls!r}.')
         self._on_link, self._limits, self._routes, self._tls = on_link, limits, routes, tls
-        self._find_routes = find_routes
+        self._find_routes, self._lag = find_routes, checked_lag(lag)
         per_address = per_address or AddressLimits()
         handshakes = per_address.handshakes_per_second or max(limits.max_connections / 5, 200)
         self._limiter = ConnectionLimiter(limits.max_connections + SPARE_SOCKETS, per_address.sockets, handshakes)
@@ -94,7 +96,7 @@ class Listener:
 
     async def _open(self, host: str, port: int, origins: Any) -> Server:
         def new_connection(*args: Any, **kwargs: Any) -> PendingConnection:
-            connection = ThrottledConnection(*args, limits=self._limits, **kwargs)
+            connection = ThrottledConnection(*args, limits=self._limits, lag=self._lag, **kwargs)
             return PendingConnection(connection, self._limiter, self._tls, self._limits.login_seconds)
 
         return await serve(

@@ -8,7 +8,7 @@ import logging
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from websockets.asyncio.connection import Connection
 from websockets.exceptions import ConnectionClosed
@@ -16,6 +16,7 @@ from websockets.frames import CloseCode
 
 from ...remote.fair_share import FairShare
 from .io_thread import io_thread
+from .lag import Lag
 
 CLOSE_SECONDS = 2.0
 """How long a closed link keeps trying to deliver its queued frames."""
@@ -42,6 +43,17 @@ class WatchedConnection(Connection):
 
     heard = True
     _unread_pong_bytes = 0
+
+    def __init__(self, *args: Any, lag: Lag | None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._lag = lag
+
+    def _with_lag(self, transport: asyncio.BaseTransport) -> asyncio.Transport:
+        if self._lag is None:
+            return cast(asyncio.Transport, transport)
+        from .lagged_transport import LaggedTransport
+
+        return cast(asyncio.Transport, LaggedTransport(cast(asyncio.Transport, transport), self, self._lag))
 
     @property
     def unsent(self) -> int:

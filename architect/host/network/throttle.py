@@ -45,7 +45,7 @@ class ThrottledConnection(WatchedConnection, ServerConnection):
 
     def attach(self, transport: asyncio.Transport, tcp: asyncio.Transport) -> None:
         """Starts the connection. Without TLS, the two transports are the same."""
-        self._pausable = _PausableTransport(transport, tcp)
+        self._pausable = _PausableTransport(self._with_lag(transport), None if tcp is transport else tcp)
         self.connection_made(cast(asyncio.Transport, self._pausable))
 
     def data_received(self, data: bytes) -> None:
@@ -82,8 +82,8 @@ class ThrottledConnection(WatchedConnection, ServerConnection):
 class _PausableTransport:
     """The transport as the library sees it. It reads only while neither the library nor the throttle has paused it."""
 
-    def __init__(self, transport: asyncio.Transport, tcp: asyncio.Transport) -> None:
-        self._transport, self._tcp = transport, tcp
+    def __init__(self, transport: asyncio.Transport, below_tls: asyncio.Transport | None) -> None:
+        self._transport, self._tcp = transport, below_tls or transport
         self._is_paused = self._is_throttled = False
 
     def __getattr__(self, name: str) -> Any:

@@ -24,6 +24,7 @@ from ...remote.endpoint import Endpoint
 from ...sched.task import Slot
 from .address_limits import AddressLimits
 from .connect import dial
+from .lag import Lag
 from .listener import SPARE_SOCKETS, Listener, Page
 from .routes import HttpRoutes
 from .socket_link import SocketLink
@@ -37,17 +38,19 @@ def listen(
     *,
     tls: ssl.SSLContext | None = None,
     origins: Iterable[str] | None = None,
+    lag: Lag | None = None,
 ) -> Server:
     """Opens a port on which clients can join a running manager, and returns its `Server`.
 
-    Port 0 chooses any free port. `origins` lists the websites whose pages may connect.
+    Port 0 chooses any free port. `origins` lists the websites whose pages may connect. `lag` simulates a slow
+    network for every client.
 
-    Raises `UsageError` if the manager is a client or is not running, `tls` or an origin is invalid, or the port can't
-    be opened.
+    Raises `UsageError` if the manager is a client or is not running, `tls`, `lag` or an origin is invalid, or the port
+    can't be opened.
     """
     if manager.side == 'client':
         raise UsageError("A manager with side='client' can't listen.\n  To reach a server, use join.")
-    return Server(manager, host, port, tls, origins)
+    return Server(manager, host, port, tls, origins, lag)
 
 
 def join(
@@ -58,25 +61,33 @@ def join(
     room: str | None = None,
     create: bool = False,
     tls: ssl.SSLContext | None = None,
+    lag: Lag | None = None,
 ) -> Visit:
     """Logs a client in to a server, and reconnects it after a drop. Returns a future of the first login.
 
     The future finishes in one of the manager's ticks, and fails with a `RemoteError` if the login does. Raises
-    `UsageError` if the manager is not a running, offline client, or the URL or `tls` is invalid.
+    `UsageError` if the manager is not a running, offline client, or the URL, `tls` or `lag` is invalid. `lag` simulates
+    a slow network.
 
     On a server with rooms, `room` is an address, such as 'arena.7', or a kind. The default is the first kind that has
     seats. A kind leads to the player's own seat or character, or else to any free seat. With `create=True`, it leads to
     a new room.
     """
     limits = on_sockets(manager, 'join').limits
-    return Visit(manager, lambda target: dial(target, limits, tls), url, room, credentials, create=create)
+    return Visit(manager, lambda target: dial(target, limits, tls, lag), url, room, credentials, create=create)
 
 
 class Server:
     """A manager's open port, from `listen`. It closes after its `with` block, on `close()`, or with the manager."""
 
     def __init__(
-        self, manager: SubsystemManager, host: str, port: int, tls: ssl.SSLContext | None, origins: Iterable[str] | None
+        self,
+        manager: SubsystemManager,
+        host: str,
+        port: int,
+        tls: ssl.SSLContext | None,
+        origins: Iterable[str] | None,
+        lag: Lag | None,
     ) -> None:
         endpoint = on_sockets(manager, 'listen')
         assert endpoint.server is not None
@@ -96,6 +107,7 @@ class Server:
             per_address=AddressLimits.from_conf(manager.conf),
             tls=tls,
             origins=origins,
+            lag=lag,
         )
         self.url, self.port = listener.url, listener.port
         root = manager.root_scope
