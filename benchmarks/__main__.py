@@ -13,6 +13,7 @@ SUITES = (
     *('games', 'drawing', 'neighbors', 'walls', 'overheads'),
     *('core', 'scaling', 'compiled', 'operations', 'systems', 'agents'),
     *('space', 'templates', 'saves', 'calls', 'replication', 'gameplay', 'rooms', 'inspector', 'recording'),
+    'colyseus',
 )
 
 
