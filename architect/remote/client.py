@@ -16,6 +16,7 @@ from .connection import Connection, RpcContext, error_from
 from .errors import ConnectionLost, ProtocolError, RemoteError
 from .events import Connected, Disconnected
 from .link import Link
+from .room_errors import ending_in
 from .signature import encode_unannotated
 
 LinkFactory = Callable[[], Link]
@@ -113,7 +114,7 @@ class ClientSide:
     def _handle(self, connection: Connection, message: list[Any]) -> None:
         op = message[0]
         if op == 'bye':
-            self._on_connection_end(error_from(*message[1:3]))
+            self._on_connection_end(ending_in(message) or error_from(*message[1:3]))
         elif self._attempt:
             if op != 'welcome':
                 raise ProtocolError("The first message must be 'welcome'.")

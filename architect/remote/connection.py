@@ -6,7 +6,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from ..base.errors import UsageError
@@ -23,6 +22,7 @@ from .errors import CallTimeout, ConnectionLost, ProtocolError, Refused, RemoteE
 from .inbox import Inbox, MeteredInbox
 from .limits import Limits
 from .link import Link
+from .room_errors import MatchEnded, bye_for
 from .signature import Signature
 
 if TYPE_CHECKING:
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
 
 _MAX_TEXT_BYTES = 1000
 _MAX_UNKNOWN_NAMES = 10
-_PINGS = (wire.encode('ping'), wire.encode('pong'))
 
 
 @dataclass
@@ -53,6 +52,8 @@ class RpcContext:
     tap: NetworkTap | None = None
     handlers: dict[str, Callable[[Connection, list[Any], Caller | None], object]] = field(default_factory=dict)
     """By op, for `wire.TIMING_OPS`. Each gets the whole message, and may raise `ProtocolError`."""
+    event_holders: dict[type, Callable[[Any], object]] = field(default_factory=dict)
+    """By class: what takes an event that has arrived, in place of `emit`."""
 
     def emit(self, event: Any) -> None:
         """Emits an event that the other side caused. A listener's error is logged, so that it can't stop the tick."""
@@ -141,12 +142,6 @@ class Connection:
         if messages:
             self._burst = max(self._burst, self.write(messages))
 
-    def flush_pings(self) -> None:
-        """Sends the pings and pongs at the front of the queue. The rest may refer to state, and waits for it."""
-        if pings := list(takewhile(lambda message: message.startswith(_PINGS, 1), self._outbox)):
-            del self._outbox[: len(pings)]
-            self.write(pings)
-
     def write(self, messages: list[bytes]) -> int:
         """Sends the messages now, before any that are queued. Returns the number of bytes."""
         assert self.link is not None
@@ -177,7 +172,9 @@ class Connection:
             return
         self.ended = True
         if self.link:
-            if send_bye:
+            if send_bye and isinstance(error, MatchEnded):
+                self.write([wire.pack(*bye_for(error))])
+            elif send_bye:
                 self.write([wire.pack('bye', error.code, _truncated(error, 4 * _MAX_TEXT_BYTES))])
             self.link.close()
         self._inbox.close()
@@ -229,7 +226,7 @@ class Connection:
                 except Exception as failure:
                     error = handler.fit_to_show(failure)
             if error is not None:
-                self._refuse(call_id, name, error)
+                self.refuse(call_id, name, error)
 
         if handler is None:
             answer(None, RemoteError(f'There is no remote method {name[:80]!r} on the {self._side}.', 'unknown'))
@@ -239,7 +236,8 @@ class Connection:
             self.running.append(pending)
             pending.add_done_callback(self.running.remove)
 
-    def _refuse(self, call_id: int | None, name: str, error: RemoteError) -> None:
+    def refuse(self, call_id: int | None, name: str, error: RemoteError) -> None:
+        """Answers a call with an error. Without a `call_id`, it logs the sender's mistake instead."""
         self._context.counts['refused_calls'] += 1
         if call_id is not None:
             room = int(min(_MAX_TEXT_BYTES, self.max_bytes / 2))
@@ -284,10 +282,10 @@ class Connection:
         try:
             event = self._context.contract.events.decode(self._side, name, data, origins)
         except Exception as error:
-            self._refuse(None, name, RemoteError(f'The event {name[:80]!r}: {error}', 'arguments'))
+            self.refuse(None, name, RemoteError(f'The event {name[:80]!r}: {error}', 'arguments'))
         else:
             if event is not None:
-                self._context.emit(event)
+                self._context.event_holders.get(type(event), self._context.emit)(event)
 
     def settle(self, future: Future[Any], result: Any, error: RemoteError | None) -> None:
         if future.done():

@@ -31,7 +31,7 @@ class Left(Event):
     """On the server: a player's session has ended. It is emitted once for each `Joined`."""
 
     caller: Caller
-    reason: Literal['left', 'lost', 'kicked', 'moved', 'protocol', 'shutdown']
+    reason: Literal['left', 'lost', 'kicked', 'moved', 'protocol', 'shutdown', 'ended']
 
 
 class Connected(Event):

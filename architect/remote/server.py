@@ -110,8 +110,7 @@ class ServerSide:
         is_due = self._replicate({session.connection: session.caller for session in remote if session.connection})
         for session in list(self._sessions.values()):
             if session.connection and not is_due and session.caller is not self.local:
-                session.connection.flush_pings()
-                continue
+                continue  # its messages may refer to state, so they wait for it
             if session.connection:
                 if session.caller.entity != session.sent_entity:
                     self._send_entity(session, session.connection)
