@@ -16,6 +16,8 @@ from .connection import Connection, RpcContext, error_from
 from .errors import ConnectionLost, ProtocolError, RemoteError
 from .events import Connected, Disconnected
 from .link import Link
+from .numbering import Numbers
+from .replication.state import ServerState, read_blocks, read_records
 from .room_errors import ending_in
 from .signature import encode_unannotated
 
@@ -29,7 +31,7 @@ _WORTH_RETRYING = ('lost', 'timeout', 'shutdown', 'slow', 'expired', 'full', 'mo
 
 
 class ClientSide:
-    def __init__(self, context: RpcContext, apply_state: Callable[[dict[str, Any], float], None]) -> None:
+    def __init__(self, context: RpcContext, apply_state: Callable[[ServerState, float], None]) -> None:
         self.state: State = 'offline'
         self.id: int | str | None = None
         self.entity: Entity | None = None
@@ -120,7 +122,11 @@ class ClientSide:
                 raise ProtocolError("The first message must be 'welcome'.")
             self._on_welcome(connection, *message[1:5])
         elif op == 'state':
-            self._apply_state(message[1], self.facts.get('tick_rate', 0.0))
+            is_first = connection.version == wire.VERSION
+            state = read_records(message[1]) if is_first else read_blocks(connection.numbers, *message[1:4])
+            self._apply_state(state, self.facts.get('tick_rate', 0.0))
+        elif op == 'schema':
+            connection.numbers = Numbers(message[1])
         elif op == 'entity':
             self.entity = message[1]
         else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +22,7 @@ from .errors import CallTimeout, ConnectionLost, ProtocolError, Refused, RemoteE
 from .inbox import Inbox, MeteredInbox
 from .limits import Limits
 from .link import Link
+from .numbering import NO_NUMBERS
 from .room_errors import MatchEnded, bye_for
 from .signature import Signature
 
@@ -73,6 +74,8 @@ class Connection:
         """The largest frame that the other side accepts."""
         self.ahead: list[bytes] = []
         """Messages to send first in this tick, so that state arrives before the replies that refer to it."""
+        self.numbers = NO_NUMBERS
+        """Those of the latest schema that the server has sent on this connection."""
         self.ended = False
         self.running: list[Future[Any]] = []
         """The other side's calls whose handlers haven't finished."""
@@ -137,16 +140,27 @@ class Connection:
         timer = wait(seconds)
         return future
 
-    def flush(self) -> None:
-        messages, self.ahead, self._outbox = self.ahead + self._outbox, [], []
-        if messages:
-            self._burst = max(self._burst, self.write(messages))
+    def flush(self, shortened: dict[bytes, bytes] | None = None) -> None:
+        """Sends the queued messages. A server's connections share `shortened`, so that a broadcast is numbered once."""
+        messages, self.ahead = self.ahead, []
+        if self._outbox:
+            queued, self._outbox = self._outbox, []
+            if self.numbers is not NO_NUMBERS:
+                known, shorten = {} if shortened is None else shortened, self.numbers.shortened
+                queued = [known.get(message) or known.setdefault(message, shorten(message)) for message in queued]
+            messages += queued
+        if messages and (size := self.write(messages)) > self._burst:
+            self._burst = size
 
     def write(self, messages: list[bytes]) -> int:
         """Sends the messages now, before any that are queued. Returns the number of bytes."""
         assert self.link is not None
+        if self.numbers is not NO_NUMBERS and len(messages) < 16 and self.max_bytes == math.inf:
+            frames: Iterable[bytes] = [wire.short_frame(messages)]
+        else:
+            frames = wire.frames(messages, self.max_bytes)
         size = 0
-        for frame in wire.frames(messages, self.max_bytes):
+        for frame in frames:
             size += len(frame)
             self.link.send(frame)
         self._context.counts['bytes_sent'] += size
@@ -200,11 +214,12 @@ class Connection:
         context.caller = caller
         try:
             if op == 'call':
-                self._on_call(caller, *message[1:5])
+                name = message[2] if type(message[2]) is str else self.numbers.method_name(message[2])
+                self._on_call(caller, message[1], name, message[3], message[4])
             elif op in ('result', 'error'):
                 self._on_reply(message)
             elif op == 'event':
-                self._on_event(*message[1:4])
+                self._on_event(*(message[1:4] if type(message[1]) is str else self.numbers.event(*message[1:3])))
             elif op in wire.TIMING_OPS[self._side]:
                 if handler := context.handlers.get(op):
                     handler(self, message, caller)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 from ..base.codec import Codec, CodecError
@@ -143,10 +143,22 @@ class Contract:
 
     # The schema
 
+    @property
+    def revision(self) -> object:
+        """A cheap value that changes when methods or events come or go, or the code reloads."""
+        return self.events, len(self._handlers), len(self._event_bus.classes_by_name)
+
+    def methods(self) -> Iterator[tuple[str, str, Signature]]:
+        """Yields each method's name, the side that runs it, and its signature. Raises `DeclarationError`."""
+        for name, function in self._declared().items():
+            handler, classes = self._handlers.get(name), self._catalog.all_named(name.partition('.')[0])
+            owner = type(handler.method.scope.owner) if handler else next(filter(is_bound, classes), None)
+            yield name, getattr(owner, '__subsystem__', 'both'), self.signature_of(name, function)
+
     def schema(self) -> dict[str, str]:
         return {name: signature for schema in self.schemas for name, signature in schema().items()}
 
     def own_schema(self) -> dict[str, str]:
         """Returns the signatures of the methods and events. Raises `DeclarationError` if one can't be sent."""
-        methods = {f'method {name}': self.signature_of(name, each).text for name, each in self._declared().items()}
+        methods = {f'method {name}': signature.text for name, _, signature in self.methods()}
         return methods | self.events.schema()

@@ -45,14 +45,14 @@ class RemoteEvents:
             sent[cls] = cls not in self._catalog.all_named(name) and any(same_name)
         # List only the classes that this manager uses. Another may be the other side's copy of the same event.
         used = dict.fromkeys((cls, *sent, *self._known(name)))
-        return (name, data, list(map(_origin, used))) if sent[cls] or len(used) > 1 else (name, data)
+        return (name, data, list(map(origin_of, used))) if sent[cls] or len(used) > 1 else (name, data)
 
     def decode(self, side: str, name: str, data: Any, origins: object = None) -> Event | None:
         """Returns the event, or None if it may not reach this side or has no listener. Raises `CodecError`."""
         candidates = [cls for cls in self._known(name) if _may_reach(cls, side)]
         if isinstance(origins, list) and origins:
-            exact = [cls for cls in candidates if _origin(cls) == origins[0]]
-            candidates = exact or [cls for cls in candidates if _origin(cls) not in origins]
+            exact = [cls for cls in candidates if origin_of(cls) == origins[0]]
+            candidates = exact or [cls for cls in candidates if origin_of(cls) not in origins]
         if len(candidates) > 1 and isinstance(data, dict):
             candidates = [
                 cls for cls in candidates if self._codec.record(cls).fields.keys() == data.keys()
@@ -66,13 +66,16 @@ class RemoteEvents:
 
     def schema(self) -> dict[str, str]:
         """Returns each event's signature. Raises `DeclarationError` if one can't be sent."""
-        signatures: dict[str, str] = {}
+        return {
+            f'event {origin_of(cls) if is_namesake else type_name(cls)}': self._signature_of(cls)
+            for cls, is_namesake in self.classes()
+        }
+
+    def classes(self) -> Iterator[tuple[type, bool]]:
+        """Yields each remote event, and whether another has the same name."""
         for name in dict.fromkeys([*self._catalog, *self._events.classes_by_name]):
             known = self._known(name)
-            signatures |= {
-                f'event {_origin(cls) if len(known) > 1 else name}': self._signature_of(cls) for cls in known
-            }
-        return signatures
+            yield from ((cls, len(known) > 1) for cls in known)
 
     def _known(self, name: str) -> list[type]:
         """The remote events of that name that were scanned, listened for or emitted."""
@@ -93,7 +96,7 @@ def _declared(base: type[Event]) -> Iterator[type]:
         yield from _declared(cls)
 
 
-def _origin(cls: type) -> str:
+def origin_of(cls: type) -> str:
     return f'{cls.__module__}.{cls.__qualname__}'
 
 

@@ -18,6 +18,7 @@ from .events import Dropped, Joined, Left, Resumed
 from .guests import GuestNumbers
 from .link import Link
 from .logins import AdmissionHook, Login, Logins
+from .numbering import NO_NUMBERS, Numbering
 from .session import Session
 
 
@@ -28,7 +29,7 @@ class ServerSide:
         time: Time,
         avatars: Avatars,
         guest_numbers: GuestNumbers,
-        replicate: Callable[[dict[Connection, Caller]], bool],
+        replicate: Callable[[dict[Connection, Caller], bool], bool],
     ) -> None:
         self.avatars = avatars
         self.logins = Logins(context, self._admit, self._resume)
@@ -40,6 +41,8 @@ class ServerSide:
         self._sessions: dict[int | str, Session] = {}
         self._by_token: dict[str, Session] = {}
         self._guest_numbers = guest_numbers
+        self._numbering = Numbering(context.contract, avatars.world.components, context.runner.report)
+        self._is_holding = False  # between two states, if the send rate is below the tick rate
         self._open = True
 
     @property
@@ -106,15 +109,15 @@ class ServerSide:
             connection = session.connection
             if connection and connection.is_too_far_behind():
                 self._drop(session, RemoteError('The client fell too far behind.', 'slow'))
-        remote = (session for session in self._sessions.values() if session.caller is not self.local)
-        is_due = self._replicate({session.connection: session.caller for session in remote if session.connection})
+        self._is_holding = not self._send_state(even_if_early=False)
+        shortened: dict[bytes, bytes] = {}
         for session in list(self._sessions.values()):
-            if session.connection and not is_due and session.caller is not self.local:
+            if session.connection and self._is_holding and session.caller is not self.local:
                 continue  # its messages may refer to state, so they wait for it
             if session.connection:
                 if session.caller.entity != session.sent_entity:
                     self._send_entity(session, session.connection)
-                session.connection.flush()
+                session.connection.flush(shortened)
             if session.kicked is not None:
                 self._leave(session, session.kicked)
 
@@ -145,12 +148,27 @@ class ServerSide:
             return
         for login in list(self.logins.waiting):
             self.logins.turn_away(login, _SHUTDOWN)
+        if self._is_holding:
+            self._send_state(even_if_early=True)
         for session in list(self._sessions.values()):
             if session.connection:
                 session.connection.flush()
             if self.match_id:
                 self._disconnect(session, session.end_reason or _MATCH_ENDED)
             self._leave(session, _SHUTDOWN)
+
+    def _send_state(self, *, even_if_early: bool) -> bool:
+        """Queues the state, after the schema if that has changed. Returns False if no state is due."""
+        remote = (session for session in self._sessions.values() if session.caller is not self.local)
+        connected = {session.connection: session.caller for session in remote if session.connection}
+        numbers = None
+        for connection in connected:
+            if connection.numbers is not NO_NUMBERS:
+                numbers = numbers or self._numbering.current()
+                if connection.numbers is not numbers:
+                    connection.numbers = numbers
+                    connection.ahead.append(numbers.message)
+        return self._replicate(connected, even_if_early)
 
     def _send_entity(self, session: Session, connection: Connection) -> None:
         entity = session.sent_entity = session.caller.entity
@@ -230,7 +248,11 @@ class ServerSide:
         if login.version > wire.VERSION:
             facts['protocol'] = login.version
         login.connection.use_version(login.version)
-        login.connection.write([wire.pack('welcome', caller.id, session.token, isinstance(event, Resumed), facts)])
+        first = [wire.pack('welcome', caller.id, session.token, isinstance(event, Resumed), facts)]
+        if login.version > wire.VERSION and not login.trusted:  # the manager's own client gets no state
+            login.connection.numbers = self._numbering.current()
+            first.append(login.connection.numbers.message)
+        login.connection.write(first)
         if old:
             old.end(RemoteError('The same player has connected from elsewhere.', 'replaced'), send_bye=True)
         self._context.emit(event)

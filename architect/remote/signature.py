@@ -67,6 +67,19 @@ class Signature:
         if self.supplied:
             values[self.supplied] = caller
 
+    def describe(self, type_of: Callable[[Any], Any]) -> dict[str, Any]:
+        """Returns the parameters and the result for the schema. `type_of` describes an annotation."""
+        parameters = [
+            {
+                'name': name,
+                'type': type_of(self._hints[name]),
+                'required': parameter.default is parameter.empty,
+                'keyword': name not in self._positional,
+            }
+            for name, parameter in self._sent.parameters.items()
+        ]
+        return {'parameters': parameters, 'result': type_of(self._result)}
+
     def claimed_id(self) -> str | None:
         """Returns the parameter in which a client says who it is, if the method has no better way to know."""
         if not self._from_player or self.supplied:

@@ -24,6 +24,7 @@ _decode = msgspec.msgpack.Decoder().decode
 _split = msgspec.msgpack.Decoder(list[msgspec.Raw]).decode
 _UNREADABLE = (msgspec.MsgspecError, RecursionError, ValueError, TypeError, OverflowError)
 _FRAME_HEADER = 5
+_SHORT_HEADERS = [bytes([0x90 + count]) for count in range(16)]
 _CONTAINERS = frozenset({list, dict, tuple})
 _LONG_MAP_HEADERS = {0xDE: 3, 0xDF: 5}
 """The first byte of a map of over 15 keys, and the length of its header."""
@@ -41,14 +42,18 @@ _FIELDS: dict[str, tuple[Any, ...]] = {
     'event': (str, object),
     'bye': (str, str),  # code, message
 }
-_TIMING_FIELDS: dict[str, tuple[Any, ...]] = {
+_FIELDS_2: dict[str, tuple[Any, ...]] = _FIELDS | {
+    'schema': (dict,),
+    'state': (int, list, dict),  # tick, blocks, extras
+    'call': ((int, NoneType), (str, int), list, dict),
+    'event': ((str, int), object),
     'ping': (int,),
     'pong': (int, (int, float)),
     'input': (int, list),
     'view': ((int, float),),
     'ack': (int,),
 }
-_FIELDS_BY_VERSION = {1: _FIELDS, 2: _FIELDS | _TIMING_FIELDS}
+_FIELDS_BY_VERSION = {1: _FIELDS, 2: _FIELDS_2}
 TIMING_OPS = {'server': ('ping', 'pong', 'input', 'view'), 'client': ('ping', 'pong', 'ack')}
 """The ops that each side passes to `RpcContext.handlers`."""
 
@@ -76,6 +81,11 @@ def frames(messages: Sequence[bytes], max_bytes: float) -> Iterator[bytes]:
         size += len(message)
     if messages:
         yield b''.join([array_header(len(messages) - start), *messages[start:]])
+
+
+def short_frame(messages: Sequence[bytes]) -> bytes:
+    """Returns the frame of under 16 messages, with a header of one byte."""
+    return _SHORT_HEADERS[len(messages)] + b''.join(messages)
 
 
 def fits(message: bytes, max_bytes: float) -> bool:

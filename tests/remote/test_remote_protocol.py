@@ -104,7 +104,7 @@ def test_a_client_speaks_the_bytes_of_version_1(start_manager):
         return list(iter(link.receive, None))
 
     rpc.connect(lambda: link.other, credentials='ada')
-    assert answers(WELCOME, FIRST_STATE) == [HELLO]
+    assert answers(WELCOME, FIRST_STATE) == [HELLO.replace(b'\x95', b'\x96', 1) + b'\x02']  # it offers protocol 2
     walked, ran = rpc.invoke(Legs.walk, 2.0), rpc.invoke(Legs.walk, 2.0, fast=True)
     rpc.emit(Waved('right'))
     assert answers() == [CALLS]

@@ -1,6 +1,22 @@
+import msgspec
 import pytest
 
+from architect.remote import Rpc
 from architect.testing import connect
+
+
+class FirstProtocolLink:
+    """A client's link that takes the offer of a newer protocol out of the hello."""
+
+    def __init__(self, link):
+        self._link = link
+
+    def __getattr__(self, name):
+        return getattr(self._link, name)
+
+    def send(self, frame):
+        messages = msgspec.msgpack.decode(frame)
+        self._link.send(msgspec.msgpack.encode([messages[0][:5]]) if messages[0][0] == 'hello' else frame)
 
 
 class Game:
@@ -15,9 +31,13 @@ class Game:
     def client(self, *sources):
         return self._start(*self._sources, *sources, side='client')
 
-    def join(self, client=None, **options):
+    def join(self, client=None, version=2, **options):
         """The cable of a new player. It records every frame, from the first."""
-        cable = connect(self.server, client or self.client(), wait=False, **options)
+        client = client or self.client()
+        if version == 1:
+            rpc = client.get(Rpc)
+            rpc.connect = lambda dial, **login: Rpc.connect(rpc, lambda: FirstProtocolLink(dial()), **login)
+        cable = connect(self.server, client, wait=False, **options)
         cable.frames = []
         self.cables.append(cable)
         while not cable.joined.done():

@@ -133,7 +133,9 @@ def test_replication_finds_the_fields_whose_fingerprints_differ(seed):
         now = {e: {name: fingerprint(getattr(each, name)) for name in FIELDS} for e, each in world.query(Holder)}
         differing = {e: [name for name in FIELDS if now[e][name] != before[e][name]] for e in now if e in before}
         added, changed, removed = differ.poll() or ((), {}, ())
-        assert changed == {entity: names for entity, names in differing.items() if names}
+        assert {(entity, name) for name in changed for entity in changed[name]} == {
+            (entity, name) for entity, names in differing.items() for name in names
+        }
         assert (set(added), set(removed)) == (now.keys() - before.keys(), before.keys() - now.keys())
-        before, edits = now, edits + len(changed)
+        before, edits = now, edits + len(set().union(*changed.values()))
     assert edits > 500

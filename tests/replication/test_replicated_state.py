@@ -35,7 +35,8 @@ def states(cable):
     """The states sent since the last call, without their ticks."""
     messages = [message for to, frame in cable.frames if to == 'client' for message in msgspec.msgpack.decode(frame)]
     cable.frames.clear()
-    return [{k: v for k, v in message[1].items() if k != 'tick'} for message in messages if message[0] == 'state']
+    found = [message for message in messages if message[0] == 'state']
+    return [state[2:] or {key: value for key, value in state[1].items() if key != 'tick'} for state in found]
 
 
 def test_a_joiner_gets_the_current_state_and_then_only_the_fields_that_change(start_game):
@@ -43,7 +44,7 @@ def test_a_joiner_gets_the_current_state_and_then_only_the_fields_that_change(st
     hero, slime = game.world.spawn(Health()), game.world.spawn(Health(5))
     game.tick(3)
     game.world.get(hero, Health).current = 70
-    cable = game.join()
+    cable = game.join(version=1)
     assert list(cable.client.world.query(Health)) == [(hero, Health(70)), (slime, Health(5))]
     held = cable.client.world.get(slime, Health)
     states(cable)
@@ -93,7 +94,7 @@ def test_packed_components_arrive_from_views_batches_and_bulk_calls(start_game):
 
     game = start_game(Spot)
     ids = game.world.spawn_many(4, Spot(), columns={Spot: {'x': [1, 2, 3, 4]}}).tolist()
-    cable = game.join()
+    cable = game.join(version=1)
     states(cable)
 
     @Subsystem
@@ -285,8 +286,9 @@ def ring():
     return items
 
 
+@pytest.mark.parametrize('version', [1, 2])
 @pytest.mark.parametrize('bad', [object, ring, lambda: '\ud800'])
-def test_a_value_that_cannot_be_sent_is_logged_and_holds_back_only_its_own_component(start_game, caplog, bad):
+def test_a_value_that_cannot_be_sent_is_logged_and_holds_back_only_its_own_component(start_game, caplog, bad, version):
     @Component(replicate=True)
     class Note:
         text: Any = ''
@@ -294,7 +296,7 @@ def test_a_value_that_cannot_be_sent_is_logged_and_holds_back_only_its_own_compo
 
     game = start_game(Health, Note)
     note, health = Note(), Health()
-    entity, cable = game.world.spawn(note, health), game.join()
+    entity, cable = game.world.spawn(note, health), game.join(version=version)
     note.text, note.page, health.current = bad(), 2, 1
     game.tick()
     assert cable.client.world.components_of(entity) == [Health(1), Note()]

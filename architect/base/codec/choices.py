@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..source import type_name
 from .containers import is_array, is_vector
-from .converter import TAG, VALUE, CodecError, Converter, at, each, is_tagged, show
+from .converter import TAG, VALUE, CodecError, Converter, KeyOf, at, each, is_tagged, show
 from .memo import Memo, unaliased
 from .numbers import EntityConverter, FloatConverter, IntConverter, Number
 from .records import ClassConverter, Record
@@ -58,6 +58,10 @@ class OrNone(Converter):
 
     def signature(self, within: tuple[Converter, ...] = ()) -> str:
         return self._converter.signature(within) + (' | None' if self._declared else '')
+
+    def describe(self, key_of: KeyOf) -> dict[str, Any]:
+        inner = self._converter.describe(key_of)
+        return {'kind': 'optional', 'item': inner} if self._declared else inner
 
 
 class UnionConverter(Converter):
@@ -185,6 +189,10 @@ class UnionConverter(Converter):
     def signature(self, within: tuple[Converter, ...] = ()) -> str:
         return ' | '.join(dict.fromkeys(converter.signature(within) for converter in self._converters))
 
+    def describe(self, key_of: KeyOf) -> dict[str, Any]:
+        members = [{'tag': tag, 'type': converter.describe(key_of)} for tag, converter in self._members.items()]
+        return {'kind': 'union', 'members': members}
+
 
 def _head(signature: str) -> str:
     return signature.partition('[')[0]
@@ -284,6 +292,9 @@ class AnyConverter(Converter):
 
     def signature(self, within: tuple[Converter, ...] = ()) -> str:
         return 'Any'
+
+    def describe(self, key_of: KeyOf) -> dict[str, Any]:
+        return {'kind': 'any'}
 
     def _hint(self, name: str) -> Any:
         for module, belongs in (('pyglm.glm', is_vector), ('numpy', is_array)):

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from .converter import TAG, VALUE, CodecError, Converter, at, each, is_blank, is_tagged, show
+from .converter import TAG, VALUE, CodecError, Converter, KeyOf, at, each, is_blank, is_tagged, show
 from .hashing import safe_keys
 from .numbers import FLOAT32_OVERFLOW
 from .text import Text
@@ -68,6 +68,9 @@ class SequenceConverter(Converter):
     def signature(self, within: tuple[Converter, ...] = ()) -> str:
         rest = ', ...' if self._cls is tuple else ''
         return f'{self._cls.__name__}[{self._item.signature(within)}{rest}]'
+
+    def describe(self, key_of: KeyOf) -> dict[str, Any]:
+        return {'kind': 'list', 'name': self._cls.__name__, 'item': self._item.describe(key_of)}
 
     def _encode_stand_in(self, value: Any) -> Any:
         cls = next((cls for cls in _SEQUENCES if isinstance(value, cls)), None)
@@ -155,6 +158,9 @@ class TupleConverter(Converter):
     def signature(self, within: tuple[Converter, ...] = ()) -> str:
         return f'tuple[{", ".join(item.signature(within) for item in self._items)}]'
 
+    def describe(self, key_of: KeyOf) -> dict[str, Any]:
+        return {'kind': 'tuple', 'items': [item.describe(key_of) for item in self._items]}
+
 
 class MappingConverter(Converter):
     """A mapping whose keys don't all come out as text or whole numbers is written as a list of pairs."""
@@ -233,6 +239,9 @@ class MappingConverter(Converter):
     def signature(self, within: tuple[Converter, ...] = ()) -> str:
         return f'dict[{self._key.signature(within)}, {self._item.signature(within)}]'
 
+    def describe(self, key_of: KeyOf) -> dict[str, Any]:
+        return {'kind': 'map', 'key': self._key.describe(key_of), 'item': self._item.describe(key_of)}
+
 
 def _by_key(error: CodecError, keys: Sequence[Any]) -> CodecError:
     """Puts the key in the place of the position with which the error's path begins."""
@@ -283,6 +292,14 @@ class VectorConverter(Converter):
 
     def signature(self, within: tuple[Converter, ...] = ()) -> str:
         return str(self._cls.__name__)
+
+    def describe(self, key_of: KeyOf) -> dict[str, Any]:
+        return {
+            'kind': 'vector',
+            'name': self._cls.__name__,
+            'length': self._length,
+            'item': self._part.describe(key_of),
+        }
 
     def _check_range(self, parts: Sequence[Any]) -> None:
         if self._range:
@@ -374,6 +391,9 @@ class ArrayConverter(Converter):
 
     def signature(self, within: tuple[Converter, ...] = ()) -> str:
         return 'array'
+
+    def describe(self, key_of: KeyOf) -> dict[str, Any]:
+        return {'kind': 'array'}
 
 
 def is_array(cls: type) -> bool:

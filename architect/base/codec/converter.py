@@ -15,6 +15,9 @@ TAG = '$type'
 """The key that says which class a value has, where its annotation allows several."""
 VALUE = '$value'
 
+KeyOf = Callable[[type], str]
+"""Gives the name under which a schema describes a class."""
+
 
 class CodecError(ValidationError):
     """A value doesn't fit its annotation. `path` leads to it through the keys and positions of the data."""
@@ -82,6 +85,10 @@ class Converter(ABC):
     @abstractmethod
     def signature(self, within: tuple[Converter, ...] = ()) -> str:
         """The converter in words, such as 'list[int]'. Two sides that agree on it can read each other."""
+
+    @abstractmethod
+    def describe(self, key_of: KeyOf) -> dict[str, Any]:
+        """The converter as plain data, from which a client in another language generates its types."""
 
     def parts(self) -> Iterable[Converter]:
         """The converters directly inside this one. Raises CodecError where no value at all could be written."""

@@ -13,7 +13,7 @@ from .. import hints
 from ..errors import ValidationError
 from ..source import type_name
 from ..spelling import did_you_mean
-from .converter import TAG, VALUE, CodecError, Converter, at, each, is_blank, is_tagged, show
+from .converter import TAG, VALUE, CodecError, Converter, KeyOf, at, each, is_blank, is_tagged, show
 from .numbers import Float32Converter
 
 if TYPE_CHECKING:
@@ -156,6 +156,9 @@ class Record(Converter):
             return type_name(self.cls)
         fields = ', '.join(f'{name}: {converter.signature((*within, self))}' for name, converter in self.fields.items())
         return f'{type_name(self.cls)}({fields})'
+
+    def describe(self, key_of: KeyOf) -> dict[str, Any]:
+        return {'kind': 'class', 'name': key_of(self.cls)}
 
     def _field_converter(self, name: str) -> Converter:
         dtype = self._specs[name].metadata.get('dtype') if self._specs else None
@@ -315,6 +318,9 @@ class ClassConverter(Converter):
             return self._record.signature(within)
         inner = self._data_converter.signature((*within, self)) if self._converts and self not in within else ''
         return f'{type_name(self.cls)}({inner})'
+
+    def describe(self, key_of: KeyOf) -> dict[str, Any]:
+        return {'kind': 'class', 'name': key_of(self.cls)}
 
     def _tag_key(self, data: dict[Any, Any]) -> str | None:
         """Files may write `type:` for `$type:`, where that is no field."""

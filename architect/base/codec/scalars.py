@@ -11,7 +11,7 @@ from types import NoneType
 from typing import TYPE_CHECKING, Any
 
 from ..spelling import did_you_mean
-from .converter import VALUE, CodecError, Converter, each, is_tagged, show
+from .converter import VALUE, CodecError, Converter, KeyOf, each, is_tagged, show
 from .text import Text
 
 if TYPE_CHECKING:
@@ -25,6 +25,9 @@ class Scalar(Converter):
 
     def signature(self, within: tuple[Converter, ...] = ()) -> str:
         return self.name
+
+    def describe(self, key_of: KeyOf) -> dict[str, Any]:
+        return {'kind': self.name.lower()}
 
 
 class NoneConverter(Scalar):
@@ -100,6 +103,9 @@ class LiteralConverter(Scalar):
         self._plain = {(type(option), option) for option in options if type(option) in _PLAIN}
         self._is_all_plain = len(self._plain) == len(options)
 
+    def describe(self, key_of: KeyOf) -> dict[str, Any]:
+        return {'kind': 'literal', 'values': [converter.encode(option) for option, converter in self._options]}
+
     def fits(self, value: object) -> bool:
         if type(value) in _PLAIN:
             return (type(value), value) in self._plain
@@ -166,6 +172,10 @@ class EnumConverter(Converter):
 
     def signature(self, within: tuple[Converter, ...] = ()) -> str:
         return f'enum[{", ".join(sorted(self._by_name))}]'
+
+    def describe(self, key_of: KeyOf) -> dict[str, Any]:
+        kind = 'flag' if issubclass(self._cls, enum.Flag) else 'enum'
+        return {'kind': kind, 'name': self._cls.__name__, 'members': list(self._by_name)}
 
     def _write(self, member: Any) -> Any:
         name = member.name

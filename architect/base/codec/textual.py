@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from .converter import Converter
+from .converter import Converter, KeyOf
 
 if TYPE_CHECKING:
     from .codec import Codec
@@ -54,6 +54,9 @@ class AsTextConverter(Converter):
 
     def signature(self, within: tuple[Converter, ...] = ()) -> str:
         return self._cls.__name__
+
+    def describe(self, key_of: KeyOf) -> dict[str, Any]:
+        return {'kind': 'text', 'name': self._cls.__name__}
 
     def _write(self, value: Any) -> Any:
         return msgspec.to_builtins(value)

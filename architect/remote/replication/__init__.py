@@ -1,5 +1,6 @@
 """Keeping clients' worlds equal to their visible part of the server's.
 
-On the server, a `ComponentDiffer` finds what changed, a `VisibilityGroup` encodes each change once, and `Replication`
-gives each client the changes that it may see. On the client, `Replica` applies them.
+On the server, a `ComponentDiffer` finds what changed, an encoder for each protocol in use (`RecordEncoder`,
+`BlockEncoder`) encodes each change once, and `Replication` gives each client the changes that it may see. On the
+client, `Replica` applies them.
 """

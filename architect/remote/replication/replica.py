@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -18,15 +17,13 @@ from ...base.service import Service
 from ...component.info import ComponentInfo, component_info
 from ...component.world import World
 from ...core.discovery.catalog import Catalog
-from ...core.manager import FIRST_CLIENT_ID
 from ...event.events import Events
 from ...event.signal import EventSignal
 from ..errors import ProtocolError
 from ..events import Disconnected
 from .differ import SINGLETONS
-
-Parts = dict[str, dict[str, Any] | None]
-"""The fields by component name, or None for a component that was removed."""
+from .edits import apply_edits
+from .state import Parts, ServerState, reading
 
 
 @Service
@@ -78,22 +75,21 @@ class Replica:
         return built
 
     @internal
-    def apply_state(self, state: Mapping[str, Any], tick_rate: float) -> None:
+    def apply_state(self, state: ServerState, tick_rate: float) -> None:
         """Applies one state. Removals come first and additions last, so that each hook finds valid references."""
-        with _reading():
-            changes: dict[int, Parts] = {}
-            for entity, parts, *more in state.get('entities', ()):
-                changes.setdefault(_checked_id(entity), {}).update(parts)
-                if more and type(more[0]) is dict:  # some of the same components, in extended forms
-                    changes[entity].update(more[0])
-            gone = set(map(_checked_id, state.get('gone', ())))
-            if state.get('reset'):  # remove what the state doesn't mention, and in a new epoch remove everything
-                same = self._server_state.keys() & changes.keys() if state.get('epoch') == self._epoch else set()
+        changes, gone, extras = state.changes, state.gone, state.extras
+        with reading():
+            for entity, component, name, edits in state.edits:
+                fields: Any = changes[entity][component]
+                fields[name] = apply_edits(self._server_state[entity][component][name], edits)
+            if extras.get('reset'):  # remove what the state doesn't mention, and in a new epoch remove everything
+                same = self._server_state.keys() & changes.keys() if extras.get('epoch') == self._epoch else set()
                 gone |= self._server_state.keys() - same
                 changes |= {entity: dict.fromkeys(self._server_state[entity]) | changes[entity] for entity in same}
-                self._epoch, self._following = state.get('epoch'), True
-                self._codes_may_differ |= bool(state.get('reloaded'))
-            self.tick, self._tick_rate = state['tick'], tick_rate
+                self._epoch, self._following = extras.get('epoch'), True
+                self._codes_may_differ |= bool(extras.get('reloaded'))
+        self.tick, self._tick_rate = state.tick, tick_rate
+        self._send_interval = state.send_interval or self._send_interval
         errors = ErrorCollector()
         self._remove(changes, gone, errors)
         self._write(changes, errors)
@@ -162,7 +158,7 @@ class Replica:
                 world.despawn(Entity(entity))
 
     def _write(self, changes: dict[int, Parts], errors: ErrorCollector) -> None:
-        with _reading(), recursion_room():
+        with reading(), recursion_room():
             builds = {entity: made for entity, parts in changes.items() if (made := self._update(entity, parts))}
         for singleton in builds.pop(SINGLETONS, ()):
             with errors:
@@ -242,20 +238,6 @@ class Replica:
                 'List its module in MOD_MODULES.'
             )
         return component_info(self._world.components[name])
-
-
-@contextmanager
-def _reading() -> Iterator[None]:
-    try:
-        yield
-    except (CodecError, KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
-        raise ProtocolError(f"The server's state can't be read: {error}") from error
-
-
-def _checked_id(entity: object) -> int:
-    if type(entity) is not int or not 0 <= entity < FIRST_CLIENT_ID:
-        raise ValueError("an entity id is outside the server's range.")
-    return entity
 
 
 def replicated_schema(world: World, catalog: Catalog) -> dict[str, str]:

@@ -26,17 +26,37 @@ from ...core.discovery.catalog import Catalog
 from .. import wire
 from ..caller import Caller
 from ..connection import Connection
+from ..numbering import NO_NUMBERS
+from .blocks import BlockEncoder
 from .differ import SINGLETONS, ComponentDiffer, PackedDiffer
-from .visibility import VisibilityGroup
+from .records import RecordEncoder
+from .visibility import GroupEncoder, VisibilityGroup
 
 InterestFilter = Callable[[Caller, Set[int]], Set[int]]
 """Takes a player and some entities, and returns those that the player may see."""
+
+
+@dataclass(eq=False)
+class _Channel:
+    """The encoders of one protocol. They exist only while a client uses it."""
+
+    public: GroupEncoder
+    private: GroupEncoder
+    for_everyone: bytes | None = None
+    """This tick's state for each client that sees all that is public, and nothing else."""
+
+    def update(self) -> None:
+        self.public.update()
+        self.private.update()
+        self.for_everyone = None
 
 
 @dataclass
 class _ClientView:
     """What one connection has been sent."""
 
+    channel: _Channel
+    interval: int = 1
     public: Set[int] | None = field(default_factory=set)
     """The public entities that it has, or None if it has all of them."""
     private: set[int] = field(default_factory=set)
@@ -57,6 +77,7 @@ class Replication:
         self._radii: list[InterestFilter] = []
         self._rules: list[InterestFilter] = []
         self._send_rate: float | None = None
+        self._numbers = NO_NUMBERS
 
     @property
     def send_rate(self) -> float | None:
@@ -136,72 +157,100 @@ class Replication:
     def forget_classes(self) -> None:
         self._codec.forget_classes()
         self._start_tracking()
+        self._views.clear()
         self._was_reloaded = True
 
     def _start_tracking(self) -> None:
-        self._public, self._private = (VisibilityGroup(self._runner, self._codec) for _ in range(2))
+        self._public, self._private = VisibilityGroup(), VisibilityGroup()
+        self._channels: dict[int, _Channel] = {}
         self._classes_seen = 0
 
     @internal
-    def send_changes(self, connected: Mapping[Connection, Caller]) -> bool:
+    def send_changes(self, connected: Mapping[Connection, Caller], even_if_early: bool) -> bool:
         """Puts the state ahead of each player's other messages. Returns False if no state is due in this tick."""
-        if not self.sends_this_tick:
+        interval = self.send_interval
+        if self._time.all_ticks % interval and not even_if_early:
             return False
-        self._views = {connection: view for connection, view in self._views.items() if connection in connected}
+        if self._views.keys() != connected.keys():
+            self._views = {connection: view for connection, view in self._views.items() if connection in connected}
+            used = {view.channel for view in self._views.values()}
+            self._channels = {version: channel for version, channel in self._channels.items() if channel in used}
         if not connected:
             return True
         if len(self._world.components) > self._classes_seen:
             self._track_new_classes()
+        self._numbers = next((each.numbers for each in connected if each.version > wire.VERSION), NO_NUMBERS)
         self._public.poll()
         self._private.poll()
+        for channel in self._channels.values():
+            channel.update()
+        is_filtered = bool(self._radii or self._rules)
         owned: dict[int | str, set[int]] = {}
-        for entity, owner in self._owners:
-            owned.setdefault(owner.player, set()).add(entity)
-        changes = self._public.changes
-        is_shared = changes and not self._radii and not self._rules
-        for_everyone = _Records(len(changes), b''.join(changes.values())) if is_shared else _NONE
+        if is_filtered or self._private.held:
+            for entity, owner in self._owners:
+                owned.setdefault(owner.player, set()).add(entity)
         for connection, caller in connected.items():
-            own = owned.get(caller.id, set()) | ({int(avatar)} if (avatar := caller.entity) else set())
-            if state := self._state_for(connection, caller, own, for_everyone):
-                connection.ahead.append(wire.pack('state', {'tick': self._time.all_ticks, **state}))
+            view = self._views.get(connection)
+            extras: dict[str, Any] = {}
+            if view is None:
+                view = self._views[connection] = _ClientView(self._channel(connection.version))
+                extras = {'reset': True, 'epoch': self._epoch} | ({'reloaded': True} if self._was_reloaded else {})
+            if view.interval != interval and connection.version > wire.VERSION:
+                view.interval = extras['interval'] = interval
+            if is_filtered or self._private.held or view.private or view.public is not None or extras:
+                own = owned.get(caller.id, set()) | ({int(avatar)} if (avatar := caller.entity) else set())
+                state = self._state_for(view, self._visible_to(caller, own), own & self._private.held.keys(), extras)
+            else:
+                state = self._state_for_everyone(view.channel)
+            if state:
+                connection.ahead.append(state)
         return True
 
-    def _state_for(
-        self, connection: Connection, caller: Caller, own: set[int], for_everyone: _Records
-    ) -> dict[str, Any]:
-        public, private = self._public, self._private
-        state: dict[str, Any] = {}
-        if (view := self._views.get(connection)) is None:
-            state, view = {'reset': True, 'epoch': self._epoch}, self._views.setdefault(connection, _ClientView())
-            state |= {'reloaded': True} if self._was_reloaded else {}
-        visible, mine = self._visible_to(caller, own), own & private.held.keys()
-        common = _NONE
-        records: list[Raw] = []
+    def _channel(self, version: int) -> _Channel:
+        if version not in self._channels:
+            self._channels[version] = _Channel(
+                self._encoder(version, self._public), self._encoder(version, self._private)
+            )
+        return self._channels[version]
+
+    def _encoder(self, version: int, group: VisibilityGroup) -> GroupEncoder:
+        if version == wire.VERSION:
+            return RecordEncoder(group, self._runner, self._codec)
+        return BlockEncoder(group, self._runner, lambda name: self._numbers.component_numbers[name])
+
+    def _state_for_everyone(self, channel: _Channel) -> bytes:
+        if channel.for_everyone is None:
+            channel.for_everyone = self._state(channel, channel.public.changes(None), self._public.vanished, {})
+        return channel.for_everyone
+
+    def _state_for(self, view: _ClientView, visible: Set[int] | None, mine: set[int], extras: dict[str, Any]) -> bytes:
+        group, public, private = self._public, view.channel.public, view.channel.private
         left: Set[int] = frozenset()
         if visible is None and view.public is None:
-            common, left = for_everyone, public.vanished
+            parts, left = public.changes(None), group.vanished
         elif visible is not None and visible == view.public:
-            records += map(public.changes.__getitem__, sorted(public.changes.keys() & visible))
+            parts = public.changes(visible)
         else:
-            before = (public.held.keys() - public.appeared) | public.vanished if view.public is None else view.public
-            now = public.held.keys() if visible is None else visible
-            records += map(public.full_record, sorted(now - before))
-            records += map(public.changes.__getitem__, sorted(public.changes.keys() & now & before))
+            before = (group.held.keys() - group.appeared) | group.vanished if view.public is None else view.public
+            now = group.held.keys() if visible is None else visible
+            parts = [*public.whole(now - before), *public.changes(now & before)]
             left = before - now
-        if left or mine != view.private:
+        gone: Set[int] = left
+        if (left and mine) or mine != view.private:
             lost = view.private - mine
-            kept = {entity for entity in lost if entity in (public.held if visible is None else visible)}
-            records += map(public.removal_record, sorted(mine & left))
-            records += map(private.removal_record, sorted(kept))
-            records += map(private.full_record, sorted(mine - view.private))
-            if gone := (left - mine) | (lost - kept):
-                state['gone'] = sorted(gone)
-        if private.changes:
-            records += map(private.changes.__getitem__, sorted(private.changes.keys() & mine & view.private))
+            kept = {entity for entity in lost if entity in (group.held if visible is None else visible)}
+            parts += public.removals(mine & left)
+            parts += private.removals(kept)
+            parts += private.whole(mine - view.private)
+            gone = (left - mine) | (lost - kept)
+        if mine:
+            parts += private.changes(mine & view.private)
         view.public, view.private = visible, mine
-        if common.count or records:
-            state['entities'] = common.followed_by(records)
-        return state
+        return self._state(view.channel, parts, gone, extras)
+
+    def _state(self, channel: _Channel, parts: list[Raw], gone: Set[int], extras: dict[str, Any]) -> bytes:
+        """Returns the message, or no bytes if there is nothing to say."""
+        return channel.public.state(self._time.all_ticks, parts, gone, extras) if parts or gone or extras else b''
 
     def _visible_to(self, caller: Caller, own: set[int]) -> Set[int] | None:
         if not self._radii and not self._rules:
@@ -222,17 +271,3 @@ class Replication:
     def _add(self, filters: list[InterestFilter], narrow: InterestFilter, function: object) -> Handle:
         filters.append(narrow)
         return self._runner.adopt(Handle(lambda: filters.remove(narrow)), function)
-
-
-@dataclass(frozen=True)
-class _Records:
-    """Records that are joined once for all clients. Appending one client's own records costs only a copy."""
-
-    count: int
-    joined: bytes
-
-    def followed_by(self, records: Sequence[Raw]) -> Raw:
-        return Raw(b''.join([wire.array_header(self.count + len(records)), self.joined, *records]))
-
-
-_NONE = _Records(0, b'')
