@@ -13,13 +13,16 @@ from .room import Room
 
 log = logging.getLogger('architect')
 
-_LONGEST_SLEEP = 0.02  # so that a room which has just opened isn't kept waiting
+_LONGEST_SLEEP = 0.05
+_SECONDS_BETWEEN_YIELDS = 0.005
+_PACED_POLL_SECONDS = 0.02
 _SECONDS_BETWEEN_WARNINGS = 10
 
 
 class Pacer:
     """Gives one tick, in each round, to each room that is due.
 
+    Ticks are due at multiples of their step, so rooms with the same rate share one wake-up and find warm CPU caches.
     If a room's tick takes longer than its step, the room then waits for the same time, so that the others can catch up.
     """
 
@@ -29,6 +32,8 @@ class Pacer:
         self.observers: list[Callable[[Room, float], None]] = []
         """Functions to call after each tick, with the room and the seconds that the tick took."""
         self.last_round = time.perf_counter()
+        """When the latest round began or, during a sleep, when the next one should."""
+        self._woken = asyncio.Event()
         self._rooms, self._after_tick, self._on_failure = rooms, after_tick, on_failure
         self._warned: dict[str, float] = {}
         self._advanced_at: dict[str, float] = {}
@@ -44,15 +49,29 @@ class Pacer:
         self._warned.pop(room.address, None)
         self._advanced_at.pop(room.address, None)
 
+    def wake(self) -> None:
+        """Call it on the loop when a room opens, or its `due` becomes earlier."""
+        self._woken.set()
+
     async def run(self) -> None:
+        loop = asyncio.get_running_loop()
         while True:
-            self.last_round = now = time.perf_counter()
+            self.last_round = yielded_at = now = time.perf_counter()
+            self._woken.clear()
             for room in sorted((room for room in self._rooms.values() if room.due <= now), key=lambda room: room.due):
-                if room.is_open:
-                    self._tick(room)
+                if time.perf_counter() - yielded_at > _SECONDS_BETWEEN_YIELDS:
                     await asyncio.sleep(0)  # lets the heartbeat and the lobby run, however busy the rooms are
-            soonest = min((room.due for room in self._rooms.values()), default=math.inf)
-            await asyncio.sleep(min(max(soonest - time.perf_counter(), 0), _LONGEST_SLEEP))
+                    yielded_at = time.perf_counter()
+                if room.is_open and room.due <= now:
+                    self._tick(room)
+            soonest, now = min((room.due for room in self._rooms.values()), default=math.inf), time.perf_counter()
+            if soonest <= now or self._woken.is_set():
+                await asyncio.sleep(0)
+            else:
+                self.last_round = min(soonest, now + _LONGEST_SLEEP)
+                timer = loop.call_later(self.last_round - now, self.wake)
+                await self._woken.wait()
+                timer.cancel()
 
     def _tick(self, room: Room) -> None:
         manager, began = room.manager, time.perf_counter()
@@ -69,7 +88,7 @@ class Pacer:
         now, step = time.perf_counter(), manager.time.step
         if is_paced:
             self._advanced_at[room.address] = began
-            room.due = now + max(min(manager.until_next_tick, _LONGEST_SLEEP), now - began)  # the others get half
+            room.due = now + max(min(manager.until_next_tick, _PACED_POLL_SECONDS), now - began)  # others get half
             self._after_tick(room, now)
             return
         took = now - began
@@ -78,7 +97,7 @@ class Pacer:
             self._counts['slow_ticks'] += 1
             self._warn(room.address, f'{room.address} is overloaded: a tick took {took * 1000:.0f} ms.', now)
             earliest = now + took if len(self._rooms) > 1 else earliest
-        room.due += step
+        room.due = round(room.due / step + 1) * step
         if (dropped := math.ceil((earliest - room.due) / step)) > 0:
             room.due += dropped * step
             self._counts['dropped_ticks'] += dropped

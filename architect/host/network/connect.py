@@ -14,7 +14,8 @@ from ...remote.limits import Limits
 from .io_thread import io_thread
 from .lag import Lag, checked_lag
 from .proxies import describe_failure, proxy_for
-from .socket_link import CLOSE_SECONDS, OPTIONS, SocketLink, WatchedConnection
+from .socket_link import CLOSE_SECONDS, OPTIONS, SocketLink
+from .watched import WatchedConnection
 
 
 class _ClientConnection(WatchedConnection, ClientConnection):

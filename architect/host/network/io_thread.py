@@ -50,9 +50,15 @@ class IoThread:
         concurrent.futures.wait(self._awaited_at_exit.copy())
 
     def _run_calls(self) -> None:
-        self._woken = False  # first, so that a later call either runs below or wakes the thread again
-        for _ in range(len(self._calls)):
-            self._calls.popleft()()
+        # `_woken` stays set meanwhile. Otherwise the two threads take turns, with a wake-up for each frame of a tick.
+        try:
+            for _ in range(len(self._calls)):
+                self._calls.popleft()()
+        finally:
+            self._woken = False  # before the check, so that a later call either is seen or wakes the thread again
+            if self._calls:
+                self._woken = True
+                self._loop.call_soon(self._run_calls)
 
 
 _by_process: dict[int, IoThread] = {}  # a thread doesn't survive a fork

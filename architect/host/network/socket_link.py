@@ -8,21 +8,20 @@ import logging
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any
 
-from websockets.asyncio.connection import Connection
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
+from websockets.protocol import State
 
 from ...remote.fair_share import FairShare
 from .io_thread import io_thread
-from .lag import Lag
+from .watched import WatchedConnection
 
 CLOSE_SECONDS = 2.0
 """How long a closed link keeps trying to deliver its queued frames."""
 
 _FRAME_COST = 64  # so that empty frames fill an inbox too
-_MAX_UNREAD_PONG_BYTES = 64 * 1024
 
 # The library would log any bad request with a traceback. The useful part is kept in `failure`.
 _silent = logging.Logger('architect.websockets')
@@ -36,41 +35,6 @@ OPTIONS: dict[str, Any] = {
     'logger': _silent,
 }
 """The options of the websockets library for both ends."""
-
-
-class WatchedConnection(Connection):
-    """A connection that counts any received data as a sign of life, because a pong may wait behind a long message."""
-
-    heard = True
-    _unread_pong_bytes = 0
-
-    def __init__(self, *args: Any, lag: Lag | None, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self._lag = lag
-
-    def _with_lag(self, transport: asyncio.BaseTransport) -> asyncio.Transport:
-        if self._lag is None:
-            return cast(asyncio.Transport, transport)
-        from .lagged_transport import LaggedTransport
-
-        return cast(asyncio.Transport, LaggedTransport(cast(asyncio.Transport, transport), self, self._lag))
-
-    @property
-    def unsent(self) -> int:
-        """The number of written bytes that the operating system hasn't accepted yet."""
-        return self.transport.get_write_buffer_size()
-
-    def data_received(self, data: bytes) -> None:
-        self.heard = True
-        waiting = self.transport.get_write_buffer_size()
-        super().data_received(data)
-        # The library answers every ping, even from a peer that reads none of the answers.
-        if not waiting:
-            self._unread_pong_bytes = 0
-        elif not self.transport.is_closing():
-            self._unread_pong_bytes += self.transport.get_write_buffer_size() - waiting
-            if self._unread_pong_bytes > _MAX_UNREAD_PONG_BYTES:
-                self.transport.abort()
 
 
 class SocketLink:
@@ -87,32 +51,25 @@ class SocketLink:
         """On a client, the job that opens the socket and then runs `carry`."""
         self.share: FairShare | None = None
         """On a server, the link's share of its address's time budget."""
-        self.bytes_in = 0
+        self.bytes_in = self.bytes_out = 0
         self._heartbeat_seconds, self._inbox_bytes = heartbeat_seconds, inbox_bytes
         self._io = io_thread()
         self._inbox: deque[bytes] = deque()
         self._outbox: deque[bytes] = deque()
-        self._arrived = self._received = self._sent = self._taken = self._written = 0
+        self._arrived = self._received = self._taken = self._written = 0
         self._socket: WatchedConnection | None = None
         self._on_readable: Callable[[], object] | None = None
         self._held_back = False
-        self._has_room, self._has_outgoing, self._closing = asyncio.Event(), asyncio.Event(), asyncio.Event()
+        self._closing = asyncio.Event()
+        self._close_with = CloseCode.NORMAL_CLOSURE, ''
 
     # On the game's thread
 
     @property
     def backlog(self) -> int:
-        if backlog := self._sent - self._written:
+        if self._written < self._taken:
             self._io.call(self._measure)  # updates it for the next call, because a long frame is sent gradually
-        return backlog
-
-    @property
-    def has_sent(self) -> bool:
-        return self._sent > 0
-
-    @property
-    def bytes_out(self) -> int:
-        return self._sent
+        return self.bytes_out - self._written
 
     @property
     def round_trip(self) -> float | None:
@@ -121,9 +78,9 @@ class SocketLink:
 
     def send(self, frame: bytes) -> None:
         if not self.closed:
-            self._sent += len(frame)
+            self.bytes_out += len(frame)
             self._outbox.append(frame)
-            self._io.call(self._has_outgoing.set)
+            self._io.call(self._flush)
 
     def receive(self) -> bytes | None:
         if not self._inbox:
@@ -131,7 +88,7 @@ class SocketLink:
         frame = self._inbox.popleft()
         self._received += len(frame) + _FRAME_COST
         if self._held_back:
-            self._io.call(self._has_room.set)
+            self._io.call(self._update_reading)
         return frame
 
     def close(self) -> None:
@@ -164,21 +121,20 @@ class SocketLink:
     async def carry(self, socket: WatchedConnection) -> None:
         """Moves frames both ways until either side closes."""
         self._socket = socket
-        reading, writing, beating = (
-            asyncio.create_task(job(socket)) for job in (self._read, self._write, self._heartbeat)
-        )
+        beating = asyncio.create_task(self._heartbeat(socket))
         try:
+            socket.subscribe(self._on_message, self._flush)
+            socket.connection_lost_waiter.add_done_callback(lambda _: self._on_ended(socket))
+            self._flush()
             await self._closing.wait()
-            self._has_outgoing.set()
-            self._has_room.set()
+            self._flush()
+            socket.set_reading(True)  # to reach the other side's close frame
             with suppress(TimeoutError):
                 async with asyncio.timeout(CLOSE_SECONDS):
-                    await writing
-                    await socket.close()
+                    await socket.close(*self._close_with)
         finally:
             self.closed = True
-            for task in (reading, writing, beating):
-                task.cancel()
+            beating.cancel()
             if not socket.connection_lost_waiter.done():
                 socket.transport.abort()
             self._outbox.clear()
@@ -191,47 +147,47 @@ class SocketLink:
             callback()
 
     def _measure(self) -> None:
-        if self._socket and not self._socket.transport.is_closing():
+        if self._socket and not self._socket.is_closing():
             self._written = max(self._written, self._taken - self._socket.unsent)
 
-    async def _read(self, socket: WatchedConnection) -> None:
-        try:
-            while True:
-                frame = await socket.recv()
-                if isinstance(frame, str):
-                    self.fail('A text frame arrived, but the protocol is binary.')
-                    await socket.close(CloseCode.UNSUPPORTED_DATA, 'Frames must be binary.')
-                elif not self.closed:  # after closing, it reads only to reach the other side's close frame
-                    self._arrived += len(frame) + _FRAME_COST
-                    self.bytes_in += len(frame)
-                    self._inbox.append(frame)
-                    self._notify()
-                    await self._wait_for_room()
-        except ConnectionClosed as error:
-            close = error.sent or error.rcvd
-            self.fail(
-                f'The connection was closed: {close}.' if close and close.code != CloseCode.NORMAL_CLOSURE else ''
-            )
+    def _on_message(self, frame: bytes | None) -> None:
+        if self.closed:
+            return
+        if frame is None:
+            self._close_with = CloseCode.UNSUPPORTED_DATA, 'Frames must be binary.'
+            self.fail('A text frame arrived, but the protocol is binary.')
+            return
+        self._arrived += len(frame) + _FRAME_COST
+        self.bytes_in += len(frame)
+        self._inbox.append(frame)
+        if self._on_readable:
+            self._notify()
+        if self._arrived - self._received > self._inbox_bytes:
+            self._update_reading()
 
-    async def _wait_for_room(self) -> None:
-        """Waits for room in the inbox. Meanwhile the library stops reading, and TCP slows the sender down."""
-        self._held_back = True  # set before the check, or the game could make room without waking this
-        while self._arrived - self._received > self._inbox_bytes and not self.closed:
-            self._has_room.clear()
-            await self._has_room.wait()
-        self._held_back = False
+    def _update_reading(self) -> None:
+        """Stops reading while the inbox is full, so that TCP slows the sender down."""
+        self._held_back = True  # set before the check, or the game could make room without calling this again
+        self._held_back = self._arrived - self._received > self._inbox_bytes and not self.closed
+        if self._socket:
+            self._socket.set_reading(not self._held_back)
 
-    async def _write(self, socket: WatchedConnection) -> None:
-        with suppress(ConnectionClosed):
-            while self._outbox or not self._closing.is_set():
-                if self._outbox:
-                    frame = self._outbox.popleft()
-                    self._taken += len(frame)
-                    await socket.send(frame)
-                    self._measure()
-                else:
-                    self._has_outgoing.clear()
-                    await self._has_outgoing.wait()
+    def _flush(self) -> None:
+        """Writes the queued frames while the socket has room, or all of them once the link is closed."""
+        if not (socket := self._socket) or not self._outbox:
+            return
+        if socket.protocol.state is not State.OPEN:
+            self._on_ended(socket)
+            return
+        while self._outbox and (socket.is_writable or self.closed) and not socket.is_closing():
+            frame = self._outbox.popleft()
+            self._taken += len(frame)
+            socket.write(frame)
+        self._measure()
+
+    def _on_ended(self, socket: WatchedConnection) -> None:
+        close = socket.protocol.close_sent or socket.protocol.close_rcvd
+        self.fail(f'The connection was closed: {close}.' if close and close.code != CloseCode.NORMAL_CLOSURE else '')
 
     async def _heartbeat(self, socket: WatchedConnection) -> None:
         """Sends pings, and ends the link after two intervals in a row with no sign of life.
