@@ -47,6 +47,8 @@ if TYPE_CHECKING:
     from .media.renderers import Canvas
     from .media.window import Window, open_window
     from .network.lag import Lag
+    from .network.lobby_client import LobbyLogin
+    from .network.lobby_sockets import log_in
     from .network.routes import HttpRequest, HttpResponse, HttpRoutes
     from .network.visit import Visit
     from .network.websocket import Server, join, listen
@@ -74,6 +76,7 @@ __all__ = [
     'KeyDown',
     'KeyUp',
     'Lag',
+    'LobbyLogin',
     'MouseDown',
     'MouseMoved',
     'MouseUp',
@@ -92,6 +95,7 @@ __all__ = [
     'find_key',
     'join',
     'listen',
+    'log_in',
     'offload_threads',
     'open_window',
     'run_realtime',
@@ -109,6 +113,7 @@ _LAZY_MODULES = {
     'HttpRoutes': '.network.routes',
     'Images': '.media.images',
     'Lag': '.network.lag',
+    'LobbyLogin': '.network.lobby_client',
     'Server': '.network.websocket',
     'Shape': '.media.appearance',
     'Sprite': '.media.appearance',
@@ -116,6 +121,7 @@ _LAZY_MODULES = {
     'Window': '.media.window',
     'join': '.network.websocket',
     'listen': '.network.websocket',
+    'log_in': '.network.lobby_sockets',
     'offload_threads': '.threads',
     'open_window': '.media.window',
     'run_realtime': '.headless',

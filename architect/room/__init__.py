@@ -18,25 +18,53 @@ This is what happens when a client calls `join(manager, url, room='dungeon')`:
 7. Otherwise the login is accepted, and the room emits `Joined`.
 
 transfer.py moves a character between rooms, pacing.py ticks the rooms, and hosting.py puts a worker on a port.
+match.py has a room's options, lock and metadata, matchmaking.py has queues, and guard.py the lobby's login.
 """
 
-from ..remote.room_errors import RoomError, RoomFull, RoomMissing, Unavailable
+from ..remote.room_errors import (
+    BadOptions,
+    LoginRequired,
+    MatchEnded,
+    RoomError,
+    RoomFull,
+    RoomLocked,
+    RoomMissing,
+    TooManyAttempts,
+    Unavailable,
+)
+from .expiring import AttemptLimit
+from .guard import Identity, LobbyGuard
 from .kinds import RoomInfo
 from .listing import list_rooms
 from .marks import RoomMethod
+from .matchmaking import Group, Matchmaker, Waiting, by_rating
 from .room_rpc import FromRoom
 from .rooms import Rooms
+from .storage import Transaction
 from .transfer import Displaced
 
 __all__ = [
+    'AttemptLimit',
+    'BadOptions',
     'Displaced',
     'FromRoom',
+    'Group',
+    'Identity',
+    'LobbyGuard',
+    'LoginRequired',
+    'MatchEnded',
+    'Matchmaker',
     'RoomError',
     'RoomFull',
     'RoomInfo',
+    'RoomLocked',
     'RoomMethod',
     'RoomMissing',
     'Rooms',
+    'TooManyAttempts',
+    'Transaction',
     'Unavailable',
+    'Waiting',
+    'by_rating',
     'list_rooms',
 ]

@@ -5,11 +5,17 @@ It stores these maps:
     room:ADDRESS      the owner, the fencing token ('tenure'), and the number of the last commit. A room exists
                       while this map does, or while a transfer waits for it
     save:ADDRESS      the last snapshot
-    about:ADDRESS     the match id of a room that is not kept, and a flag if a lobby made it and nobody has used it
+    about:ADDRESS     the match id of a room that is not kept, and a flag if a lobby made it and nobody has used it.
+                      Its `MatchRecord`, under 'match'
+    code:CODE         the address of the private room that has this code
     parcels:ADDRESS   transfers: exported characters that wait for this room to receive them
     player:HASH       the rooms that an account's characters are in (see accounts.py)
     logins:HASH       the account's latest clients, and the rooms that they were in
     open              for each room that has an owner: that owner, and the number of seats taken
+    details           for each open room that has any: its lock, metadata and options
+    results:BUCKET    the results of the matches that have just ended (see expiring.py)
+    attempts:BUCKET   recent wrong codes
+    shared:KEY        the maps of the game and its plugins (see guard.py)
     numbers           for each kind: the number in its latest new address
     era               the version of this layout, and a random database id. The id tells a database that has lost
                       its data from one in which a room was deleted
@@ -26,18 +32,24 @@ nothing, even if the room has since come back to the same worker.
 from __future__ import annotations
 
 import secrets
+import time
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import Struct, msgpack
 
-from ..remote.room_errors import NotOwner, RoomMissing, Unavailable
+from ..remote.room_errors import MatchEnded, NotOwner, RoomFull, RoomMissing, Unavailable
 from .accounts import Account
+from .expiring import ExpiringEntry
+from .match import Details, MatchRecord, has_values
+from .private import CODE_GUESSES, is_private
 from .storage import Storage, Transaction
 
 LAYOUT = 1
+
+_RESULT_SECONDS = 600
 
 
 class WorkerInfo(Struct, array_like=True):
@@ -76,6 +88,8 @@ class Commit:
     taken: Collection[str]
     release: bool
     match_id: str | None = None
+    match: MatchRecord | None = None
+    ending: MatchEnded | None = None
 
 
 @dataclass
@@ -109,6 +123,30 @@ class Directory:
     def listings(self) -> dict[str, OpenRoom]:
         return self.storage.transact(_listings)
 
+    def listings_in_detail(self) -> dict[str, tuple[OpenRoom, Details]]:
+        def read(transaction: Transaction) -> dict[str, tuple[OpenRoom, Details]]:
+            details = transaction.read('details', watch=False)
+            return {
+                address: (row, msgpack.decode(details[address], type=Details) if address in details else Details())
+                for address, row in _listings(transaction).items()
+            }
+
+        return self.storage.transact(read)
+
+    def address_of(self, code: str, network: str) -> str | None:
+        """Looks a private room's code up. Raises `TooManyAttempts` if that network address has guessed too often."""
+
+        def find(transaction: Transaction) -> str | None:
+            address = transaction.read(f'code:{code}').get('address')
+            (CODE_GUESSES.check if address else CODE_GUESSES.take)(transaction, network)
+            return address.decode() if address else None
+
+        return self.storage.transact(find)
+
+    def ending_of(self, match_id: str) -> MatchEnded | None:
+        entry = self.storage.transact(lambda transaction: ExpiringEntry(transaction, 'results', match_id))
+        return MatchEnded(entry.value) if entry.expires else None
+
     def new_address(self, kind: str) -> str:
         def count(transaction: Transaction) -> str:
             number = int(transaction.read('numbers').get(kind, 0)) + 1
@@ -119,8 +157,20 @@ class Directory:
 
         return self.storage.transact(count)
 
-    def locate(self, address: str, *, create: bool = False, for_lobby: bool = False, take_over: bool = True) -> str:
-        """Returns the id of the room's worker. A room with no live owner is given to the least loaded worker."""
+    def locate(
+        self,
+        address: str,
+        *,
+        create: bool = False,
+        for_lobby: bool = False,
+        take_over: bool = True,
+        match: MatchRecord | None = None,
+        wanted: dict[str, Any] | None = None,
+    ) -> str:
+        """Returns the id of the room's worker. A room with no live owner is given to the least loaded worker.
+
+        `match` is for a room that this creates. If one exists without the `wanted` options, it raises `RoomFull`.
+        """
 
         def find(transaction: Transaction) -> str:
             record, workers = transaction.read(f'room:{address}'), self.workers()
@@ -129,6 +179,8 @@ class Directory:
             owner = record.get('owner', b'').decode()
             if owner in workers:
                 return owner
+            if record and wanted and not has_values(wanted | _match(transaction, address).options, wanted):
+                raise RoomFull(f'{address} has other options.')  # so that it isn't opened only to say so
             willing = [name for name, info in workers.items() if info.accepts_rooms]
             if not willing or (owner and not take_over):
                 raise Unavailable(f'No worker can host {address} just now. Try again in a moment.')
@@ -138,7 +190,7 @@ class Directory:
             owner = min(willing, key=load.__getitem__)
             _set_owner(transaction, address, owner)
             if not record:
-                _set_metadata(transaction, address, unused=for_lobby)
+                _set_metadata(transaction, address, unused=for_lobby, match=match)
             return owner
 
         return self.storage.transact(find)
@@ -160,17 +212,17 @@ class Directory:
         self._owned[address], number, saved = self.storage.transact(begin)
         return number, saved
 
-    def metadata(self, address: str, *, is_match: bool) -> tuple[str | None, bool]:
-        """Returns the match id, which is created if it is missing, and whether the room is marked as unused."""
+    def metadata(self, address: str, *, is_match: bool) -> tuple[str | None, bool, MatchRecord]:
+        """Returns the match id, which is created if it is missing, whether the room is unused, and its record."""
 
-        def read(transaction: Transaction) -> tuple[str | None, bool]:
+        def read(transaction: Transaction) -> tuple[str | None, bool, MatchRecord]:
             metadata = transaction.read(f'about:{address}')
             self._fence(transaction, address)
             match_id = metadata.get('id', b'').decode()
             if is_match and not match_id:
                 match_id = secrets.token_hex(6)
                 transaction.write(f'about:{address}', 'id', match_id.encode())
-            return match_id if is_match else None, 'unused' in metadata
+            return match_id if is_match else None, 'unused' in metadata, _match_in(metadata)
 
         return self.storage.transact(read)
 
@@ -210,7 +262,13 @@ class Directory:
             accounts = {transfer.player: Account.read(transaction, transfer.player) for transfer in sent}
             transaction.write(f'room:{address}', 'commit', None if is_gone else b'%d' % commit.number)
             transaction.write(f'save:{address}', 'snapshot', commit.snapshot)
-            _set_metadata(transaction, address, match_id=commit.match_id if commit.snapshot else None)
+            if commit.snapshot:
+                _set_metadata(transaction, address, match_id=commit.match_id, match=commit.match)
+            else:
+                _set_metadata(transaction, address)
+            if commit.ending and commit.match_id:
+                entry = ExpiringEntry(transaction, 'results', commit.match_id)
+                entry.write(time.time() + _RESULT_SECONDS, commit.ending.result)
             for transfer in sent:
                 transaction.write(f'parcels:{transfer.destination}', transfer.id, transfer.data)
                 if (account := accounts[transfer.player]).locations:  # a guest has none
@@ -253,12 +311,13 @@ class Directory:
 
         self.storage.transact(write)
 
-    def report(self, address: str, players: int) -> None:
-        """Publishes the number of seats taken."""
+    def report(self, address: str, players: int, details: Details | None = None) -> None:
+        """Publishes the number of seats taken, and the rest of the room's listing."""
 
         def write(transaction: Transaction) -> None:
             self._fence(transaction, address)
             transaction.write('open', address, msgpack.encode(OpenRoom(self._me, players)))
+            transaction.write('details', address, _unless_empty(details))
 
         self.storage.transact(write)
 
@@ -299,9 +358,32 @@ def _set_owner(transaction: Transaction, address: str, owner: str | None) -> Non
     transaction.write(f'room:{address}', 'tenure', None)
     transaction.write(f'room:{address}', 'owner', None if owner is None else owner.encode())
     transaction.write('open', address, None if owner is None else msgpack.encode(OpenRoom(owner, 0)))
+    transaction.write('details', address, None)
 
 
-def _set_metadata(transaction: Transaction, address: str, *, match_id: str | None = None, unused: bool = False) -> None:
+def _match(transaction: Transaction, address: str) -> MatchRecord:
+    return _match_in(transaction.read(f'about:{address}', watch=False))
+
+
+def _match_in(about: Mapping[str, bytes]) -> MatchRecord:
+    return msgpack.decode(about['match'], type=MatchRecord) if 'match' in about else MatchRecord()
+
+
+def _unless_empty(value: Struct | None) -> bytes | None:
+    return None if value is None or value == type(value)() else msgpack.encode(value)
+
+
+def _set_metadata(
+    transaction: Transaction,
+    address: str,
+    *,
+    match_id: str | None = None,
+    unused: bool = False,
+    match: MatchRecord | None = None,
+) -> None:
+    if is_private(address) and (code := (match or _match(transaction, address)).code):
+        transaction.write(f'code:{code}', 'address', address.encode() if match else None)
+    transaction.write(f'about:{address}', 'match', _unless_empty(match))
     transaction.write(f'about:{address}', 'id', match_id.encode() if match_id else None)
     transaction.write(f'about:{address}', 'unused', b'1' if unused else None)
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from ..host.network.address_limits import AddressLimits
+from ..host.network.lag import Lag
 from ..host.network.listener import Listener, Page
 from ..host.network.routes import HttpRoutes
 from ..host.network.socket_link import SocketLink
@@ -33,6 +34,7 @@ async def host_rooms(
     public_url: str | None = None,
     tls: ssl.SSLContext | None = None,
     origins: Iterable[str] | None = None,
+    lag: Lag | None = None,
 ) -> None:
     """Runs a worker until `until()` holds, and drains it. `public_url` is where clients reach it, if not directly."""
     limits, loop = Limits.from_conf(worker.conf), asyncio.get_running_loop()
@@ -70,6 +72,7 @@ async def host_rooms(
         per_address=per_address,
         tls=tls,
         origins=origins,
+        lag=lag,
     )
     worker.url = public_url.replace('{port}', str(listener.port)) if public_url else listener.url
     try:

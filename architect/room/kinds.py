@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..base.spelling import did_you_mean
 from ..base.time import checked_amount
 from ..core.config.conf import Conf
 from ..remote.room_errors import RoomMissing
+from .options import OptionsClass
 
 _WORD = re.compile(r'[\w-]{1,64}', re.ASCII)
 _DEFAULT_ROOMS = {'room': {'seats': 16}}
@@ -46,6 +47,12 @@ class RoomKind:
     save_seconds: float = 10.0
     one_character: bool = False
     """Whether every login leads to the account's character, even one that asks for an address or for another kind."""
+    options: Any = None
+    """The dataclass of a new room's options, or its name as 'module.Class'."""
+    queue: str | None = None
+    """Makes the room a queue, which forms matches of the kind that this names."""
+    background: bool | None = None
+    """Whether the room boots, loads and takes snapshots on another thread. None does all but boot there, if slow."""
 
     def __post_init__(self) -> None:
         checked_amount(self.seats, 'seats')
@@ -63,6 +70,12 @@ class RoomInfo:
     """The number of seats taken, including those that are reserved for someone."""
     seats: int
     """The maximum number of players. It is 0 for a service room."""
+    locked: bool = False
+    """Whether the room takes nobody new."""
+    metadata: dict[str, Any] = field(default_factory=dict, hash=False)
+    """The room's `Rooms.metadata`, as plain data."""
+    options: dict[str, Any] = field(default_factory=dict, hash=False)
+    """The room's options, as plain data."""
 
 
 def kind_of(address: str) -> str:
@@ -77,7 +90,7 @@ def with_rooms(conf: Conf) -> Conf:
 def with_temporary_saves(conf: Conf, folder: str) -> Conf:
     """Like `with_rooms`, but puts every room's `Store` in `folder`, so that the game's own is not touched."""
     conf = with_rooms(conf)
-    rooms = {name: asdict(kind) for name, kind in Kinds(conf).items()}
+    rooms = {name: {**vars(kind), 'conf': dict(kind.conf)} for name, kind in Kinds(conf).items()}
     for kind in rooms.values():
         if own := kind['conf'].get('SAVE_FILE'):
             kind['conf']['SAVE_FILE'] = str(Path(folder, f'kind-{Path(own).name}'))
@@ -90,11 +103,22 @@ class Kinds(dict[str, RoomKind]):
     def __init__(self, conf: Conf) -> None:
         for key in KEYS:
             conf.declare(key)
+        self._conf, self._options = conf, dict[str, OptionsClass]()
+        # The codec takes no class as a value.
+        given = {name: dict(each) if isinstance(each, dict) else each for name, each in conf['ROOMS'].items()}
+        classes = {name: each.pop('options', None) for name, each in given.items() if isinstance(each, dict)}
         try:
-            super().__init__(Codec().decode(conf['ROOMS'], dict[str, RoomKind]))
+            kinds = Codec().decode(given, dict[str, RoomKind])
         except CodecError as error:
             raise ConfError(f'{conf.where("ROOMS")}: {error}') from None
-        for name in self:
+        super().__init__({name: replace(kind, options=classes.get(name, kind.options)) for name, kind in kinds.items()})
+        matches = [name for name, kind in self.items() if kind.seats and not kind.queue]
+        for name, kind in self.items():
+            if kind.queue is not None and not (kind.seats and kind.queue in matches):
+                raise ConfError(
+                    f"{conf.where('ROOMS')}: the queue {name!r} needs seats, and 'queue' must name a kind that has "
+                    f'seats and is not a queue.{did_you_mean(kind.queue, set(matches) - {kind.queue})}'
+                )
             if not _WORD.fullmatch(name):
                 raise ConfError(f"{conf.where('ROOMS')} has {name!r}. A kind's name is letters, digits, _ and -.")
 
@@ -102,6 +126,13 @@ class Kinds(dict[str, RoomKind]):
         if not isinstance(name, str) or name not in self:
             raise RoomMissing(f'There is no kind of room {str(name)[:64]!r}.{did_you_mean(str(name)[:64], self)}')
         return self[name]
+
+    def options(self, name: str | None) -> OptionsClass:
+        """Returns the class of a kind's options, which it imports on first use. Raises `ConfError` for a bad one."""
+        name = name or ''
+        if name not in self._options:
+            self._options[name] = OptionsClass(self._conf, name, self[name].options if name else None)
+        return self._options[name]
 
     def of(self, address: object) -> RoomKind:
         kind, _, name = str(address).partition('.')

@@ -3,57 +3,51 @@
 from __future__ import annotations
 
 import ssl
+from collections.abc import Mapping
+from typing import Any
 
 import msgspec
 
-from ..base.runner import Runner
 from ..core.manager import SubsystemManager
-from ..host.network.visit import UNREADABLE, encode_request, lasting, read_reply
-from ..remote import CallTimeout, ConnectionLost, RemoteError
+from ..host.network.lobby_client import UNREADABLE, LobbyClient, LobbyLogin
+from ..remote import RemoteError
 from ..sched.future import Future
-from ..sched.task import Slot
 from .kinds import RoomInfo
+from .match import has_values
 
 
 def list_rooms(
-    manager: SubsystemManager, url: str, *, kind: str | None = None, tls: ssl.SSLContext | None = None
+    manager: SubsystemManager,
+    url: str,
+    *,
+    kind: str | None = None,
+    where: Mapping[str, Any] | None = None,
+    account: LobbyLogin | None = None,
+    tls: ssl.SSLContext | None = None,
 ) -> Future[list[RoomInfo]]:
     """Asks the server at `url` for its open rooms, and returns a future of the list.
 
-    The list includes full rooms, but not service rooms. Pass `kind` to list only one kind. The client does not have to
-    be in a room, but its manager must tick. The future fails with `ConnectionLost` or `CallTimeout` if the server does
-    not answer, and with a `RemoteError`, such as `RoomMissing`, if the server rejects the request.
+    The list includes full and locked rooms, but not private rooms or services. `kind` and `where` select rooms as they
+    do in `join`, and `account` is a finished `log_in`. The client does not have to be in a room, but its manager must
+    tick. The future fails with `ConnectionLost` or `CallTimeout` if the server does not answer, and with a
+    `RemoteError`, such as `RoomMissing`, if the server rejects the request.
     """
-    from ..host.network.connect import dial  # websockets loads only where it is used
-    from ..host.network.websocket import on_sockets
+    from ..host.network.lobby_sockets import over_sockets  # websockets loads only where it is used
 
-    endpoint = on_sockets(manager, 'list the rooms')
-    request = encode_request({'op': 'list', 'room': kind})
-    link = dial(f'{str(url).rstrip("/")}/lobby', endpoint.limits, tls)
-    link.send(request)
-    rooms: Future[list[RoomInfo]] = Future('Listing the rooms', _runner=manager.get(Runner))
-    give_up_at = endpoint.clock.now + 2 * endpoint.limits.login_seconds
+    return list_through(over_sockets(manager, url, tls, 'list the rooms'), kind, where, account)
 
-    def poll(dt: float) -> None:
-        was_closed = link.closed  # read this first, or a last frame could arrive between the two calls
-        if (frame := link.receive()) is not None:
-            try:
-                found = msgspec.convert(read_reply(frame).get('rooms'), list[RoomInfo])
-            except msgspec.ValidationError:
-                rooms.set_exception(RemoteError(UNREADABLE, 'protocol'))
-            except RemoteError as error:
-                rooms.set_exception(error)
-            else:
-                rooms.set_result(found)
-        elif was_closed:
-            rooms.set_exception(ConnectionLost(link.failure or 'The connection was lost.'))
-        elif endpoint.clock.now >= give_up_at:
-            rooms.set_exception(CallTimeout('The server did not answer.'))
 
-    def finish(_: object) -> None:
-        task.cancel()
-        link.close()
+def list_through(
+    lobby: LobbyClient, kind: str | None, where: Mapping[str, Any] | None, account: LobbyLogin | None
+) -> Future[list[RoomInfo]]:
+    wanted = lobby.plain(where, 'where')
 
-    task = lasting(manager, manager.tick_sched.add_task(poll, Slot.Receive, always=True))
-    rooms.add_done_callback(finish)
-    return rooms
+    def read(reply: dict[str, Any]) -> list[RoomInfo]:
+        try:
+            rooms = msgspec.convert(reply.get('rooms'), list[RoomInfo])
+        except msgspec.ValidationError:
+            raise RemoteError(UNREADABLE, 'protocol') from None
+        return [room for room in rooms if has_values(room.options | room.metadata, wanted)]  # an old lobby sends all
+
+    request = {'op': 'list', 'room': kind, 'where': wanted, 'token': account and account.token}
+    return lobby.ask('Listing the rooms', request, read)

@@ -59,7 +59,7 @@ class RoomQuota:
         self._sweep_at = self._limit
 
     @asynccontextmanager
-    async def new_address(self, network: str, kind: str) -> AsyncIterator[str]:
+    async def new_address(self, network: str, kind: str, *, private: bool = False) -> AsyncIterator[str]:
         """Yields the address of a room to open in the block. Raises `Unavailable` if the network has too many."""
         self._creating[network] += 1
         try:
@@ -68,7 +68,7 @@ class RoomQuota:
                 empty = await self._sweep()
                 if empty[network] + self._creating[network] > self._limit:
                     raise Unavailable('Too many rooms that were created from your address are empty. Try again later.')
-            address = await self._worker.new_address(kind)
+            address = await self._worker.new_address(kind, private=private)
             try:
                 yield address
             finally:  # the room may have opened even if the request timed out
@@ -80,7 +80,7 @@ class RoomQuota:
     async def _sweep(self) -> Counter[str]:
         """Forgets the rooms that have closed, and counts each network's empty ones."""
         began = time.monotonic()
-        players = {info.address: info.players for info in await self._worker.list()}
+        players = {info.address: info.players for info in await self._worker.list(with_private=True)}
         self._created = {room: made for room, made in self._created.items() if room in players or made[1] >= began}
         self._counts = Counter(network for network, _ in self._created.values())
         self._sweep_at = self._limit + 2 * len(self._created)

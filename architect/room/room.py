@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import hashlib
 import logging
+import math
 import secrets
 import time
 from collections.abc import Callable
@@ -14,13 +15,16 @@ from ..core.config.conf import Conf
 from ..core.manager import SubsystemManager
 from ..level import Scenes
 from ..persistent import SaveError, restore, snapshot
-from ..remote import RemoteError, Rpc
+from ..remote import Joined, Left, RemoteError, Rpc
 from ..remote.endpoint import Endpoint
-from ..remote.room_errors import NotOwner, RoomMissing
+from ..remote.room_errors import NotOwner, RoomFull, RoomMissing
 from ..sched.offloads import Offloads
 from ..sched.task import Slot
 from .directory import Commit
-from .kinds import RoomKind
+from .guard import Identity
+from .kinds import RoomKind, kind_of
+from .match import Details, MatchRecord, MatchState, has_values
+from .matchmaking import Queue, leave_out_the_game
 from .room_rpc import RoomContext, RoomRpc
 from .rooms import Rooms
 from .seats import Seats
@@ -45,6 +49,7 @@ class Room:
         saved: bytes | None,
         match_id: str | None = None,
         is_marked_unused: bool = False,
+        record: MatchRecord | None = None,
     ) -> None:
         self.worker, self.address, self.kind, self.last_commit = worker, address, kind, last_commit
         self.is_open = True
@@ -58,7 +63,10 @@ class Room:
         self._is_needed = saved is not None and not kind.keep
         self.saved_players: dict[int | str, int] = {}
         """The players whose characters a crash could restore here, each with the latest commit that holds them."""
-        self.reported_seats: int | None = None
+        self.reported: tuple[int, Details] | None = None
+        """The `listing` that the directory has."""
+        record = record or MatchRecord()
+        self.match = MatchState(record, worker.kinds.options(kind_of(address)))
         self.due = self.used_at = now = time.perf_counter()
         """When the next tick is due, and when the room last had a player or a call."""
         self.save_at = now + kind.save_seconds * (0.5 + secrets.randbelow(500) / 1000)  # not all rooms at once
@@ -73,8 +81,14 @@ class Room:
         )
         manager.tick_sched.add_task(self.seats.accept, Slot.Receive, always=True)
         self.transfers = Transfers(self)
+        manager.events.on(Joined, self.match.on_joined, capture=True, priority=math.inf)
+        manager.events.on(Left, self.match.on_left, capture=True, priority=math.inf)
+        if kind.queue:
+            manager.INITIALIZED.on(leave_out_the_game)
         manager.start()
         try:
+            if kind.queue:
+                manager.get(Queue)
             manager.get(Rooms)  # building it rejects a misspelling of its conf keys
             self.rpc, self.room_rpc = manager.get(Rpc), manager.get(RoomRpc)
             endpoint = manager.get(Endpoint)
@@ -83,6 +97,7 @@ class Room:
             self.server.match_id = match_id
             manager.get(Offloads).executor = worker.offloads
             if saved is not None:
+                self.match.load(record)  # like the world, it replaces what the boot has set
                 restore(manager, saved)
                 self.saved_players = dict.fromkeys(self.server.avatars.players, last_commit)
             elif kind.scene:
@@ -94,6 +109,10 @@ class Room:
     @property
     def is_in_use(self) -> bool:
         return bool(self.seats.taken or self._serving or self.room_rpc.waiting)
+
+    @property
+    def listing(self) -> tuple[int, Details]:
+        return self.seats.taken, self.match.details()
 
     def is_evictable(self) -> bool:
         """Whether the room may be closed before `idle_seconds` have passed, to make space for another."""
@@ -140,7 +159,9 @@ class Room:
         self.last_commit += 1
         self.saved_players.update(dict.fromkeys(self.server.avatars.players, self.last_commit))
         sent, taken = list(self.transfers.sent), set(self.transfers.taken)
-        return Commit(self.last_commit, data, sent, taken, release, self.match_id)
+        return Commit(
+            self.last_commit, data, sent, taken, release, self.match_id, self.match.record(), self.match.ending
+        )
 
     async def write(self, commit: Commit) -> None:
         await self.in_directory(self.worker.directory.commit, self.address, commit)
@@ -179,11 +200,13 @@ class Room:
     async def _serve(self, request: tuple[Any, ...]) -> Any:
         match request:
             case ['reserve', held, *more]:
-                return self.worker.url, await self._reserve(held, *more)
+                return self.worker.url, await self._reserve(held, *more), self.match.code
             case ['holds', player, *_]:
                 return await self._holds(player) and (self.match_id or True)
             case ['open', 'revive', *_]:  # if it is evicted, its players will reopen it
                 self.mark_used(needed=not self.kind.seats)
+            case ['open', 'queue', *_]:  # it is used once a player is on the way
+                pass
             case ['open', *_]:
                 self.mark_used()
             case ['call', sender, name, args, kwargs, *_]:
@@ -202,13 +225,22 @@ class Room:
         asked_by: str | None = None,
         moving_player: int | str | None = None,
         network: str = '',
+        wishes: dict[str, Any] | None = None,
         *_: object,
     ) -> str:
+        """`wishes` may hold the `options` and the `where` that the room must have, and the client's `identity`."""
         self.opened_for = self.opened_for or network
         await self.receive_transfers()
         if self.is_other_match(match_of(held)):
             raise RoomMissing(f'That match in {self.address} has ended.')
-        ticket = self.seats.reserve(held, asked_by, moving_player, network, self._limits.login_seconds)
+        if self.match.ending:
+            raise NotOwner(f'{self.address} is closing. Try again.')
+        wishes, details = wishes or {}, self.match.details()
+        where = None if wishes.get('may_be_new') and not self.seats.taken else wishes.get('where')
+        if not has_values(details.options, wishes.get('options')) or not details.fits(where):
+            raise RoomFull(f"{self.address} doesn't fit the filter.")
+        identity = Identity(*wishes['identity'][:2]) if wishes.get('identity') else None
+        ticket = self.seats.reserve(held, asked_by, moving_player, network, self._limits.login_seconds, identity)
         if asked_by == 'move':
             self.mark_used()
         return ticket

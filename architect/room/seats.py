@@ -1,6 +1,6 @@
 """`Seats`: issues a room's tickets, and admits or redirects each login once its player is known.
 
-Lobby requests are not authenticated. So only the room can find that a player has a seat in it although it is full, or
+A lobby may not know who is asking. So only the room can find that a player has a seat in it although it is full, or
 has a character in another room.
 """
 
@@ -10,13 +10,15 @@ import secrets
 from collections import Counter, defaultdict, deque
 from functools import partial
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from ..remote import Caller, Link, RemoteError
 from ..remote.addresses import network_of
 from ..remote.logins import GUEST_PREFIX, Login
-from ..remote.room_errors import RoomFull
+from ..remote.room_errors import RoomFull, RoomLocked
 from ..sched.future import Future
 from .character_search import CharacterSearch
+from .guard import Identity
 from .tickets import Ticket, Tickets
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ _MAX_OVERFLOW_TICKETS = 1000
 
 class Seats:
     def __init__(self, room: Room) -> None:
+        self.identities = WeakKeyDictionary[Caller, Identity]()
         self._room = room
         self._tickets = Tickets()
         self._overflow = Tickets()
@@ -41,7 +44,13 @@ class Seats:
         return min(self._reserved, self._room.kind.seats)
 
     def reserve(
-        self, held: str | None, asked_by: str | None, moving_player: int | str | None, network: str, seconds: float
+        self,
+        held: str | None,
+        asked_by: str | None,
+        moving_player: int | str | None,
+        network: str,
+        seconds: float,
+        identity: Identity | None = None,
     ) -> str:
         """Returns a ticket's key. Raises `RoomFull` if the room has no seat to offer.
 
@@ -49,10 +58,13 @@ class Seats:
         """
         room, earlier = self._room, self._tickets.current().pop(held or '', None)
         moving_player = earlier.moving_player if earlier else moving_player
-        ticket = Ticket(asked_by == 'kind', moving_player, network, is_return=held is not None)
-        if earlier or self._reserved < room.kind.seats or (not ticket.by_kind and self._may_overbook(ticket)):
+        ticket = Ticket(asked_by == 'kind', moving_player, network, is_return=held is not None, identity=identity)
+        if not earlier and not room.match.admits(moving_player):
+            if asked_by != 'address':  # otherwise only the login will show whether the player belongs here
+                raise self._full() if ticket.by_kind else self._locked()
+        elif earlier or self._reserved < room.kind.seats or (not ticket.by_kind and self._may_overbook(ticket)):
             return self._tickets.issue(ticket, room.match_id, seconds)
-        if asked_by != 'address' or not room.server.logins.is_guarded:
+        elif asked_by != 'address' or not (room.server.logins.is_guarded or identity):
             raise self._full()
         if len(overflow := self._overflow.current()) >= _MAX_OVERFLOW_TICKETS:
             overflow.popitem(last=False)  # rejecting the new one would let a stranger lock everyone out
@@ -119,6 +131,8 @@ class Seats:
 
     def _on_login(self, ticket: Ticket, client: str, login: Login, player: int | str | None) -> None:
         assert player is not None  # every guest was given an id
+        if ticket.identity and login.caller.is_guest:  # an id from @Authenticate has priority
+            player, login.caller.is_guest = ticket.identity.player, False
         room, is_guest = self._room, login.caller.is_guest
         if is_guest and not room.transfers.destination_of(player):
             self._let_in(ticket, login, player)
@@ -147,6 +161,9 @@ class Seats:
 
     def _let_in(self, ticket: Ticket, login: Login, player: int | str) -> None:
         server, logins = self._room.server, self._room.server.logins
+        if ending := self._room.match.ending:
+            logins.turn_away(login, ending)
+            return
         try:
             self._require_seat(ticket, player)
         except RoomFull as error:
@@ -155,11 +172,15 @@ class Seats:
         is_full = server.session_count >= self._room.kind.seats and not server.caller_of(player)
         if is_full and (guest := self._evictable_guest()):
             server.free_seat(guest)
+        if ticket.identity:
+            self.identities[server.caller_of(player) or login.caller] = ticket.identity
         logins.let_in(login, player)
 
     def _require_seat(self, ticket: Ticket, player: int | str) -> None:
         """Raises `RoomFull` unless a seat is free. A player whose character is here overrides a lobby's tickets."""
         room, has_ticket = self._room, ticket in self._entering
+        if not (room.match.admits(player) or room.transfers.has_character(player)):
+            raise self._locked()
         if room.server.caller_of(player) or self._reserved - has_ticket < room.kind.seats:
             return
         free = self._seats_for(ticket, player)
@@ -183,6 +204,9 @@ class Seats:
 
     def _full(self) -> RoomFull:
         return RoomFull(f'{self._room.address} is full.')
+
+    def _locked(self) -> RoomLocked:
+        return RoomLocked(f'{self._room.address} is locked, and takes no new players.')
 
 
 def _guest_id(ticket: Ticket, client: str | None) -> str:

@@ -12,6 +12,8 @@ import time
 from collections import OrderedDict
 from dataclasses import dataclass
 
+from .guard import Identity
+
 
 @dataclass(eq=False)
 class Ticket:
@@ -23,6 +25,8 @@ class Ticket:
     """The network address of the client that asked for it."""
     is_return: bool = False
     """Whether the client showed an earlier ticket. If so, it is reconnecting or following a move."""
+    identity: Identity | None = None
+    """Who the client is, if it has logged in at the lobby."""
     expires: float = 0.0
 
     @property

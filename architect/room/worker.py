@@ -18,8 +18,11 @@ from ..core.discovery.boot import Source
 from ..remote.addresses import choose_to_evict
 from ..remote.room_errors import NotOwner, RoomError, Unavailable
 from .directory import Directory, WorkerInfo
+from .guard import find_guard
 from .kinds import Kinds, RoomInfo, kind_of
+from .match import Details, MatchRecord
 from .pacing import Pacer
+from .private import is_private, new_code, new_private_address
 from .room import Room
 from .storage import Storage
 from .worker_rpc import WorkerRpc
@@ -43,7 +46,7 @@ class Worker:
         self.tasks = WorkerTasks()
         self.rpc = WorkerRpc(storage, self.tasks, self.id, self._serve)
         self.pacer = Pacer(self.rooms, self._after_tick, self.fail)
-        self.offloads = ThreadPoolExecutor(thread_name_prefix='architect-offload')
+        self.offloads: ThreadPoolExecutor | None = ThreadPoolExecutor(thread_name_prefix='architect-offload')
         self.draining = False
         self.on_open: Callable[[], object] = lambda: None
         """Called after a room has booted, and is in `rooms`."""
@@ -55,6 +58,7 @@ class Worker:
         self._leased_until = -math.inf
         self._state_at_last_sweep: object = None
         self._sweep_at = 0.0
+        self.guard = find_guard(self)
 
     @property
     def workers(self) -> dict[str, WorkerInfo]:
@@ -95,34 +99,58 @@ class Worker:
             for room in self.rooms.values():
                 room.stop()
             await self.tasks.close()
-            self.offloads.shutdown()
+            if self.offloads:
+                self.offloads.shutdown()
 
     # For lobbies and rooms
 
-    async def ask_room(self, address: str, op: str, *args: Any, create: bool = False) -> Any:
-        """Sends a request to a room, on whichever worker owns it, and returns the reply."""
+    async def ask_room(
+        self,
+        address: str,
+        op: str,
+        *args: Any,
+        create: bool = False,
+        record: MatchRecord | None = None,
+        wanted: dict[str, Any] | None = None,
+    ) -> Any:
+        """Sends a request to a room, on whichever worker owns it, and returns the reply. See `Directory.locate`."""
         self.kinds.of(address)
         owner = await self.tasks.blocking(
-            self.directory.locate, address, create=create, for_lobby=op == 'reserve', take_over=self._may_take_over()
+            self.directory.locate,
+            address,
+            create=create,
+            for_lobby=op == 'reserve',
+            take_over=self._may_take_over(),
+            match=record,
+            wanted=wanted,
         )
         return await self.rpc.ask(owner, address, op, *args)
 
-    async def new_address(self, kind: str) -> str:
-        return await self.tasks.blocking(self.directory.new_address, kind)
+    async def new_address(self, kind: str, *, private: bool = False) -> str:
+        return new_private_address(kind) if private else await self.tasks.blocking(self.directory.new_address, kind)
 
-    async def create(self, kind: str, name: str | None = None) -> str:
+    def new_record(self, kind: str, options: Any, *, private: bool = False) -> MatchRecord:
+        """Returns the record of a new room. Raises `BadOptions`."""
+        return MatchRecord(self.kinds.options(kind).checked(options or {}), new_code() if private else None)
+
+    async def create(self, kind: str, name: str | None = None, options: Any = None, private: bool = False) -> str:
         self.kinds.named(kind)
-        address = await self.new_address(kind) if name is None else f'{kind}.{name}'
-        await self.ask_room(address, 'open', create=True)
+        record = self.new_record(kind, options, private=private)
+        address = await self.new_address(kind, private=private) if name is None else f'{kind}.{name}'
+        await self.ask_room(address, 'open', create=True, record=record)
         return address
 
-    async def list(self, kind: str | None = None) -> list[RoomInfo]:
-        wanted = self.kinds if kind is None else {kind: self.kinds.named(kind)}
-        return [
-            RoomInfo(address, self.rooms[address].seats.taken if address in self.rooms else listing.players, each.seats)
-            for address, listing in (await self.tasks.blocking(self.directory.listings)).items()
-            if (each := wanted.get(kind_of(address)))
-        ]
+    async def list(
+        self, kind: str | None = None, where: dict[str, Any] | None = None, *, with_private: bool = False
+    ) -> list[RoomInfo]:
+        wanted, found = self.kinds if kind is None else {kind: self.kinds.named(kind)}, []
+        for address, (row, stored) in (await self.tasks.blocking(self.directory.listings_in_detail)).items():
+            if (each := wanted.get(kind_of(address))) and (with_private or not is_private(address)):
+                players, details = self.rooms[address].listing if address in self.rooms else (row.players, stored)
+                if details.fits(where):
+                    metadata, options = dict(details.metadata), dict(details.options)
+                    found.append(RoomInfo(address, players, each.seats, details.locked, metadata, options))
+        return found
 
     def abandon(self, room: Room) -> None:
         """Stops a room that another worker has taken over. What happened in it since its last save is lost."""
@@ -164,6 +192,8 @@ class Worker:
         for observe in self.observers:
             observe(room)
         self.on_open()
+        if room.listing[1] != Details():  # so that other workers' filters find it at once
+            self.tasks.spawn(self._report(room))
         return room
 
     @property
@@ -309,12 +339,15 @@ class Worker:
             await self._sweep()
             self._state_at_last_sweep = state
         for room in list(self.rooms.values()):
-            if room.is_open and (taken := room.seats.taken) != room.reported_seats:
-                try:
-                    await self.tasks.blocking(self.directory.report, room.address, taken)
-                    room.reported_seats = taken
-                except NotOwner:
-                    self.abandon(room)
+            await self._report(room)
+
+    async def _report(self, room: Room) -> None:
+        if room.is_open and (listing := room.listing) != room.reported:
+            try:
+                await self.tasks.blocking(self.directory.report, room.address, *listing)
+                room.reported = listing
+            except NotOwner:
+                self.abandon(room)
 
     async def _sweep(self) -> None:
         """Corrects the directory's records of this worker's rooms, and reopens rooms that no live worker has open."""
@@ -323,7 +356,8 @@ class Worker:
         self._sweep_at = time.perf_counter() + _SECONDS_BETWEEN_SWEEPS
         for room in rooms:
             listing = listings.get(room.address)
-            room.reported_seats = listing.players if listing and listing.owner == self.id else None
+            if not (listing and listing.owner == self.id and room.reported and room.reported[0] == listing.players):
+                room.reported = None
             if listing is None:
                 room.save_soon()
         for address, listing in listings.items():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,11 +13,13 @@ from ..base.errors import UsageError
 from ..core.config.conf import Conf, ConfSource
 from ..core.discovery.boot import Source
 from ..core.manager import SubsystemManager
-from ..host import Visit
+from ..host import LobbyLogin, Visit
+from ..host.network.lobby_client import LobbyClient
 from ..remote import Link, MemoryLink
 from ..remote.limits import Limits
 from ..room.directory import WorkerInfo
-from ..room.kinds import with_temporary_saves
+from ..room.kinds import RoomInfo, with_temporary_saves
+from ..room.listing import list_through
 from ..room.lobby import Lobby
 from ..room.storage import SqliteStorage
 from ..room.worker import Worker
@@ -45,7 +47,7 @@ class LocalRooms:
         self._storage = SqliteStorage(Path(self._folder.name, 'rooms.db'))
         self._worker = worker = Worker(settings, self._storage, sources)
         worker.tasks.blocking = _at_once  # type: ignore[method-assign, assignment]
-        worker.offloads = None  # type: ignore[assignment]
+        worker.offloads = None
         worker.directory.renew(WorkerInfo('', True), settings['LEASE_SECONDS'])
         self._lobby = Lobby(worker, Limits())
         self._clients: dict[SubsystemManager, list[Link]] = {}
@@ -73,16 +75,42 @@ class LocalRooms:
         return self._worker.rooms[address].manager
 
     def join(
-        self, client: SubsystemManager, *, credentials: Any = None, room: str | None = None, create: bool = False
+        self,
+        client: SubsystemManager,
+        *,
+        credentials: Any = None,
+        room: str | None = None,
+        create: bool = False,
+        options: Any = None,
+        where: Mapping[str, Any] | None = None,
+        private: bool = False,
+        account: Any = None,
     ) -> Visit:
         """Joins a client as `architect.host.join` does, ticks until it has logged in, and returns its `Visit`.
 
         If the join fails, this raises its error, such as `RoomFull`.
         """
-        links = self._clients.setdefault(client, [])
-        visit = Visit(client, partial(self._open_link, links), '', room, credentials, create=create)
+        wishes = {'create': create, 'options': options, 'where': where, 'private': private, 'account': account}
+        visit = Visit(client, self._lobby_of(client).open_link, '', room, credentials, **wishes)
         self.result(visit)
         return visit
+
+    def log_in(self, client: SubsystemManager, credentials: Any = None, *, token: str | None = None) -> LobbyLogin:
+        """Logs a client in as `architect.host.log_in` does, and ticks until that is done. Raises its error."""
+        login = LobbyLogin(self._lobby_of(client), credentials, token)
+        self.result(login)
+        return login
+
+    def list_rooms(
+        self,
+        client: SubsystemManager,
+        *,
+        kind: str | None = None,
+        where: Mapping[str, Any] | None = None,
+        account: LobbyLogin | None = None,
+    ) -> list[RoomInfo]:
+        """Returns the rooms that `architect.room.list_rooms` would show this client. Raises its error."""
+        return list(self.result(list_through(self._lobby_of(client), kind, where, account)))
 
     def drop(self, client: SubsystemManager) -> None:
         """Breaks a client's connection. Raises `UsageError` if the client has not joined this server.
@@ -120,6 +148,9 @@ class LocalRooms:
                 break
             self.tick()
         return future.result()
+
+    def _lobby_of(self, client: SubsystemManager) -> LobbyClient:
+        return LobbyClient(client, partial(self._open_link, self._clients.setdefault(client, [])), '')
 
     def _open_link(self, opened: list[Link], target: str) -> Link:
         link = MemoryLink()

@@ -111,5 +111,5 @@ class BotDriver:
         connection.flush()
 
     def _on_disconnected(self, event: Disconnected) -> None:
-        if event.error.code not in ('left', 'moved'):
+        if event.error.code not in ('left', 'moved', 'ended'):
             self._errors[f'bot: disconnected: {event.error}'] += 1

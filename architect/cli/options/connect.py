@@ -9,20 +9,24 @@ from typing import Any
 from ... import host
 from ...base.errors import UsageError
 from ...core.manager import SubsystemManager
-from ...remote import Connected, Disconnected, RemoteError
-from ..terminal import as_text, err
-from . import lag
+from ...remote import Connected, Disconnected, RemoteError, Rpc
+from ...remote.room_errors import MatchEnded
+from ..terminal import as_text, err, out
+from . import lag, match
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--connect', metavar='URL', help="run the client's side only, and join this server")
-    parser.add_argument('--room', metavar='KIND_OR_ADDRESS', help='the room to join, on a room server')
+    parser.add_argument(
+        '--room', metavar='KIND_OR_ADDRESS', help="the room to join on a room server, or a private room's code"
+    )
     parser.add_argument('--login', metavar='TEXT', type=credentials, help="text or JSON for the server's @Authenticate")
+    match.add_arguments(parser)
     lag.add_arguments(parser)
 
 
 def check(args: argparse.Namespace) -> None:
-    for option in ('login', 'room', *lag.NAMES):
+    for option in ('login', 'room', *match.NAMES, *lag.NAMES):
         if args.connect is None and getattr(args, option) is not None:
             raise UsageError(f'--{option} has no effect on its own.\n  Name the server with --connect URL.')
     if args.connect is not None and args.save is not None:
@@ -35,15 +39,21 @@ def check(args: argparse.Namespace) -> None:
 def joined(manager: SubsystemManager, args: argparse.Namespace) -> Iterator[Callable[[], bool]]:
     """Joins the server. Yields a function that tells whether the connection has ended permanently.
 
-    After the block, it raises the error that ended the connection, unless the game chose to leave.
+    After the block, it raises the error that ended the connection, unless the game chose to leave or the match ended.
     """
     endings: list[RemoteError] = []
 
     def on_connected(event: Connected) -> None:
-        room = f', in {as_text(visit.address)}' if visit.address else ''
+        endings.clear()  # the game has joined another match
+        room = f', in {as_text(visit.address)}' if visit.address and not visit.ended.done() else ''
         err.print(f'{"Resumed at" if event.resumed else "Connected to"} {args.connect}{room}.', style='dim')
+        if room and visit.code and not event.resumed:
+            out.print(f'Others can join with --room {as_text(visit.code)}')
 
     def on_disconnected(event: Disconnected) -> None:
+        if isinstance(event.error, MatchEnded):
+            result = event.error.result
+            out.print(f'{event.error}' + ('' if result is None else f' The result: {as_text(repr(result))}'))
         if not event.retrying:
             endings.append(event.error)
         elif event.error.code != 'moved':  # a move is not a failure, and its message contains a ticket
@@ -52,11 +62,15 @@ def joined(manager: SubsystemManager, args: argparse.Namespace) -> Iterator[Call
     manager.events.on(Connected, on_connected)
     manager.events.on(Disconnected, on_disconnected)
     lag.announce(args)
-    visit = host.join(manager, args.connect, credentials=args.login, room=args.room, lag=lag.from_arguments(args))
+    wishes = match.join_arguments(args)
+    visit = host.join(
+        manager, args.connect, credentials=args.login, room=args.room, lag=lag.from_arguments(args), **wishes
+    )
+    del wishes  # it may hold a password
     visit.add_done_callback(lambda login: login.exception())  # a failure is raised below, so it need not be logged
-    yield lambda: bool(endings)
-    if endings and endings[0].code != 'left':
-        raise endings[0]
+    yield lambda: bool(endings) and (not manager.running or manager.get(Rpc).state == 'offline')
+    if endings and endings[-1].code not in ('left', MatchEnded.code):
+        raise endings[-1]
 
 
 def credentials(text: str) -> Any:

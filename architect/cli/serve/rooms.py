@@ -17,7 +17,7 @@ from ...room.storage import SqliteStorage, Storage
 from ...room.worker import Worker
 from ..interrupts import stop_signals
 from ..launch import OPTIONS
-from ..options import inspect, whole_number
+from ..options import inspect, lag, whole_number
 from ..terminal import discard_failed_output, err, out
 from . import messages
 from .collector import frozen_rooms
@@ -84,6 +84,7 @@ def serve(args: argparse.Namespace, conf: Conf, tls: ssl.SSLContext | None) -> i
                 public_url=args.public_url,
                 tls=tls,
                 origins=args.origin,
+                lag=lag.from_arguments(args),
             )
         )
     err.print('Every room is saved.', style='dim')

@@ -13,7 +13,7 @@ import math
 import ssl
 import time
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 from ...base.errors import UsageError
@@ -60,6 +60,10 @@ def join(
     credentials: Any = None,
     room: str | None = None,
     create: bool = False,
+    options: Any = None,
+    where: Mapping[str, Any] | None = None,
+    private: bool = False,
+    account: Any = None,
     tls: ssl.SSLContext | None = None,
     lag: Lag | None = None,
 ) -> Visit:
@@ -71,10 +75,14 @@ def join(
 
     On a server with rooms, `room` is an address, such as 'arena.7', or a kind. The default is the first kind that has
     seats. A kind leads to the player's own seat or character, or else to any free seat. With `create=True`, it leads to
-    a new room.
+    a new room, and with `private=True`, to a new room that others join by giving its code as `room`.
+
+    `options` are those of a new room, and a join by kind takes only a room that has them. `where` gives values that the
+    room's metadata must have. `account` is the result of `log_in`, or the credentials for it.
     """
     limits = on_sockets(manager, 'join').limits
-    return Visit(manager, lambda target: dial(target, limits, tls, lag), url, room, credentials, create=create)
+    wishes = {'create': create, 'options': options, 'where': where, 'private': private, 'account': account}
+    return Visit(manager, lambda target: dial(target, limits, tls, lag), url, room, credentials, **wishes)
 
 
 class Server:
