@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import traceback
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import reduce
@@ -46,6 +46,8 @@ class Runner:
         """Called with each event, before its listeners, even if it has none."""
         self.error_observers: tuple[Callable[[BaseException, str], object], ...] = ()
         """Called with each error in the game's code, and its label. One that is raised may be passed several times."""
+        self.repeating: Container[str] | None = None
+        """Set while a client runs predicted passes again: the labels of the only listeners that get their events."""
         self._probes: list[Probe] = []
         self._repeats: Counter[tuple[object, ...]] = Counter()
 

@@ -7,7 +7,7 @@ from ..base.errors import DeclarationError, UsageError
 from ..base.runner import Runner
 from ..base.scope import ErrorCollector
 from ..base.source import describe
-from ..component.info import is_component
+from ..component.info import component_info, is_component
 from ..component.world import World
 from .checks import logged_warnings, warn_of_mistakes
 from .config.conf import Conf
@@ -68,10 +68,17 @@ class Assembly:
         for cls in services_asked_for(self._conf):
             self.container.get(cls)
         listed = [*(self.replacements.get(cls, cls) for cls in contents.classes), *self.replacements.values()]
-        self.listed = list(dict.fromkeys(cls for cls in listed if is_subsystem(cls) and runs_on(cls, self._side)))
+        self.listed = list(dict.fromkeys(cls for cls in listed if is_subsystem(cls) and self._runs_here(cls)))
         self.subsystems.add([cls for cls in self.listed if cls not in self.subsystems.scopes])
         self.plugins.ready()
         warn_of_mistakes(self._runner, contents.scanned)
+
+    def _runs_here(self, cls: type) -> bool:
+        """A bundled server subsystem with predicted passes also runs on a client, but only if the game has inputs."""
+        infos = map(component_info, self._world.components.values())
+        return runs_on(cls, self._side) or (
+            hasattr(cls, '__predicts__') and any(info.replicate == 'input' for info in infos)
+        )
 
     def register_components(self, contents: Contents) -> None:
         for cls in filter(is_component, contents.classes):

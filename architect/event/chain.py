@@ -112,12 +112,15 @@ class EventChain:
         event.stopped = False  # it may be emitted again; and on the instance, the flag is read faster
         token = None if running.get() is runner or runner.manager is None else running.set(runner)
         outer, probe = runner.scope, runner.probe
-        if runner.event_observers:
+        listeners = self._ordered or self._listeners_for(event)
+        if runner.repeating is not None:
+            listeners = [each for each in listeners if each.label in runner.repeating]
+        elif runner.event_observers:
             for observe in runner.event_observers:
                 observe(event)
         # This is `Runner.run` written out: a call to it for each listener would double the cost of an event.
         try:
-            for listener in self._ordered or self._listeners_for(event):
+            for listener in listeners:
                 runner.scope = listener.scope
                 call = listener.call
                 try:

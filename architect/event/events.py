@@ -51,7 +51,7 @@ class Events:
                 return chain.dispatch(event)
             if event.event_name not in self._lookalikes.unlike:
                 self._lookalikes.check(event.event_name)
-            for observe in self._runner.event_observers:
+            for observe in self._runner.event_observers if self._runner.repeating is None else ():
                 observe(event)
             return event
         if not is_event_class(type(event)):

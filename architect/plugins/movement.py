@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import inspect
 import logging
 import math
@@ -25,6 +26,7 @@ from .. import (
     UsageError,
     World,
 )
+from ..query.predicted import Predicted, Stepping
 from .attributes import Attributes
 from .health import Health
 
@@ -67,8 +69,8 @@ class Transform:
     x: float = 0.0
     y: float = 0.0
     z: float = 0.0
-    heading: float = 0.0
-    """Radians, from +x towards +y."""
+    heading: float = dataclasses.field(default=0.0, metadata={'angle': True})
+    """Radians, from +x towards +y. `Interpolation` turns it the shorter way."""
 
     @property
     def point(self) -> Point:
@@ -181,10 +183,21 @@ class Obstacles:
 class MovementSystem:
     """The subsystem that moves each entity that has a `Velocity` or a `Movement`."""
 
-    def __init__(self, world: World, events: Events, time: Time, obstacles: Obstacles) -> None:
-        self._world, self._events, self._time, self._obstacles = world, events, time, obstacles
+    __predicts__ = True
+
+    def __init__(
+        self,
+        world: World,
+        events: Events,
+        time: Time | None = None,  # a game's subclass may pass only the first two
+        obstacles: Obstacles | None = None,
+        stepping: Stepping | None = None,
+    ) -> None:
+        self._world, self._events, self._time = world, events, time or Time()
+        self._obstacles, self._stepping = obstacles or Obstacles(), stepping or Stepping()
 
     @Sched.Tick()
+    @Predicted
     @Query(Transform, Velocity, without=[SelfMoving])
     def _drift(self, at: Transform, velocity: Velocity, dt: float) -> None:
         at.x += velocity.x * dt
@@ -192,6 +205,7 @@ class MovementSystem:
         at.z += velocity.z * dt
 
     @Sched.Tick()
+    @Predicted
     def _walk(self, dt: float) -> None:
         for entity, movement, at, reach in self.walkers(self._world.query(Movement, without=[SelfMoving]), dt):
             if event := self.step(entity, movement, at, reach):
@@ -201,7 +215,7 @@ class MovementSystem:
         """Yields those that are walking, each with its `Transform` and how far it goes in `dt` seconds."""
         lookup = self._world.lookup
         transforms, stats, healths, stunned = lookup(Transform), lookup(Attributes), lookup(Health), lookup(Stunned)
-        for entity, movement in rows:  # most stand still, so the rest is fetched when needed
+        for entity, movement in self._stepping.among(rows):  # most stand still, so the rest is fetched when needed
             if movement.path and entity not in stunned:
                 at, attributes, health = transforms.get(entity), stats.get(entity), healths.get(entity)
                 if at and attributes and health and health.current > 0:

@@ -20,7 +20,8 @@ from .freezing import freeze_neighbors
 from .inlined.method import inline
 from .passes import batch_pass, pass_parameters, per_entity_pass
 from .plan import Plan, make_plan
-from .selecting import OrderBy, selector
+from .predicted import PredictedMark, Stepping
+from .selecting import OrderBy, selector, stepped
 from .terms import Kind, Term, parse
 
 if TYPE_CHECKING:
@@ -150,6 +151,11 @@ class Query(Mark):
         method.require_plain()
         world = scope.get(World)
         plan = make_plan(method, world, self.terms, self.on, batch=self.batch, compiled=self.compiled)
+        if _is_predicted(method) and (self.batch or self.compiled or _reacts(plan)):
+            raise QueryError(
+                f"{method} is @Predicted, so it can't be a batch, be compiled, or ask what was added or changed.\n"
+                '  Such a pass has no way to run again for one entity.'
+            )
         compiled = self._compile(plan, world) if self.compiled else None
         bound = self._bind_batch(plan, world, compiled) if self.batch or compiled else self._bind_rows(plan, world)
         method.parameters = pass_parameters(plan)
@@ -162,7 +168,9 @@ class Query(Mark):
         if rows:
             method.scope.defer(lambda: world.index.release(rows))
         select = selector(plan, world, rows, self.order_by)
-        is_selective = self.order_by or plan.classes(Kind.ADDED) or plan.classes(Kind.CHANGED)
+        is_selective = self.order_by or _reacts(plan) or _is_predicted(method)
+        if rows and _is_predicted(method):
+            select = stepped(select, rows, method.scope.get(Stepping), is_by_id=not (self.order_by or plan.on))
         inlines = bool(rows and not plan.on and method.scope.get(Queries).may_compile)
         inlining = ''
         if inlines:
@@ -191,6 +199,14 @@ class Query(Mark):
         make_pass = partial(compiled.make_pass, batch) if compiled else partial(batch_pass, plan, batch.run)
         plan.method.wrap(make_pass, self.stage)
         return BoundQuery(plan.method.label, str(plan), 'compiled' if compiled else 'batch', batch)
+
+
+def _is_predicted(method: Method) -> bool:
+    return any(isinstance(mark, PredictedMark) for mark in method.marks)
+
+
+def _reacts(plan: Plan) -> bool:
+    return bool(plan.classes(Kind.ADDED) or plan.classes(Kind.CHANGED))
 
 
 def _as_terms(term: object) -> list[Term]:

@@ -13,6 +13,7 @@ from ..component.world import World
 from .changes import Changes
 from .passes import Select
 from .plan import Plan
+from .predicted import Stepping
 from .terms import Kind
 
 OrderBy = str | Sequence[str] | Callable[..., Any] | None
@@ -41,6 +42,17 @@ def selector(plan: Plan, world: World, rows: QueryCache | None, order_by: OrderB
         return changes.among(live, whole=not plan.on) if changes else live
 
     return select
+
+
+def stepped(select: Select, rows: QueryCache, stepping: Stepping, *, is_by_id: bool) -> Select:
+    """Narrows a predicted pass to the entities that take the step. `is_by_id` if `select` gives every row, in order."""
+
+    def select_stepping(event: Any) -> Iterable[Row]:
+        if is_by_id and stepping.only is not None:  # a client steps a few among thousands, many times in a tick
+            return filter(None, map(rows.row, sorted(stepping.only)))
+        return stepping.among(select(event))
+
+    return select_stepping
 
 
 def _sorter(plan: Plan, order_by: Any) -> Callable[[list[Row]], list[Row]]:

@@ -21,20 +21,24 @@ A call with `rpc.call` or `rpc.invoke` takes these steps:
 6. For `invoke`, the result returns over the same link, and `Connection._on_reply` completes the future.
 
 Nothing here touches a socket: `architect.host.network` provides the links. logins.py turns a new link into a player,
-and `replication` copies components to the clients.
+`replication` copies components to the clients, and `prediction` runs a client's own entities ahead of those copies.
 """
 
 from ..base.patchable import Patchable
 from ..component.owner import Avatar, Owner
+from ..query.predicted import Predicted
 from .caller import Audience, Caller
 from .errors import CallTimeout, ConnectionLost, Refused, RemoteError
 from .events import Connected, Disconnected, Dropped, Joined, Left, Resumed
 from .link import Link, MemoryLink
 from .marks import Authenticate, Remote
+from .prediction.lag import LagCompensation
+from .prediction.prediction import Prediction
 from .replication.interpolation import Interpolation
 from .replication.replica import Replica
 from .replication.replication import Replication
 from .rpc import Rpc
+from .timing import Timing
 
 __all__ = [
     'Audience',
@@ -48,11 +52,14 @@ __all__ = [
     'Dropped',
     'Interpolation',
     'Joined',
+    'LagCompensation',
     'Left',
     'Link',
     'MemoryLink',
     'Owner',
     'Patchable',
+    'Predicted',
+    'Prediction',
     'Refused',
     'Remote',
     'RemoteError',
@@ -60,4 +67,5 @@ __all__ = [
     'Replication',
     'Resumed',
     'Rpc',
+    'Timing',
 ]

@@ -52,6 +52,7 @@ class Caller:
         self.address = address
         """The address of the player's latest connection, such as '203.0.113.7:50000'."""
         self._context, self._state, self._kick = context, state, kick
+        self._ticks_behind: float | None = None
 
     @property
     def entity(self) -> Entity | None:
@@ -68,6 +69,21 @@ class Caller:
         self._state.entity = entity
         if self._state.avatars:
             self._state.avatars.assign(self.id, entity)
+
+    @property
+    @internal
+    def connection(self) -> Connection | None:
+        return self._state.connection
+
+    @property
+    @internal
+    def ticks_behind(self) -> float | None:
+        """How old the state on the player's screen was, when their latest call or input took effect."""
+        return self._ticks_behind
+
+    @ticks_behind.setter
+    def ticks_behind(self, ticks: float) -> None:
+        self._ticks_behind = ticks
 
     @property
     @internal

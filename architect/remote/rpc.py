@@ -46,7 +46,8 @@ class Rpc:
         reconnecting, the call is not sent.
         """
         encoded = self._contract.encode_call(method, args, kwargs)
-        self._client('call').connection.send(wire.pack('call', None, *encoded[:3]))
+        if connection := self._endpoint.connection_for_call(self._client('call')):
+            connection.send(wire.pack('call', None, *encoded[:3]))
 
     def invoke(self, method: Target, /, *args: Any, timeout: float = DEFAULT_TIMEOUT, **kwargs: Any) -> Future[Any]:
         """Calls a `@Remote` method on the server, and returns a future of its result.
@@ -54,11 +55,14 @@ class Rpc:
         Raises `UsageError` as `call` does. The future fails with a `RemoteError` if the call fails, the connection is
         lost, or no reply comes in `timeout` seconds. The timeout also runs while the game is paused.
         """
-        return self._client('invoke').connection.invoke(*self._contract.encode_call(method, args, kwargs), timeout)
+        connection = self._endpoint.connection_for_call(self._client('invoke'))
+        encoded = self._contract.encode_call(method, args, kwargs)
+        return connection.invoke(*encoded, timeout) if connection else Future(encoded[0])
 
     def emit(self, event: Event) -> None:
         """Emits an event on the server. Raises `UsageError` unless its class is marked `@Remote(from_clients=True)`."""
-        self._client('emit').connection.send(wire.pack('event', *self._contract.events.encode(event, 'server')))
+        if connection := self._endpoint.connection_for_call(self._client('emit')):
+            connection.send(wire.pack('event', *self._contract.events.encode(event, 'server')))
 
     def connect(self, dial: LinkFactory, *, credentials: Any = None) -> Future[None]:
         """Logs in over the link that `dial()` opens, and returns a future of the login. A host calls this.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from itertools import repeat
 
 from ..base.internal import internal
@@ -67,6 +67,12 @@ class TickScheduler(Scheduler):
         self._flush()
         if send:
             self._run(send, dt, step)
+
+    @internal
+    def run_named(self, labels: Container[str]) -> None:
+        """Runs these tasks once more, in their usual order. The clock doesn't move."""
+        time = self._time
+        self._run([task for task in self.tasks() if task.label in labels], None if time.paused else time.dt, time.step)
 
     @property
     @internal

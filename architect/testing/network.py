@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any
 
 from ..base.errors import UsageError
+from ..base.internal import internal
 from ..base.time import EPSILON, Time, checked_amount
 from ..core.manager import SubsystemManager
 from ..remote import Caller, Rpc
@@ -25,7 +26,13 @@ class Cable:
     """
 
     def __init__(
-        self, server: SubsystemManager, client: SubsystemManager, credentials: Any, latency: float, loss: float
+        self,
+        server: SubsystemManager,
+        client: SubsystemManager,
+        credentials: Any,
+        latency: float,
+        loss: float,
+        jitter: float = 0.0,
     ) -> None:
         self.server = server
         """The server's manager. To simulate a restart, set it to the new manager, and the client reconnects to that."""
@@ -34,6 +41,8 @@ class Cable:
         """The delay each way in seconds, rounded up to the receiver's ticks. If above 0, it is at least two ticks."""
         self.loss = checked_amount(loss, 'loss')
         """The probability that a frame is lost, which also breaks the connection."""
+        self.jitter = checked_amount(jitter, 'jitter')
+        """The most seconds that are added at random to each frame's delay."""
         self.frames: list[tuple[str, bytes]] | None = None
         """Set it to a list to record each frame, together with its receiver: 'server' or 'client'."""
         self._rng = random.Random(f'{server.seed} {len(server.get(Rpc).callers)}')
@@ -99,6 +108,10 @@ class Cable:
             self.server.get(Rpc).accept(far)
         return near
 
+    @internal
+    def random_delay(self) -> float:
+        return self.jitter and self._rng.uniform(0, self.jitter)
+
     def _carries(self, to: str, frame: bytes) -> bool:
         if self.frames is not None:
             self.frames.append((to, frame))
@@ -146,7 +159,7 @@ class _CableEnd:
     def next_arrival(self) -> float:
         # Even with no latency a frame is read only in the receiver's next tick, so one step would change nothing.
         delay = self._cable.latency and max(self._cable.latency, 2 * self._time.step)
-        return max(self._time.uptime + delay, self.arriving[-1][0] if self.arriving else 0)
+        return max(self._time.uptime + delay + self._cable.random_delay(), self.arriving[-1][0] if self.arriving else 0)
 
 
 def connect(
@@ -156,6 +169,7 @@ def connect(
     credentials: Any = None,
     latency: float = 0.0,
     loss: float = 0.0,
+    jitter: float = 0.0,
     wait: bool = True,
 ) -> Cable:
     """Connects a client to a server in memory, and returns the `Cable`.
@@ -167,8 +181,8 @@ def connect(
         raise UsageError('connect was given the client first.\n  Write connect(server, client).')
     if not server.running:
         raise UsageError('The server is not running.\n  Connect after its boot, such as on its first tick.')
-    cable = Cable(server, client, credentials, latency, loss)
+    cable = Cable(server, client, credentials, latency, loss, jitter)
     if wait:
-        round_trip = math.ceil(cable.latency * (server.time.rate + client.time.rate))
+        round_trip = math.ceil((cable.latency + cable.jitter) * (server.time.rate + client.time.rate))
         cable.result(cable.joined, _MAX_TICKS_TO_JOIN + round_trip)
     return cable

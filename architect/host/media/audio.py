@@ -76,7 +76,7 @@ class Audio:
         if not -1 <= pan <= 1:
             raise UsageError(f'pan= goes from -1 to 1, not {pan!r}.')
         source = self._files.get(sound) or asset_path(self._folder, sound, 'sound', self._files)
-        if not self._display.has_audio:
+        if not self._display.has_audio or self._runner.repeating is not None:
             return Handle(lambda: None)
         if self._mixer is None:
             from .mixer import Mixer

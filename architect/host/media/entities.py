@@ -8,6 +8,7 @@ is translucent, or whose style has no picture yet, is painted singly, between tw
 from bisect import bisect_left
 from collections.abc import Iterable
 from contextlib import ExitStack
+from itertools import chain
 from operator import is_not, itemgetter
 from typing import Any
 
@@ -36,6 +37,7 @@ class EntityRenderer:
         self._styles = Styles(self._report, undo)
         self._positions: DrawnPositions | None = None
         self._matched: list[list[int]] = []  # the queries' ids when the rows were made
+        self._ghosts: list[int] = []
         self._entities: list[int] = []
         undo.callback(manager.RELOADED.on(self._start_afresh).cancel)
 
@@ -83,19 +85,23 @@ class EntityRenderer:
         """Makes the rows again if the queries have changed. Returns None if there is nothing to draw."""
         world = self._manager.world
         # A game may have its own component with that name, and then it can't have this one.
-        classes = [cls for cls in (Shape, Sprite) if world.components.get(cls.__name__) is cls and world.query(cls)]
-        if not classes:
+        known = [cls for cls in (Shape, Sprite) if world.components.get(cls.__name__) is cls]
+        classes = [cls for cls in known if world.query(cls)]
+        ghosts = [row for cls in known for row in self._positions.ghosts(cls)] if self._positions else []
+        if not classes and not ghosts:
             return None
         if self._positions is None:
             self._positions = DrawnPositions(self._manager, self._find_position())
         matches = [self._positions.matches(cls) for cls in classes]
         matched = [each.ids for each in matches]
-        if len(matched) != len(self._matched) or any(map(is_not, matched, self._matched)):
+        ghost_ids = [row[0] for row in ghosts]
+        if len(matched) != len(self._matched) or any(map(is_not, matched, self._matched)) or ghost_ids != self._ghosts:
             # The sort is stable, so an entity's shape comes before its sprite.
-            rows: list[Any] = matches[0] if len(matches) == 1 else sorted(matches[0] + matches[1], key=itemgetter(0))
-            self._matched, self._entities = matched, [row[0] for row in rows]
-            self._styles.set_rows([row[1] for row in rows])
-            self._positions.set_rows(self._entities)
+            rows: list[Any] = matches[0] if len(matches) == 1 else sorted(chain(*matches), key=itemgetter(0))
+            living = [row[0] for row in rows]
+            self._matched, self._ghosts, self._entities = matched, ghost_ids, living + ghost_ids
+            self._styles.set_rows([row[1] for row in chain(rows, ghosts)])
+            self._positions.set_rows(living, ghosts)
         return self._positions if self._entities else None
 
     def _start_afresh(self, manager: SubsystemManager) -> None:

@@ -20,9 +20,10 @@ from ...component.field_copies import field_copier
 from ...component.position import PositionFields
 from ...component.query_cache import RowList
 from ...core.manager import SubsystemManager
-from ...remote import Interpolation
-from ...remote.replication.history import History, Snapshot
-from ...remote.replication.replica import Replica
+from ...remote import Interpolation, Prediction, Replica
+from ...remote.replication.blending import Snapshot
+from ...remote.replication.history import History
+from ...remote.replication.timeline import Timeline
 
 Array = NDArray[Any]
 
@@ -56,6 +57,7 @@ class DrawnPositions:
     def __init__(self, manager: SubsystemManager, fields: PositionFields) -> None:
         self._world, self._fields, self._cls = manager.world, fields, fields.info.cls
         self._interpolation, self._replica = manager.get(Interpolation), manager.get(Replica)
+        self._timeline, self._prediction = manager.get(Timeline), manager.get(Prediction)
         self.following = self._interpolation.follow(self._cls)
         self._store = self._world.index.store(self._cls)
         self._axes = fields.axes[:2]
@@ -67,7 +69,15 @@ class DrawnPositions:
             return self._world.query(cls, having=[self._cls]).current_rows()
         return self._world.query(cls, self._cls).current_rows()
 
-    def set_rows(self, entities: list[int]) -> None:
+    def ghosts(self, cls: type) -> list[tuple[Any, ...]]:
+        """The entity, `cls` and position of each that the server has despawned, but that is still on the screen."""
+        history = self._interpolation.history(self._cls)
+        return self._interpolation.ghosts(history, cls, self._cls) if history.ghosts else []
+
+    def set_rows(self, entities: list[int], ghosts: list[tuple[Any, ...]]) -> None:
+        """The ghosts' rows come last."""
+        self._ghosts = {entity: position for entity, _, position in ghosts}
+        self._ghost_rows = [row[0] for row in ghosts]
         self._entities, self._ids = entities, _as_array(entities, 'q')
         self._components = [] if self._fields.info.packed else list(map(self._store.__getitem__, entities))
         self._last_read: tuple[list[Sequence[Any]], Array] | None = None
@@ -76,10 +86,23 @@ class DrawnPositions:
 
     def read(self) -> Array:
         """Returns the lines x and y. They may be kept for the next frame, so don't change them."""
-        if getattr(self._interpolation.of, '__func__', None) is Interpolation.of:  # a game may have replaced it
+        history = self._interpolation.history(self._cls)
+        points = self._living(history)
+        if history.births and (unborn := self._interpolation.unborn(history)):
+            points = np.where(np.isin(self._ids, [*unborn]), np.nan, points)  # which is culled
+        if self._ghosts:
+            points = np.hstack([points, self._one_by_one(self._ghost_rows, self._point_of_ghost)])
+        return points
+
+    def _living(self, history: History) -> Array:
+        # A game may have replaced `of`.
+        if self._entities and getattr(self._interpolation.of, '__func__', None) is Interpolation.of:
             with suppress(_Irregular):
-                return self._together(self._interpolation.history(self._cls))
+                return self._together(history)
         return self._one_by_one(self._entities, self._point_of)
+
+    def _point_of_ghost(self, entity: int) -> Any:
+        return self._fields.read(self._interpolation.drawn(entity, self._cls, self._ghosts[entity]))
 
     def _point_of(self, entity: int) -> Any:
         return self._fields.read(self._interpolation.of(Entity(entity), self._cls))
@@ -100,19 +123,23 @@ class DrawnPositions:
         return points
 
     def _together(self, history: History) -> Array:
-        if set(self._axes).isdisjoint(history.fields):
+        if set(self._axes).isdisjoint(history.blending.fields):
             return self._current()
-        if not set(self._axes) <= set(history.fields) - history.angles:
+        if not set(self._axes) <= set(history.blending.fields) - history.blending.angles:
             raise _Irregular
-        points, tick = self._own_points(history), self._interpolation.server_tick
+        points, tick = self._own_points(history), self._timeline.server_tick
         if replicas := history.changing_replicas(tick):
             rows = [row for row, entity in enumerate(self._entities) if entity in replicas and entity in self._replica]
-            pick: Any = itemgetter(*map(history.fields.index, self._axes))  # faster than `of`, which makes a copy
-            return self._with_rows(points, rows, lambda entity: pick(history.replica_at(entity, tick)))
+            pick: Any = itemgetter(
+                *map(history.blending.fields.index, self._axes)
+            )  # faster than `of`, which makes a copy
+            points = self._with_rows(points, rows, lambda entity: pick(history.replica_at(entity, tick)))
+        if predicted := self._prediction.entities:
+            points = self._with_rows(points, np.isin(self._ids, predicted).nonzero()[0].tolist(), self._point_of)
         return points
 
     def _own_points(self, history: History) -> Array:
-        latest, tick = history.latest, self._interpolation.own_tick
+        latest, tick = history.latest, self._timeline.own_tick
         if latest is None or tick >= latest.tick or not latest.ids:
             return self._current()
         motion = self._motion
@@ -143,14 +170,16 @@ class DrawnPositions:
         """Applies the rule of `History.own_at` to every row."""
         before, after = self._line_up(history.previous), self._line_up(latest)
         old, new = before.lines if before.snapshot else after.lines, after.lines
-        names = [name for name, column in zip(history.fields, latest.columns, strict=True) for _ in _parts(column)]
+        names = [
+            name for name, column in zip(history.blending.fields, latest.columns, strict=True) for _ in _parts(column)
+        ]
         axes = [line for axis in self._axes for line, name in enumerate(names) if name == axis][:2]
         if old.shape != new.shape:
             raise _Irregular
         change, is_blended = new - old, before.is_present
-        if history.jump < math.inf:
-            moves = change[[name not in history.angles for name in names]]
-            is_blended = is_blended & (np.sqrt((moves * moves).sum(axis=0)) <= history.jump)
+        if history.blending.jump < math.inf:
+            moves = change[[name not in history.blending.angles for name in names]]
+            is_blended = is_blended & (np.sqrt((moves * moves).sum(axis=0)) <= history.blending.jump)
         distance = abs(change).sum(axis=0)
         is_moving = after.is_present & ((distance != 0) | ~is_blended)  # it has changed, is new, or has jumped
         if self._replica.timeline[1]:  # a server has sent a state
@@ -158,7 +187,7 @@ class DrawnPositions:
         end = new.take(axes, axis=0)
         start = np.where(is_blended, old.take(axes, axis=0), end)
         if self._fields.is_vector:  # blend with the precision that glm would
-            dtype = np.asarray(latest.columns[history.fields.index(self._axes[0])]).dtype
+            dtype = np.asarray(latest.columns[history.blending.fields.index(self._axes[0])]).dtype
             start, end = start.astype(dtype), end.astype(dtype)
         not_finite = (~np.isfinite(distance)).nonzero()[0].tolist()
         return _Motion(after, start, end - start, is_moving, int(np.count_nonzero(is_moving)), not_finite)

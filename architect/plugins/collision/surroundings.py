@@ -47,9 +47,8 @@ class Surroundings:
     def body(self, row: int) -> Body:
         if (body := self.bodies.get(row)) is None:
             table, (entity, at, collider) = self._table, self._table.rows[row]
-            is_movable = table.is_movable.item(row)
-            body = Body(entity, at, collider, table.outlines[row], self._terrain, turns=not is_movable)
-            self.bodies[row], body.row, body.is_movable = body, row, is_movable
+            body = Body(entity, at, collider, table.outlines[row], self._terrain, turns=table.turns.item(row))
+            self.bodies[row], body.row, body.is_movable = body, row, table.is_movable.item(row)
         return body
 
     def widen(self, body: Body, distance: float) -> None:

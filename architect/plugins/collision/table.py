@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ... import Entity, World
+from ...query.predicted import Stepping
 from ..movement import Movement, Transform, Velocity
 from .broadphase import Array
 from .collider import EVERYTHING, WALLS, Collider
@@ -39,11 +40,18 @@ class Table:
         self.centers = _lines([at.x for _, at, _ in rows], [at.y for _, at, _ in rows])
         self.speeds = _lines([v.x if v else 0.0 for v in velocities], [v.y if v else 0.0 for v in velocities])
         self.half_sizes, self.radii = self._half_sizes.copy(), self._radii.copy()
+        self.turns = ~self.is_movable
         # A box that is turned counts as the circle around it.
-        turning = [
-            row for row in np.flatnonzero(~self.is_movable & (self._radii == 0)).tolist() if rows[row][1].heading
-        ]
+        turning = [row for row in np.flatnonzero(self.turns & (self._radii == 0)).tolist() if rows[row][1].heading]
         self.half_sizes[:, turning] = self.radii[turning] = np.hypot(*self._half_sizes[:, turning])
+
+    def hold_still(self, stepping: Stepping) -> None:
+        """Stops those that don't take this step. One whose input is late can still be pushed and carried."""
+        takes_step = [*map(stepping.steps, self.row_of)]
+        self.velocities = [each if steps else None for each, steps in zip(self.velocities, takes_step, strict=True)]
+        self.speeds = np.where(takes_step, self.speeds, 0.0)
+        if stepping.only is not None:
+            self.is_movable &= np.array(takes_step, bool)
 
     def yields(self, entity: Entity) -> bool:
         held = ((yields, self._world.try_get(entity, cls)) for cls, yields in self._simulated.items())

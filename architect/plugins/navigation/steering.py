@@ -33,6 +33,8 @@ class Leg:
 
 @SubsystemServer
 class SteeringSystem:
+    __predicts__ = True
+
     def __init__(
         self,
         manager: SubsystemManager,

@@ -1,118 +1,130 @@
 """The recent values of a component class, which `Interpolation` blends.
 
 The manager's own entities need only their last two ticks, and all of them are recorded at once, in a *snapshot*. A
-server's states name the entities that changed, so each of those has a queue of *samples*.
+server's states name the entities that changed, so each of those has a queue of *samples*. One that the server has
+despawned stays as a *ghost*, until the screen gets to that tick.
 """
 
 from __future__ import annotations
 
-import copy
-import math
-from bisect import bisect_left
 from collections import deque
-from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from ...base.hints import field_type, unaliased
-from ...component.field_copies import field_copier
-from ...component.info import component_info
-from ...component.world import World
+from .blending import Blending, Snapshot, Values
 
 _SAMPLES = 32
 
 
-@dataclass(slots=True, eq=False)
-class Snapshot:
-    """The followed fields of every entity that had the component at the end of a tick."""
-
+class Ghost(NamedTuple):
     tick: int
-    ids: Sequence[int]
-    """In ascending order."""
-    columns: list[Sequence[Any]]
-    """For each field, a value for each id."""
+    components: list[Any]
 
-    def values_of(self, entity: int) -> list[Any] | None:
-        row = bisect_left(self.ids, entity)
-        return [column[row] for column in self.columns] if row < len(self.ids) and self.ids[row] == entity else None
+
+@dataclass
+class _Offset:
+    """Where a corrected entity is drawn, relative to where it is. It shrinks to nothing, a part in each tick."""
+
+    previous: Values
+    latest: Values
+    """These two go with the snapshots of the same names."""
+    remaining: Values
+    ticks_left: int
 
 
 class History:
-    def __init__(self, world: World, cls: type) -> None:
-        self.cls = cls
+    def __init__(self, blending: Blending) -> None:
+        self.blending = blending
         self.users = 0
-        self.previous: Snapshot | None = None
-        self.latest: Snapshot | None = None
-        self._samples: dict[int, deque[tuple[int, list[Any]]]] = {}
-        self._world = world
-        self._ids: list[int] | None = None
-        self._components: list[Any] = []
-
-    def configure(self, fields: Sequence[str], angles: Collection[str], jump: float) -> None:
-        self.fields, self.angles, self.jump = fields, frozenset(angles), jump
-        self._is_angle = [name in angles for name in fields]
-        self._copiers = [
-            field_copier(name, is_vector=unaliased(field_type(self.cls, name)) is not float) for name in fields
-        ]
         self.clear()
 
     def clear(self) -> None:
-        self.previous = self.latest = None
-        self._samples.clear()
+        self.previous: Snapshot | None = None
+        self.latest: Snapshot | None = None
+        self.births: dict[int, int] = {}
+        """The ticks at which entities came, until the screen has got there."""
+        self.ghosts: dict[int, Ghost] = {}
+        self._samples: dict[int, deque[tuple[int, Values]]] = {}
+        self._offsets: dict[int, _Offset] = {}
 
-    # The manager's own entities
-
-    def record_tick(self, tick: int) -> None:
-        """Takes a snapshot. It only copies, so an entity that is never drawn costs little."""
-        self.previous, self.latest = self.latest, Snapshot(tick, *self._copy_fields())
+    def record_tick(self, tick: int, drawn_tick: float) -> None:
+        """Takes a snapshot, and forgets what the screen has passed."""
+        self.previous, self.latest = self.latest, self.blending.snapshot(tick)
         if self._samples:
-            for entity in self._samples.keys() - self.latest.ids:
+            self.births = {entity: born for entity, born in self.births.items() if born > drawn_tick}
+            self.ghosts = {entity: ghost for entity, ghost in self.ghosts.items() if ghost.tick > drawn_tick}
+            for entity in self._samples.keys() - self.latest.ids - self.ghosts.keys():
                 del self._samples[entity]
+        for entity, offset in list(self._offsets.items()):
+            if offset.ticks_left:
+                offset.remaining = [value * (1 - 1 / offset.ticks_left) for value in offset.remaining]
+                offset.previous, offset.latest = offset.latest, offset.remaining
+                offset.ticks_left -= 1
+            else:
+                del self._offsets[entity]
 
-    def own_at(self, entity: int, tick: float) -> list[Any] | None:
+    # The manager's own entities, and those that it predicts
+
+    def own_at(self, entity: int, tick: float) -> Values | None:
         """Returns the blended values, or None if the current values should be drawn."""
-        if self.latest is None or tick >= self.latest.tick:
+        latest, offset = self.latest, self._offsets.get(entity)
+        if latest is None or (tick >= latest.tick and not offset) or (new := latest.values_of(entity)) is None:
             return None
         old = self.previous.values_of(entity) if self.previous else None
-        new = self.latest.values_of(entity)
-        if old is None or new is None:
-            return new
-        if old == new:
+        if offset and old:
+            old, new = _sum(old, offset.previous), _sum(new, offset.latest)
+        elif old == new:
             return None
-        return new if self._is_jump(old, new) else self._blend(old, new, tick - (self.latest.tick - 1))
+        return self.blending.between(old, new, min(tick - (latest.tick - 1), 1))
 
-    def _copy_fields(self) -> tuple[Sequence[int], list[Sequence[Any]]]:
-        if component_info(self.cls).packed:
-            ids, arrays = self._world.index.store(self.cls).read_all(self.fields)
-            return ids.data, [array.data for array in arrays]  # a memoryview gives Python's numbers
-        rows = self._world.query(self.cls).current_rows()
-        if rows.ids is not self._ids:
-            self._ids, self._components = rows.ids, [component for _, component in rows]
-        return rows.ids, [copier(self._components) for copier in self._copiers]
+    def smooth(self, entity: int, before: object, after: object, ticks: int) -> None:
+        """Spreads a correction over some ticks. It was made after the latest snapshot, which is still as before."""
+        blending = self.blending
+        old, new = blending.read(before), blending.read(after)
+        if old == new:
+            return
+        known = self._offsets.pop(entity, None)
+        if not blending.is_jump(old, new):
+            error = blending.deltas(new, old)
+            shown = known.latest if known else [value * 0 for value in error]
+            self._offsets[entity] = _Offset(shown, shown, _sum(shown, error), ticks)
 
     # A server's entities
 
-    def record_replica(self, tick: int, entity: int, component: object) -> None:
-        values = [copy.copy(getattr(component, name)) for name in self.fields]
-        samples = self._samples.setdefault(entity, deque(maxlen=_SAMPLES))
-        if samples:
+    def record_replica(self, tick: int, interval: int, entity: int, component: object) -> None:
+        values, samples = self.blending.read(component), self._samples.get(entity)
+        self.ghosts.pop(entity, None)  # it has come back into sight
+        if samples is None:
+            samples, self.births[entity] = deque(maxlen=_SAMPLES), tick
+            self._samples[entity] = samples
+        else:
             last_tick, last = samples[-1]
             if values == last:
                 return
-            if tick <= last_tick or self._is_jump(last, values):
+            if tick <= last_tick or self.blending.is_jump(last, values, interval):
                 samples.clear()
-            elif last_tick < tick - 1:  # it stood still until a tick ago, and that left no samples
-                samples.append((tick - 1, last))
+            elif last_tick < tick - interval:  # it stood still until the last state, and that left no samples
+                samples.append((tick - interval, last))
         samples.append((tick, values))
 
-    def replica_at(self, entity: int, tick: float) -> list[Any] | None:
+    def record_despawn(self, tick: int, interval: int, entity: int, components: list[Any]) -> None:
+        samples = self._samples[entity]
+        self.ghosts[entity] = Ghost(tick, components)
+        if len(samples) > 1 and tick - interval <= samples[-1][0] < tick:  # its last move was never sent
+            (start, old), (end, new) = samples[-2], samples[-1]
+            samples.append((tick, self.blending.blend(old, new, (tick - start) / (end - start))))
+
+    def has_samples(self, entity: int) -> bool:
+        return entity in self._samples
+
+    def replica_at(self, entity: int, tick: float) -> Values | None:
         """Like `own_at`, for a tick of the server's."""
         later = None
         for sample in reversed(self._samples.get(entity, ())):
             if sample[0] <= tick:
                 if later is None:
                     return None
-                return self._blend(sample[1], later[1], (tick - sample[0]) / (later[0] - sample[0]))
+                return self.blending.blend(sample[1], later[1], (tick - sample[0]) / (later[0] - sample[0]))
             later = sample
         return later[1] if later else None
 
@@ -120,18 +132,6 @@ class History:
         """The entities for which `replica_at` gives values."""
         return {entity for entity, samples in self._samples.items() if samples[-1][0] > tick}
 
-    # Both
 
-    def _blend(self, old: list[Any], new: list[Any], fraction: float) -> list[Any]:
-        return [a + delta * fraction for a, delta in zip(old, self._deltas(old, new), strict=True)]
-
-    def _deltas(self, old: list[Any], new: list[Any]) -> list[Any]:
-        pairs = zip(old, new, self._is_angle, strict=True)
-        return [(b - a + math.pi) % math.tau - math.pi if is_angle else b - a for a, b, is_angle in pairs]
-
-    def _is_jump(self, old: list[Any], new: list[Any]) -> bool:
-        if self.jump == math.inf:
-            return False
-        deltas = [delta for delta, is_angle in zip(self._deltas(old, new), self._is_angle, strict=True) if not is_angle]
-        parts = (part for delta in deltas for part in (delta if isinstance(delta, Iterable) else [delta]))
-        return math.hypot(*parts) > self.jump
+def _sum(a: Values, b: Values) -> Values:
+    return [one + other for one, other in zip(a, b, strict=True)]
