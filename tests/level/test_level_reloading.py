@@ -1,4 +1,3 @@
-from itertools import count
 from pathlib import Path
 
 import pytest
@@ -89,16 +88,19 @@ GAME = """
 
     @Subsystem
     class Designer:
-        def __init__(self, files: DataFiles, templates: Templates, time: Time, conf: Conf):
-            self.templates, self.time, self.file = templates, time, conf.folder / 't.yaml'
+        def __init__(self, manager: SubsystemManager, files: DataFiles, templates: Templates):
+            self.manager, self.files, self.templates = manager, files, templates
+            self.edits = ['20', 'oops', '3000000']
             files.register(lambda documents: documents[0].root.decode(list[int]), 'prices.yaml')
             templates.spawn('rat')
 
         def on_update(self, dt):
-            if self.time.tick % 5 == 1:
-                print(self.templates.build('rat')[0].hp)
-                hp = {1: '20', 6: 'oops', 11: '3000000'}.get(self.time.tick, '4')
-                self.file.write_text(f'rat: {{components: [Monster], hp: {hp}}}')
+            if self.files.edits():
+                return
+            print(self.templates.build('rat')[0].hp)
+            if not self.edits:
+                return self.manager.request_stop()
+            (self.manager.conf.folder / 't.yaml').write_text(f'rat: {{components: [Monster], hp: {self.edits.pop(0)}}}')
 """
 
 
@@ -110,14 +112,13 @@ def game(project):
     return lambda changes: str(project(files | changes))
 
 
-@pytest.mark.parametrize(('options', 'printed'), [(['--watch'], '1 20 20 3000000'), ([], '1 1 1 1')])
-def test_watch_reloads_good_edits_and_outlives_a_broken_one(game, capsys, monkeypatch, options, printed):
-    monkeypatch.setattr('time.monotonic', count().__next__)  # so that the watcher looks on every tick
-    assert main(['run', game({}), '--ticks', '16', *options]) == 0
+@pytest.mark.parametrize(('options', 'printed'), [(['--watch'], '1 20 20 3000000'), (['--ticks', '16'], '1')])
+def test_watch_reloads_good_edits_and_outlives_a_broken_one(game, capsys, options, printed):
+    assert main(['run', game({}), *options]) == 0
     out, err = capsys.readouterr()
     assert out.split() == printed.split()
-    assert err.count("t.yaml:1: rat.hp: expected a whole number, not 'oops'.") == len(options)
-    assert err.count('Reloaded') == 2 * len(options)
+    assert err.count("t.yaml:1: rat.hp: expected a whole number, not 'oops'.") == ('--watch' in options)
+    assert err.count('Reloaded') == 2 * ('--watch' in options)
 
 
 def test_check_reports_the_mistakes_of_every_kind_of_file_at_once(game, capsys):
