@@ -159,9 +159,10 @@ def test_a_silent_peer_is_dropped_and_an_idle_one_is_not(net):
     assert [event.caller for event in dropped] == [silent]
 
 
-def test_a_client_that_stops_reading_is_dropped_while_another_plays_on(net):
+@pytest.mark.parametrize('lag', [None, Lag(latency=0.002)])
+def test_a_client_that_stops_reading_is_dropped_while_another_plays_on(net, lag):
     manager = net.manager('server', MAX_QUEUED_BYTES=500_000, HEARTBEAT_SECONDS=600)
-    server, dropped = listen(manager), heard(manager, Dropped)
+    server, dropped = listen(manager, lag=lag), heard(manager, Dropped)
     other = net.client(server.url)
     deaf, raw = net.deaf_player(manager, server)
     for _ in range(200):
@@ -295,19 +296,23 @@ def test_every_frame_arrives_in_order_and_before_the_close_on_any_network(net, s
     assert (other.receive(), other.receive(), other.failure) == (b'bye', None, '')
 
 
-def test_a_lost_packet_delays_itself_and_the_packets_behind_it(net, monkeypatch):
-    client, server = linked(net, server_lag=Lag(loss=1e-9))
+def test_a_lost_packet_holds_up_those_behind_it_and_not_the_other_direction(net, monkeypatch):
+    client, server = linked(net, server_lag=Lag(loss=1e-9), heartbeat_seconds=600)
     net.until(lambda: client.round_trip and server.round_trip)  # the first pings are out of the way
-    draws, began = [0.0], time.monotonic()
+    draws = [0.0]
     dice = SimpleNamespace(uniform=lambda *_: 0, random=lambda: draws.pop() if draws else 0.5)
     monkeypatch.setattr('architect.host.network.lagged_transport._random', dice)
-    server.send(b'lost once')
+    monkeypatch.setattr('architect.host.network.lagged_transport._RETRANSMIT_SECONDS', 600)
+    monkeypatch.setattr('architect.host.network.socket_link.CLOSE_SECONDS', 0.05)
+    server.send(b'lost')
     net.until(lambda: not draws)
     server.send(b'behind it')
-    net.until(lambda: client.bytes_in)
-    assert time.monotonic() - began > 0.15
-    net.until(lambda: client.bytes_in == server.bytes_out)
-    assert (client.receive(), client.receive()) == (b'lost once', b'behind it')
+    client.send(b'the other way')
+    net.until(lambda: server.bytes_in)
+    assert client.bytes_in == 0
+    server.close()
+    net.until(lambda: client.closed)
+    assert (client.receive(), client.receive()) == (b'lost', b'behind it')
 
 
 def test_a_game_is_played_over_a_simulated_network(net):
