@@ -39,6 +39,9 @@ class LobbyGuard(ABC):
     Each worker builds one. Its methods run on the worker's asyncio loop, between ticks, so they must not block.
     """
 
+    refuses_strangers = False
+    """Whether `identify` refuses every request without a token. `architect serve` reports it as it starts."""
+
     def __init__(self, worker: Worker, settings: Any) -> None:
         self.settings = settings
         """The plugin's `Settings`."""

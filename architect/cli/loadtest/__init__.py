@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add('--bots', metavar='MODULE', default='bot', help='run in place of MOD_CLIENT_MODULES (default: bot)')
     add('--kind', help='the kind of room (default: the first in ROOMS that has seats)')
     add('--login', metavar='TEXT', type=_login, help="each bot's credentials; {n} stands for its number")
+    add('--account', metavar='JSON', type=_login, help="each bot's login at the lobby; {n} likewise")
     add('--url', help='test the server that is running there, and start none')
     add('--workers', metavar='N', type=_count, help='start N processes; needs --redis')
     add('--redis', metavar='URL', help="use this Redis, under keys of the test's own that are deleted afterwards")
@@ -54,6 +55,7 @@ def execute(args: argparse.Namespace) -> int:
         bots=args.bots,
         kind=args.kind,
         login=args.login,
+        account=args.account,
         url=args.url,
         workers=args.workers or 1,
         redis=args.redis,

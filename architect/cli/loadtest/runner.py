@@ -40,6 +40,7 @@ class LoadTestConfig:
     workers: int = 1
     redis: str | None = None
     full_tracebacks: bool = False
+    account: str | None = None
 
 
 @dataclass(frozen=True)
@@ -182,11 +183,14 @@ def _join_all(
                 visit.result()
 
     for number, bot in enumerate(bots):
-        login = None if config.login is None else credentials(config.login.replace('{n}', str(number + 1)))
+        login, account = (
+            None if text is None else credentials(text.replace('{n}', str(number + 1)))
+            for text in (config.login, config.account)
+        )
         if number < config.rooms:
-            visits.append(join(bot, url, credentials=login, room=kind, create=True))
+            visits.append(join(bot, url, credentials=login, account=account, room=kind, create=True))
         else:
             wait_for([host := visits[number % config.rooms]])
-            visits.append(join(bot, url, credentials=login, room=host.address))
+            visits.append(join(bot, url, credentials=login, account=account, room=host.address))
         wait_for(visits, (_CREATIONS_AT_ONCE if number < config.rooms else _JOINS_AT_ONCE) - 1)
     wait_for(visits)
