@@ -5,6 +5,7 @@ import gc
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 import tracemalloc
@@ -17,7 +18,7 @@ from architect.cli.loadtest.runner import LoadTestConfig, LoadTestResult, run_lo
 from architect.room.storage import SqliteStorage
 from architect.room.worker import Worker
 
-from . import pauses
+from . import pauses, room_stalls
 
 DUNGEON = str(Path(__file__).resolve().parent.parent / 'examples' / 'dungeon')
 PARTY = 4
@@ -27,6 +28,7 @@ FEW_ROOMS, MOST_ROOMS = 3, 20
 FULL_LOAD = 0.85  # of a core
 SCALING_TARGET = 1.7
 MEMORY_LIMIT = 1_000_000
+IDLE_SECONDS, IDLE_TARGET = 15, 0.002
 
 BUSY_ROOMS = 12
 BUSY_GAME = """
@@ -160,6 +162,40 @@ def memory() -> bool:
     return verdict(text, dungeon < MEMORY_LIMIT, '1 MB')
 
 
+def idle_cores(*options: str) -> float:
+    """Returns the cores that `architect serve` uses with no room and no client."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, 'conf.py').write_text("ROOMS = {'idle': {'seats': 4}}\n")
+        command = [sys.executable, '-P', '-m', 'architect', 'serve', folder, '--port', '0', *options]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+            try:
+                assert server.stdout
+                server.stdout.readline()
+                time.sleep(1)
+                before = cpu_seconds(server.pid)
+                time.sleep(IDLE_SECONDS)
+                return (cpu_seconds(server.pid) - before) / IDLE_SECONDS
+            finally:
+                server.terminate()
+
+
+def cpu_seconds(pid: int) -> float:
+    """Reads the scheduler's own count, as the usual one has steps of 10 ms."""
+    return sum(int(file.read_text().split()[0]) for file in Path(f'/proc/{pid}/task').glob('*/schedstat')) / 1e9
+
+
+def idle() -> bool:
+    if not Path('/proc/self/schedstat').exists():
+        print('an idle worker: skipped, as it needs Linux')
+        return True
+    used = {'SQLite': idle_cores()}
+    if shutil.which('redis-server'):
+        with tempfile.TemporaryDirectory() as folder, redis_server(folder) as redis:
+            used['Redis'] = idle_cores('--redis', redis)
+    text = 'an idle worker uses ' + ', and '.join(f'{share:.3%} of a core with {name}' for name, share in used.items())
+    return verdict(text, max(used.values()) < IDLE_TARGET, f'{IDLE_TARGET:.1%}')
+
+
 def verdict(text: str, met: bool, target: str) -> bool:
     print(f'{text}  [target {target}: {"met" if met else "MISSED"}]', flush=True)
     return met
@@ -171,6 +207,8 @@ def run(match: str) -> bool:
         'workers': workers,
         'capacity': capacity,
         'pauses': pauses.report,
+        'idle': idle,
+        'stalls': room_stalls.report,
     }
     outcomes = [check() for name, check in checks.items() if match in name]
     return all(outcomes)

@@ -102,5 +102,6 @@ class CharacterSearch:
         try:
             answer = await self.room.worker.ask_room(address, 'holds', self.player)
         except RoomMissing:
-            return None
+            answer = None
+        await self.room.snapshots.finished()
         return redirect_to(address, answer if isinstance(answer, str) else None) if answer else None

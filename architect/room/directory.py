@@ -1,27 +1,6 @@
 """`Directory`: which worker owns each room, the rooms' saves, and the characters that are between rooms.
 
-It stores these maps:
-
-    room:ADDRESS      the owner, the fencing token ('tenure'), and the number of the last commit. A room exists
-                      while this map does, or while a transfer waits for it
-    save:ADDRESS      the last snapshot
-    about:ADDRESS     the match id of a room that is not kept, and a flag if a lobby made it and nobody has used it.
-                      Its `MatchRecord`, under 'match'
-    code:CODE         the address of the private room that has this code
-    parcels:ADDRESS   transfers: exported characters that wait for this room to receive them
-    player:HASH       the rooms that an account's characters are in (see accounts.py)
-    logins:HASH       the account's latest clients, and the rooms that they were in
-    open              for each room that has an owner: that owner, and the number of seats taken
-    details           for each open room that has any: its lock, metadata and options
-    results:BUCKET    the results of the matches that have just ended (see expiring.py)
-    attempts:BUCKET   recent wrong codes
-    shared:KEY        the maps of the game and its plugins (see guard.py)
-    numbers           for each kind: the number in its latest new address
-    era               the version of this layout, and a random database id. The id tells a database that has lost
-                      its data from one in which a room was deleted
-
-Workers of different releases share the directory. So a reader ignores maps and fields that it doesn't know, and extra
-items at the end of an array. A change that older workers cannot ignore needs a new `LAYOUT`, which they reject.
+layout.py describes the maps that it stores.
 
 A worker holds one *lease* for all its rooms, and renews it with each heartbeat. If the lease expires, its rooms can be
 given to other workers. Each time a room opens it gets a random *fencing token*, and any change of owner deletes that
@@ -34,62 +13,34 @@ from __future__ import annotations
 import secrets
 import time
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from msgspec import Struct, msgpack
+from msgspec import msgpack
 
 from ..remote.room_errors import MatchEnded, NotOwner, RoomFull, RoomMissing, Unavailable
 from .accounts import Account
 from .expiring import ExpiringEntry
+from .layout import (
+    Commit,
+    OpenRoom,
+    Transfer,
+    WorkerInfo,
+    match_in,
+    read_database_id,
+    read_listings,
+    read_match,
+    set_about,
+    set_owner,
+    unless_empty,
+)
 from .match import Details, MatchRecord, has_values
-from .private import CODE_GUESSES, is_private
+from .private import CODE_GUESSES
 from .storage import Storage, Transaction
 
-LAYOUT = 1
+__all__ = ['Commit', 'Directory', 'OpenRoom', 'Transfer', 'WorkerInfo']
 
 _RESULT_SECONDS = 600
-
-
-class WorkerInfo(Struct, array_like=True):
-    """What a worker publishes with its lease."""
-
-    url: str
-    accepts_rooms: bool
-
-
-class OpenRoom(Struct, array_like=True):
-    """A row of the `open` map."""
-
-    owner: str
-    players: int
-
-
-class Transfer(NamedTuple):
-    """An exported character on its way to another room."""
-
-    id: str
-    destination: str
-    data: bytes
-    commit: int
-    """The number of the source room's first commit whose snapshot lacks the character."""
-    player: int | str | None = None
-
-
-@dataclass(frozen=True)
-class Commit:
-    """A room's snapshot, and the characters that have left and entered it. They are stored together or not at all."""
-
-    number: int
-    snapshot: bytes | None
-    """None deletes the room."""
-    sent: Sequence[Transfer]
-    taken: Collection[str]
-    release: bool
-    match_id: str | None = None
-    match: MatchRecord | None = None
-    ending: MatchEnded | None = None
 
 
 @dataclass
@@ -112,23 +63,27 @@ class Directory:
         """Takes or renews this worker's lease. With 0 seconds, it gives the lease up."""
         self.storage.renew_lease(self._me, msgpack.encode(info), seconds)
 
+    def heartbeat(self, info: WorkerInfo, seconds: float) -> None:
+        self.renew(info, seconds)
+        self.workers()
+
     def workers(self) -> dict[str, WorkerInfo]:
         self.alive = {name: msgpack.decode(info, type=WorkerInfo) for name, info in self.storage.workers().items()}
         return self.alive
 
     def database_id(self) -> bytes:
         """Returns an id that changes when the database loses its data. Raises `Unavailable` for a newer layout."""
-        return self.storage.transact(_database_id)
+        return self.storage.transact(read_database_id)
 
     def listings(self) -> dict[str, OpenRoom]:
-        return self.storage.transact(_listings)
+        return self.storage.transact(read_listings)
 
     def listings_in_detail(self) -> dict[str, tuple[OpenRoom, Details]]:
         def read(transaction: Transaction) -> dict[str, tuple[OpenRoom, Details]]:
             details = transaction.read('details', watch=False)
             return {
                 address: (row, msgpack.decode(details[address], type=Details) if address in details else Details())
-                for address, row in _listings(transaction).items()
+                for address, row in read_listings(transaction).items()
             }
 
         return self.storage.transact(read)
@@ -179,18 +134,18 @@ class Directory:
             owner = record.get('owner', b'').decode()
             if owner in workers:
                 return owner
-            if record and wanted and not has_values(wanted | _match(transaction, address).options, wanted):
+            if record and wanted and not has_values(wanted | read_match(transaction, address).options, wanted):
                 raise RoomFull(f'{address} has other options.')  # so that it isn't opened only to say so
             willing = [name for name, info in workers.items() if info.accepts_rooms]
             if not willing or (owner and not take_over):
                 raise Unavailable(f'No worker can host {address} just now. Try again in a moment.')
             load = Counter[str]()
-            for listing in _listings(transaction).values():
+            for listing in read_listings(transaction).values():
                 load[listing.owner] += 1 + listing.players
             owner = min(willing, key=load.__getitem__)
-            _set_owner(transaction, address, owner)
+            set_owner(transaction, address, owner)
             if not record:
-                _set_metadata(transaction, address, unused=for_lobby, match=match)
+                set_about(transaction, address, unused=for_lobby, match=match)
             return owner
 
         return self.storage.transact(find)
@@ -203,9 +158,9 @@ class Directory:
             if not record or record.get('owner') not in (None, self._me.encode()):
                 raise _moved(address)
             saved = transaction.read(f'save:{address}', watch=False).get('snapshot')
-            ownership = _Ownership(secrets.token_bytes(12), _database_id(transaction))
+            ownership = _Ownership(secrets.token_bytes(12), read_database_id(transaction))
             if 'owner' not in record:  # it was closed while the request was waiting
-                _set_owner(transaction, address, self._me)
+                set_owner(transaction, address, self._me)
             transaction.write(f'room:{address}', 'tenure', ownership.token)
             return ownership, int(record.get('commit', 0)), saved
 
@@ -222,7 +177,7 @@ class Directory:
             if is_match and not match_id:
                 match_id = secrets.token_hex(6)
                 transaction.write(f'about:{address}', 'id', match_id.encode())
-            return match_id if is_match else None, 'unused' in metadata, _match_in(metadata)
+            return match_id if is_match else None, 'unused' in metadata, match_in(metadata)
 
         return self.storage.transact(read)
 
@@ -238,8 +193,8 @@ class Directory:
                 return False
             if record.get('owner', b'').decode() in self.workers().keys() - {self._me}:
                 return False
-            _set_owner(transaction, address, None)
-            _set_metadata(transaction, address)
+            set_owner(transaction, address, None)
+            set_about(transaction, address)
             return True
 
         return self.storage.transact(write)
@@ -263,9 +218,9 @@ class Directory:
             transaction.write(f'room:{address}', 'commit', None if is_gone else b'%d' % commit.number)
             transaction.write(f'save:{address}', 'snapshot', commit.snapshot)
             if commit.snapshot:
-                _set_metadata(transaction, address, match_id=commit.match_id, match=commit.match)
+                set_about(transaction, address, match_id=commit.match_id, match=commit.match)
             else:
-                _set_metadata(transaction, address)
+                set_about(transaction, address)
             if commit.ending and commit.match_id:
                 entry = ExpiringEntry(transaction, 'results', commit.match_id)
                 entry.write(time.time() + _RESULT_SECONDS, commit.ending.result)
@@ -277,7 +232,7 @@ class Directory:
             for transfer_id in commit.taken:
                 transaction.write(f'parcels:{address}', transfer_id, None)
             if commit.release:
-                _set_owner(transaction, address, None)
+                set_owner(transaction, address, None)
 
         self.storage.transact(write)
         if commit.release:
@@ -305,9 +260,9 @@ class Directory:
         def write(transaction: Transaction) -> None:
             record = transaction.read(f'room:{address}')
             if record.get('owner') == self._me.encode():
-                _set_owner(transaction, address, None)
+                set_owner(transaction, address, None)
                 if 'commit' not in record:  # it was never saved, so it is gone
-                    _set_metadata(transaction, address)
+                    set_about(transaction, address)
 
         self.storage.transact(write)
 
@@ -317,19 +272,19 @@ class Directory:
         def write(transaction: Transaction) -> None:
             self._fence(transaction, address)
             transaction.write('open', address, msgpack.encode(OpenRoom(self._me, players)))
-            transaction.write('details', address, _unless_empty(details))
+            transaction.write('details', address, unless_empty(details))
 
         self.storage.transact(write)
 
     def _fence(self, transaction: Transaction, address: str) -> int:
         """Returns the number of the last commit. Raises `NotOwner` if this worker's fencing token is not valid."""
         record, ownership = transaction.read(f'room:{address}'), self._owned.get(address)
-        database_id = _database_id(transaction)
+        database_id = read_database_id(transaction)
         if ownership and record.get('tenure') == ownership.token:
             ownership.database_id = database_id
         elif ownership and not record and ownership.database_id != database_id:
             # The database has lost its data, so this copy of the room is the only one.
-            _set_owner(transaction, address, self._me)
+            set_owner(transaction, address, self._me)
             transaction.write(f'room:{address}', 'tenure', ownership.token)
         else:
             self._owned.pop(address, None)
@@ -339,55 +294,3 @@ class Directory:
 
 def _moved(address: str) -> NotOwner:
     return NotOwner(f'{address} has moved to another worker. Try again.')
-
-
-def _database_id(transaction: Transaction) -> bytes:
-    record = transaction.read('era')
-    if (layout := int(record.get('layout', LAYOUT))) != LAYOUT:
-        raise Unavailable(
-            f'The rooms are stored in layout {layout}, but this release of Architect supports {LAYOUT}.\n  Upgrade it.'
-        )
-    database_id = record.get('id')
-    if database_id is None:
-        transaction.write('era', 'id', database_id := secrets.token_bytes(12))
-        transaction.write('era', 'layout', b'%d' % LAYOUT)
-    return database_id
-
-
-def _set_owner(transaction: Transaction, address: str, owner: str | None) -> None:
-    transaction.write(f'room:{address}', 'tenure', None)
-    transaction.write(f'room:{address}', 'owner', None if owner is None else owner.encode())
-    transaction.write('open', address, None if owner is None else msgpack.encode(OpenRoom(owner, 0)))
-    transaction.write('details', address, None)
-
-
-def _match(transaction: Transaction, address: str) -> MatchRecord:
-    return _match_in(transaction.read(f'about:{address}', watch=False))
-
-
-def _match_in(about: Mapping[str, bytes]) -> MatchRecord:
-    return msgpack.decode(about['match'], type=MatchRecord) if 'match' in about else MatchRecord()
-
-
-def _unless_empty(value: Struct | None) -> bytes | None:
-    return None if value is None or value == type(value)() else msgpack.encode(value)
-
-
-def _set_metadata(
-    transaction: Transaction,
-    address: str,
-    *,
-    match_id: str | None = None,
-    unused: bool = False,
-    match: MatchRecord | None = None,
-) -> None:
-    if is_private(address) and (code := (match or _match(transaction, address)).code):
-        transaction.write(f'code:{code}', 'address', address.encode() if match else None)
-    transaction.write(f'about:{address}', 'match', _unless_empty(match))
-    transaction.write(f'about:{address}', 'id', match_id.encode() if match_id else None)
-    transaction.write(f'about:{address}', 'unused', b'1' if unused else None)
-
-
-def _listings(transaction: Transaction) -> dict[str, OpenRoom]:
-    rows: Mapping[str, bytes] = transaction.read('open', watch=False)
-    return {address: msgpack.decode(row, type=OpenRoom) for address, row in sorted(rows.items())}

@@ -52,7 +52,7 @@ class RoomKind:
     queue: str | None = None
     """Makes the room a queue, which forms matches of the kind that this names."""
     background: bool | None = None
-    """Whether the room boots, loads and takes snapshots on another thread. None does all but boot there, if slow."""
+    """Whether the room boots, loads and takes snapshots on another thread. None decides at startup."""
 
     def __post_init__(self) -> None:
         checked_amount(self.seats, 'seats')

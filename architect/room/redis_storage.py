@@ -5,6 +5,7 @@ Maps are hashes, written with WATCH and MULTI. Leases are keys that expire. Each
 
 from __future__ import annotations
 
+import math
 import random
 import time
 from collections.abc import Callable, Iterator
@@ -94,9 +95,12 @@ class RedisStorage:
             self._redis.pipeline().rpush(key, message).expire(key, _MESSAGE_TTL_SECONDS).execute()
 
     def pop(self, worker: str, seconds: float) -> bytes | None:
+        waits = math.ceil(seconds / (_TIMEOUT_SECONDS * 0.85))  # the socket must not time out first
         with _as_unavailable():
-            found = self._redis.blpop([f'{self._prefix}letters:{worker}'], seconds)
-        return found[1] if found else None
+            for _ in range(waits):
+                if found := self._redis.blpop([f'{self._prefix}letters:{worker}'], seconds / waits):
+                    return bytes(found[1])
+        return None
 
     def close(self) -> None:
         self._redis.close()

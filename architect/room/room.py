@@ -8,13 +8,14 @@ import logging
 import math
 import secrets
 import time
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable, Coroutine
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from ..core.config.conf import Conf
 from ..core.manager import SubsystemManager
 from ..level import Scenes
-from ..persistent import SaveError, restore, snapshot
+from ..persistent import SaveError, restore
 from ..remote import Joined, Left, RemoteError, Rpc
 from ..remote.endpoint import Endpoint
 from ..remote.room_errors import NotOwner, RoomFull, RoomMissing
@@ -28,6 +29,7 @@ from .matchmaking import Queue, leave_out_the_game
 from .room_rpc import RoomContext, RoomRpc
 from .rooms import Rooms
 from .seats import Seats
+from .snapshots import Snapshots
 from .tickets import match_of
 from .transfer import Transfers
 
@@ -65,14 +67,15 @@ class Room:
         """The players whose characters a crash could restore here, each with the latest commit that holds them."""
         self.reported: tuple[int, Details] | None = None
         """The `listing` that the directory has."""
-        record = record or MatchRecord()
-        self.match = MatchState(record, worker.kinds.options(kind_of(address)))
+        self._saved, self._record = saved, record or MatchRecord()
+        self.match = MatchState(self._record, worker.kinds.options(kind_of(address)))
         self.due = self.used_at = now = time.perf_counter()
         """When the next tick is due, and when the room last had a player or a call."""
         self.save_at = now + kind.save_seconds * (0.5 + secrets.randbelow(500) / 1000)  # not all rooms at once
         self._serving = 0
         self._stopped = asyncio.Event()
-        self.seats = Seats(self)
+        self._early_requests: list[Callable[[], Coroutine[Any, Any, None]]] | None = []
+        self.seats, self.snapshots = Seats(self), Snapshots(self)
         context = RoomContext()
         context.room = self
         conf = Conf(worker.conf, overrides={'SEED': _seed(worker.conf['SEED'], address), **kind.conf})
@@ -85,26 +88,44 @@ class Room:
         manager.events.on(Left, self.match.on_left, capture=True, priority=math.inf)
         if kind.queue:
             manager.INITIALIZED.on(leave_out_the_game)
+
+    def boot(self) -> Self:
+        """Starts the manager, and loads the save or the scene. It may run on another thread."""
+        manager, saved, self._saved = self.manager, self._saved, None
         manager.start()
         try:
-            if kind.queue:
+            if self.kind.queue:
                 manager.get(Queue)
             manager.get(Rooms)  # building it rejects a misspelling of its conf keys
             self.rpc, self.room_rpc = manager.get(Rpc), manager.get(RoomRpc)
             endpoint = manager.get(Endpoint)
             assert endpoint.server is not None
             self.server, self._limits = endpoint.server, endpoint.limits
-            self.server.match_id = match_id
-            manager.get(Offloads).executor = worker.offloads
+            self.server.match_id = self.match_id
+            manager.get(Offloads).executor = self.worker.offloads
             if saved is not None:
-                self.match.load(record)  # like the world, it replaces what the boot has set
+                self.match.load(self._record)  # like the world, it replaces what the boot has set
                 restore(manager, saved)
-                self.saved_players = dict.fromkeys(self.server.avatars.players, last_commit)
-            elif kind.scene:
-                manager.get(Scenes).load(kind.scene)
+                self.saved_players = dict.fromkeys(self.server.avatars.players, self.last_commit)
+            elif self.kind.scene:
+                manager.get(Scenes).load(self.kind.scene)
         except BaseException:
             self.stop()
             raise
+        return self
+
+    def begin(self) -> None:
+        """Makes a room that has booted due for its first tick, and starts the requests that its boot has made."""
+        self.due = self.used_at = time.perf_counter()
+        early, self._early_requests = self._early_requests or [], None
+        for request in early:
+            self.spawn(request)
+
+    def spawn(self, request: Callable[[], Coroutine[Any, Any, None]]) -> None:
+        if self._early_requests is None:
+            self.worker.tasks.spawn(request())
+        else:
+            self._early_requests.append(request)
 
     @property
     def is_in_use(self) -> bool:
@@ -148,20 +169,20 @@ class Room:
         self.save_at = 0
 
     async def save(self) -> None:
-        if not self.is_open:
-            raise NotOwner(f'{self.address} has closed.')
-        await self.write(self.commit(release=False))
+        async with self.snapshots.lock:
+            if not self.is_open:
+                raise NotOwner(f'{self.address} has closed.')
+            commit = await self.commit(release=False)
+        await self.write(commit)
 
-    def commit(self, *, release: bool, keep: bool = True) -> Commit:
-        """Takes a snapshot of the room, as its next commit. Call it between ticks."""
+    async def commit(self, *, release: bool, keep: bool = True) -> Commit:
+        """Takes a snapshot of the room, as its next commit. Call it between ticks, holding `snapshots.lock`."""
         self.save_at = time.perf_counter() + self.kind.save_seconds
-        data = snapshot(self.manager) if keep else None
         self.last_commit += 1
         self.saved_players.update(dict.fromkeys(self.server.avatars.players, self.last_commit))
-        sent, taken = list(self.transfers.sent), set(self.transfers.taken)
-        return Commit(
-            self.last_commit, data, sent, taken, release, self.match_id, self.match.record(), self.match.ending
-        )
+        sent, taken, match = list(self.transfers.sent), set(self.transfers.taken), self.match
+        commit = Commit(self.last_commit, None, sent, taken, release, self.match_id, match.record(), match.ending)
+        return replace(commit, snapshot=await self.snapshots.take()) if keep else commit
 
     async def write(self, commit: Commit) -> None:
         await self.in_directory(self.worker.directory.commit, self.address, commit)
@@ -182,11 +203,13 @@ class Room:
         if not self.kind.seats:
             raise RoomMissing(f'There is no room {self.address!r} that has seats.')
         incoming = await self.in_directory(self.worker.directory.incoming_transfers, self.address)
+        await self.snapshots.finished()
         self._require_running()
         self.transfers.unpack(incoming)
 
     def stop(self) -> None:
         """Stops the manager. The players are told that the server is shutting down, so they look for the room again."""
+        self.snapshots.join()
         self.is_open = False
         self._stopped.set()
         self.seats.close()
@@ -200,7 +223,8 @@ class Room:
     async def _serve(self, request: tuple[Any, ...]) -> Any:
         match request:
             case ['reserve', held, *more]:
-                return self.worker.url, await self._reserve(held, *more), self.match.code
+                seat = self.worker.url, await self._reserve(held, *more)
+                return (*seat, self.match.code) if more[3:] else seat  # only a lobby that sends wishes knows codes
             case ['holds', player, *_]:
                 return await self._holds(player) and (self.match_id or True)
             case ['open', 'revive', *_]:  # if it is evicted, its players will reopen it
@@ -213,6 +237,7 @@ class Room:
                 self.mark_used()
                 return await self._answer(sender, name, args, kwargs)
             case ['arrived', player, address, *_]:
+                await self.snapshots.finished()
                 self.transfers.forget_departure(player, address)
                 await self.save()  # the other room stops repeating this once it has an answer
             case _:

@@ -95,7 +95,7 @@ class RoomRpc:
                 self.waiting -= 1
 
         self.waiting += 1
-        self.room().worker.tasks.spawn(run())
+        self.room().spawn(run)
         return future
 
     def _receive(self, dt: float) -> None:

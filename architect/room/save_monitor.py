@@ -12,6 +12,7 @@ from .worker import Worker
 log = logging.getLogger('architect')
 
 _RETRY_SECONDS = 1.0
+_IDLE_SECONDS = 2.5
 
 
 class MonitoredDirectory(Directory):
@@ -43,7 +44,7 @@ class MonitoredDirectory(Directory):
     async def retry_failed_saves(self) -> None:
         """Retries failed saves until it is cancelled. It saves one room at a time, so that snapshots can't pile up."""
         while True:
-            await asyncio.sleep(_RETRY_SECONDS)
+            await asyncio.sleep(_RETRY_SECONDS if self._worker.rooms else _IDLE_SECONDS)
             for address in self.unsaved():
                 room = self._worker.rooms.get(address)  # one that is closing retries by itself
                 if room and room.manager.running and address in self._failures and not self.outage:

@@ -22,8 +22,9 @@ from ..base.errors import UsageError
 from ..base.scope import ErrorCollector
 from ..component.declare import Component
 from ..component.fields import field
+from ..component.world import World
 from ..event.event import Event
-from ..persistent import SaveError, export_entities, import_entities, snapshot
+from ..persistent import SaveError, export_entities, import_entities
 from ..remote import Caller, Joined, RemoteError
 from ..remote.caller import DEFAULT_TIMEOUT
 from ..remote.endpoint import Endpoint
@@ -80,7 +81,7 @@ class Transfers:
     """The characters that are leaving and entering one room."""
 
     def __init__(self, room: Room) -> None:
-        self._room, self._world = room, room.manager.world
+        self._room = room
         self.sent: list[Transfer] = []
         self.taken: set[str] = set()
         """`sent` and `taken` keep each transfer until a commit that includes it is known to be stored."""
@@ -89,6 +90,11 @@ class Transfers:
         self._moving: set[Caller] = set()
         self._world.components.register(Departures)
         room.manager.events.on(Joined, self._on_joined, capture=True, priority=math.inf)
+
+    @property
+    def _world(self) -> World:
+        self._room.snapshots.join()  # this runs between ticks, when another thread may be reading the world
+        return self._room.manager.world
 
     def has_character(self, player: int | str) -> bool:
         """Whether the player's avatar is here, or a move has brought them here and they have yet to log in."""
@@ -112,11 +118,13 @@ class Transfers:
         try:
             async with asyncio.timeout(DEFAULT_TIMEOUT):
                 _, ticket, *_ = await room.worker.ask_room(address, 'reserve', None, 'move', caller.id)
-            if not room.manager.running or room.server.caller_of(caller.id) is not caller:
-                raise Unavailable(f'{caller} left before the move.')
-            snapshot(room.manager)  # if the room can't be saved, fail while the character is still here
             redirect = RemoteError(f'{address} {ticket}', 'moved')
-            self._pack(caller, address, match_of(ticket), others, redirect)
+            async with room.snapshots.lock:
+                if room.manager.running:
+                    await room.snapshots.take()  # if the room can't be saved, fail while the character is still here
+                if not room.manager.running or room.server.caller_of(caller.id) is not caller:
+                    raise Unavailable(f'{caller} left before the move.')
+                self._pack(caller, address, match_of(ticket), others, redirect)
             await self._save_with_retries()
             room.server.kick(caller, redirect)
         finally:
@@ -236,5 +244,6 @@ class Transfers:
         except (RemoteError, TimeoutError):
             log.info("%s couldn't tell %s that %r has arrived.", self._room.address, source, player)
         else:
+            await self._room.snapshots.finished()
             if self._room.is_open:
                 self._world.singleton(Departures).origins.pop(player, None)

@@ -7,16 +7,18 @@ import logging
 import math
 import secrets
 import time
-from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from ..core.config.conf import Conf
 from ..core.discovery.boot import Source
 from ..remote.addresses import choose_to_evict
 from ..remote.room_errors import NotOwner, RoomError, Unavailable
+from .background import Background
+from .booting import Booter
 from .directory import Directory, WorkerInfo
 from .guard import find_guard
 from .kinds import Kinds, RoomInfo, kind_of
@@ -26,13 +28,15 @@ from .private import is_private, new_code, new_private_address
 from .room import Room
 from .storage import Storage
 from .worker_rpc import WorkerRpc
-from .worker_tasks import WorkerTasks
+from .worker_tasks import AddressLocks, WorkerTasks
 
 log = logging.getLogger('architect')
 
 _RETRY_SECONDS = 0.5
 _DRAIN_SECONDS = 20
 _SECONDS_BETWEEN_SWEEPS = 60
+_IDLE_HEARTBEAT_SECONDS = 2.5
+_STOP_POLL_SECONDS, _IDLE_STOP_POLL_SECONDS = 0.05, 0.5
 
 
 class Worker:
@@ -47,13 +51,15 @@ class Worker:
         self.rpc = WorkerRpc(storage, self.tasks, self.id, self._serve)
         self.pacer = Pacer(self.rooms, self._after_tick, self.fail)
         self.offloads: ThreadPoolExecutor | None = ThreadPoolExecutor(thread_name_prefix='architect-offload')
+        self.background = Background()
+        self.background.kinds = {name for name, kind in self.kinds.items() if kind.background}
         self.draining = False
         self.on_open: Callable[[], object] = lambda: None
         """Called after a room has booted, and is in `rooms`."""
         self.observers: list[Callable[[Room], object]] = []
         """Functions to call with each room that opens, before `on_open`."""
-        self._locks: dict[str, asyncio.Lock] = {}
-        self._lock_users: dict[str, int] = defaultdict(int)
+        self._locks, self._booter = AddressLocks(), Booter(self, self._add)
+        self._beat = asyncio.Event()
         self._connected_since = math.inf
         self._leased_until = -math.inf
         self._state_at_last_sweep: object = None
@@ -68,20 +74,10 @@ class Worker:
     def try_each_kind(self) -> dict[str, str | None]:
         """Boots and stops one room of each kind, so that an error shows at startup and not at the first join.
 
-        Returns the name of the `@Authenticate` method, or None, for each kind that has seats.
+        Returns the name of the `@Authenticate` method, or None, for each kind that has seats. It also finds
+        the kinds that can boot on another thread.
         """
-        guards = {}
-
-        async def boot() -> None:
-            for name, kind in self.kinds.items():
-                room = Room(self, f'{name}.0', kind, 0, None)
-                if kind.seats:
-                    guards[name] = room.server.logins.guard_name
-                room.stop()
-            self.tasks.cancel_all()  # the requests that these rooms made to others must never start
-
-        asyncio.run(boot())
-        return guards
+        return self._booter.try_each_kind()
 
     async def run(self, on_ready: Callable[[], object], until: Callable[[], object]) -> None:
         """Hosts rooms until `until()` is true. Then it drains: it saves the rooms and hands them to other workers."""
@@ -93,12 +89,15 @@ class Worker:
                 self.tasks.spawn(job)
             on_ready()
             while not until():
-                await asyncio.sleep(0.05)
+                await asyncio.sleep(_STOP_POLL_SECONDS if self.rooms else _IDLE_STOP_POLL_SECONDS)
             await self._drain()
         finally:
+            self.draining = True  # so that a room which is booting doesn't open
             for room in self.rooms.values():
                 room.stop()
             await self.tasks.close()
+            self.rpc.interrupt()
+            self.background.close()
             if self.offloads:
                 self.offloads.shutdown()
 
@@ -170,9 +169,12 @@ class Worker:
     # Opening and closing
 
     async def _serve(self, address: str, op: str, *args: Any) -> Any:
-        async with self._address_lock(address):
+        async with self._locks.hold(address):
             room = self.rooms.get(address) or await self._open(address)
-        return await room.serve(op, *args)
+        reply = await room.serve(op, *args)
+        if op == 'reserve' and room.seats.taken == room.kind.seats:  # so that other lobbies stop asking it
+            self.tasks.spawn(self._report(room))
+        return reply
 
     async def _open(self, address: str) -> Room:
         last_commit, saved = await self.tasks.blocking(self.directory.load, address)
@@ -180,25 +182,33 @@ class Worker:
             kind = self.kinds.of(address)
             metadata = await self.tasks.blocking(self.directory.metadata, address, is_match=not kind.keep)
             await self._evict_if_full()
-            if self.draining or self._is_full:
+            if not (self.draining or self._is_full):
+                await self._booter.boot(address, partial(Room, self, address, kind, last_commit, saved, *metadata))
+            if address not in self.rooms:
                 raise Unavailable(f'No worker can host {address} just now. Try again in a moment.')
-            room = self.rooms[address] = Room(self, address, kind, last_commit, saved, *metadata)
+            return self.rooms[address]
         except Exception as error:
             await self.tasks.blocking(self.directory.release, address)
             if isinstance(error, RoomError):
                 raise
             log.exception("%s can't be opened.", address)
             raise RoomError(f"{address} can't be opened.") from None
+
+    def _add(self, room: Room) -> None:
+        if not self.rooms:
+            self._beat.set()  # an idle worker has a slower heartbeat
+        self.rooms[room.address] = room
+        room.begin()
+        self.pacer.wake()
         for observe in self.observers:
             observe(room)
         self.on_open()
         if room.listing[1] != Details():  # so that other workers' filters find it at once
             self.tasks.spawn(self._report(room))
-        return room
 
     @property
     def _is_full(self) -> bool:
-        return len(self.rooms) >= int(self.conf['MAX_ROOMS'])
+        return len(self.rooms) + self._booter.in_progress >= int(self.conf['MAX_ROOMS'])
 
     async def _evict_if_full(self) -> None:
         """At MAX_ROOMS, closes an empty room of the network address that has opened the most."""
@@ -217,11 +227,12 @@ class Worker:
         self, room: Room, *, keep: bool, hand_over: bool = False, only_if: Callable[[Room], bool] = lambda room: True
     ) -> None:
         """Saves, stops and releases a room. The snapshot comes first, so that it holds the players' avatars."""
-        async with self._address_lock(room.address):
-            if not room.is_open or not only_if(room):  # a request may have come since it was chosen
-                return
+        async with self._locks.hold(room.address):
             try:
-                commit = room.commit(release=True, keep=keep and room.is_worth_saving)
+                async with room.snapshots.lock:
+                    if not room.is_open or not only_if(room):  # a request may have come since it was chosen
+                        return
+                    commit = await room.commit(release=True, keep=keep and room.is_worth_saving)
             except Exception:
                 if not hand_over and room.manager.running:  # closing would lose it, so it stays
                     log.exception("%s can't be saved, so it stays open.", room.address)
@@ -263,7 +274,7 @@ class Worker:
                 self.tasks.spawn(room.save())
 
     async def _release(self, address: str) -> None:
-        async with self._address_lock(address):
+        async with self._locks.hold(address):
             if address not in self.rooms:
                 await self.tasks.blocking(self.directory.release, address)
 
@@ -275,7 +286,7 @@ class Worker:
         try:
             async with asyncio.timeout(_DRAIN_SECONDS):
                 outcomes = await asyncio.gather(*closing, return_exceptions=True)
-                while self._locks:  # those that were closing already
+                while self._locks.users:  # those that were closing already
                     await asyncio.sleep(0.01)
         except TimeoutError:
             raise Unavailable("The rooms can't be saved, because the directory can't be reached.") from None
@@ -284,23 +295,15 @@ class Worker:
         if any(outcomes):
             raise RoomError('Some rooms could not be saved. They will come back from their last saves.')
 
-    @asynccontextmanager
-    async def _address_lock(self, address: str) -> AsyncIterator[None]:
-        """Locks an address, so that opening and closing its room never overlap."""
-        self._lock_users[address] += 1
-        try:
-            async with self._locks.setdefault(address, asyncio.Lock()):
-                yield
-        finally:
-            self._lock_users[address] -= 1
-            if not self._lock_users[address]:
-                del self._lock_users[address], self._locks[address]
-
     # The lease
 
     async def _keep_lease(self) -> None:
         while True:
-            await asyncio.sleep(min(self.conf['LEASE_SECONDS'] / 4, 1))
+            seconds = min(self.conf['LEASE_SECONDS'] / 4, 1 if self.rooms else _IDLE_HEARTBEAT_SECONDS)
+            timer = asyncio.get_running_loop().call_later(seconds, self._beat.set)
+            await self._beat.wait()
+            self._beat.clear()
+            timer.cancel()
             try:
                 await self._heartbeat()
                 if self._may_take_over():
@@ -317,8 +320,7 @@ class Worker:
         has_space = not self._is_full or any(room.is_evictable() for room in self.rooms.values())
         info = WorkerInfo(self.url, has_space and not self.draining)
         began = time.perf_counter()
-        await self.tasks.blocking(self.directory.renew, info, self.conf['LEASE_SECONDS'])
-        await self.tasks.blocking(self.directory.workers)
+        await self.tasks.blocking(self.directory.heartbeat, info, self.conf['LEASE_SECONDS'])
         now = time.perf_counter()
         # A lease can expire without an error, if the directory or the whole machine was frozen.
         self._connected_since = now if now > self._leased_until else min(self._connected_since, now)
@@ -333,7 +335,7 @@ class Worker:
 
         The list of all rooms is long, so it is read only when it may have changed, and otherwise once a minute.
         """
-        database_id = await self.tasks.blocking(self.directory.database_id)
+        database_id = await self.tasks.blocking(self.directory.database_id) if self.rooms else None
         state = database_id, set(self.workers), self._connected_since, self._may_take_over()
         if state != self._state_at_last_sweep or time.perf_counter() >= self._sweep_at:
             await self._sweep()
@@ -361,7 +363,7 @@ class Worker:
             if listing is None:
                 room.save_soon()
         for address, listing in listings.items():
-            if self.draining or address in self.rooms or address in self._locks:
+            if self.draining or address in self.rooms or address in self._locks.users:
                 continue
             if listing.owner == self.id or (listing.owner not in self.workers and self._may_take_over()):
                 self.tasks.spawn(self._revive(address))
@@ -370,7 +372,7 @@ class Worker:
     async def _revive(self, address: str) -> None:
         with suppress(RoomError, TimeoutError):
             async with asyncio.timeout(self.conf['LEASE_SECONDS']):
-                async with self._address_lock(address):
+                async with self._locks.hold(address):
                     if address in self.rooms or await self.tasks.blocking(self.directory.discard_if_unused, address):
                         return
                 await self.ask_room(address, 'open', 'revive')

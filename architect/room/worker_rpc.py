@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable, Container
+from contextlib import suppress
 from itertools import count
 from typing import Any
 
@@ -14,7 +15,8 @@ from ..remote.room_errors import Unavailable, error_of
 from .storage import Storage
 from .worker_tasks import WorkerTasks
 
-_POLL_SECONDS = 0.2
+_RETRY_SECONDS = 0.2
+_POP_SECONDS = 5.0
 
 
 class WorkerRpc:
@@ -49,9 +51,9 @@ class WorkerRpc:
         """Handles incoming messages until it is cancelled. It ignores types and fields that it doesn't know."""
         while True:
             try:
-                message = await asyncio.to_thread(self._storage.pop, self._me, _POLL_SECONDS)
+                message = await asyncio.to_thread(self._storage.pop, self._me, _POP_SECONDS)
             except Unavailable:
-                await asyncio.sleep(_POLL_SECONDS)
+                await asyncio.sleep(_RETRY_SECONDS)
                 continue
             match msgpack.decode(message) if message else None:
                 case ['ask', sender, number, request, *_]:
@@ -60,6 +62,11 @@ class WorkerRpc:
                     reply.set_result(value)
                 case ['error', number, [code, text, *_], *_] if reply := self._awaited(number):
                     reply.set_exception(error_of(code, text))
+
+    def interrupt(self) -> None:
+        """Ends the wait of a `receive` that has been cancelled, so that its thread doesn't delay the exit."""
+        with suppress(Unavailable):
+            self._storage.push(self._me, b'')
 
     def _awaited(self, number: int) -> asyncio.Future[Any] | None:
         reply = self._replies.get(number)

@@ -2,8 +2,10 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
@@ -46,3 +48,23 @@ class WorkerTasks:
         error = None if task.cancelled() else task.exception()
         if error and not isinstance(error, Unavailable):  # the heartbeat reports an outage, once
             log.error('A task of the worker failed.', exc_info=error)
+
+
+class AddressLocks:
+    """A lock for each address, so that opening and closing its room never overlap."""
+
+    def __init__(self) -> None:
+        self.users = Counter[str]()
+        """For each address, the tasks that hold its lock or wait for it."""
+        self._locks: dict[str, asyncio.Lock] = {}
+
+    @asynccontextmanager
+    async def hold(self, address: str) -> AsyncIterator[None]:
+        self.users[address] += 1
+        try:
+            async with self._locks.setdefault(address, asyncio.Lock()):
+                yield
+        finally:
+            self.users[address] -= 1
+            if not self.users[address]:
+                del self.users[address], self._locks[address]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -39,13 +40,14 @@ class LocalRooms:
 
     def __init__(self, *sources: Source, conf: ConfSource = None) -> None:
         self._folder = TemporaryDirectory()
-        try:
+        with ExitStack() as undo:
+            undo.callback(self._folder.cleanup)
             settings = with_temporary_saves(Conf(conf), self._folder.name)
-        except BaseException:
-            self._folder.cleanup()
-            raise
-        self._storage = SqliteStorage(Path(self._folder.name, 'rooms.db'))
-        self._worker = worker = Worker(settings, self._storage, sources)
+            self._storage = SqliteStorage(Path(self._folder.name, 'rooms.db'))
+            undo.callback(self._storage.close)
+            self._worker = worker = Worker(settings, self._storage, sources)
+            undo.pop_all()
+        worker.background.kinds.clear()
         worker.tasks.blocking = _at_once  # type: ignore[method-assign, assignment]
         worker.offloads = None
         worker.directory.renew(WorkerInfo('', True), settings['LEASE_SECONDS'])

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from ...room.worker import Worker
 
 _FEW_ROOMS = 4
+_MANY_OBJECTS = 100_000
 
 
 @contextmanager
@@ -28,7 +29,7 @@ def frozen_rooms(worker: Worker) -> Iterator[None]:
     """Like `frozen_heap`, and also freezes each room as it opens.
 
     Freeing a closed room takes a collection of everything. That is done only when closed rooms outnumber the open ones,
-    and only as a room opens: the other rooms are waiting for its boot anyway, and memory is about to grow.
+    and only as a room opens, because memory is about to grow.
     """
     frozen = 0  # rooms, open or closed
 
@@ -38,6 +39,9 @@ def frozen_rooms(worker: Worker) -> Iterator[None]:
         if frozen - len(worker.rooms) > max(len(worker.rooms), _FEW_ROOMS):
             gc.unfreeze()
             frozen = len(worker.rooms)
+        elif gc.get_count()[0] > _MANY_OBJECTS:  # a large world, which the other rooms would have to wait for
+            gc.freeze()
+            return
         _freeze()
 
     worker.on_open = on_open

@@ -1,0 +1,66 @@
+"""`Booter`: boots a worker's rooms, on another thread if their kind allows it."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from ..persistent import SaveError
+from .background import to_the_end
+from .kinds import kind_of
+from .room import Room
+
+if TYPE_CHECKING:
+    from .worker import Worker
+
+log = logging.getLogger('architect')
+
+
+class Booter:
+    def __init__(self, worker: Worker, on_booted: Callable[[Room], object]) -> None:
+        self.in_progress = 0
+        self._worker, self._background, self._on_booted = worker, worker.background, on_booted
+
+    def try_each_kind(self) -> dict[str, str | None]:
+        guards, guard = {}, self._worker.guard
+        lobby = 'The lobby' if guard and guard.refuses_strangers else None
+
+        async def boot() -> None:
+            for name, kind in self._worker.kinds.items():
+                room = Room(self._worker, f'{name}.0', kind, 0, None).boot()  # its requests to others never start
+                if kind.background is None and not self._background.finds_bound_connection():
+                    self._background.kinds.add(name)
+                if kind.seats:
+                    guards[name] = room.server.logins.guard_name or lobby
+                room.stop()
+
+        asyncio.run(boot())
+        return guards
+
+    async def boot(self, address: str, make: Callable[[], Room]) -> None:
+        """Boots a room and passes it to `on_booted`, unless the worker begins to drain. A timeout doesn't stop it."""
+        if kind_of(address) in self._background.kinds:
+            self.in_progress += 1
+            await to_the_end(self._boot_in_background(address, make))
+        else:
+            self._on_booted(make().boot())
+
+    async def _boot_in_background(self, address: str, make: Callable[[], Room]) -> None:
+        worker = self._worker
+        with self._background.sharing():
+            try:
+                room = await self._background.boot(lambda: None if worker.draining else make().boot())
+            except Exception as error:
+                if worker.kinds.of(address).background or isinstance(error, SaveError):
+                    raise
+                room = make().boot()  # its code may need the worker's own thread
+                self._background.kinds.discard(kind_of(address))
+                log.warning("%s can't boot on another thread, so the other rooms wait for its kind: %r", address, error)
+            finally:
+                self.in_progress -= 1
+            if room and worker.draining:
+                room.stop()
+            elif room:
+                self._on_booted(room)

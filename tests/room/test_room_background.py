@@ -1,0 +1,148 @@
+"""Boots and snapshots on other threads."""
+
+import asyncio
+import gc
+import sqlite3
+import threading
+from contextlib import asynccontextmanager, closing
+
+import pytest
+
+from architect import Component, Conf, Sched, SubsystemServer, World
+from architect.room import Rooms
+from architect.room.storage import SqliteStorage
+from architect.room.worker import Worker
+
+
+@pytest.fixture
+def running(tmp_path):
+    @asynccontextmanager
+    async def run(worker):
+        ready, done = asyncio.Event(), asyncio.Event()
+        task = asyncio.create_task(worker.run(ready.set, done.is_set))
+        await ready.wait()
+        try:
+            async with asyncio.timeout(30):
+                yield worker
+        finally:
+            done.set()
+            await task
+
+    def start(*sources):
+        worker = Worker(Conf({'ROOMS': {'pit': {'seats': 2}}, 'TICK_RATE': 200}), storage, sources)
+        worker.try_each_kind()
+        return run(worker)
+
+    with closing(SqliteStorage(tmp_path / 'rooms.db')) as storage:
+        yield start
+
+
+async def ticks_of(room, count):
+    goal = room.manager.time.tick + count
+    while room.manager.time.tick < goal:
+        await asyncio.sleep(0.005)
+
+
+def test_other_rooms_tick_during_a_boot_which_outlasts_its_request(running):
+    entered, may_finish = threading.Event(), threading.Event()
+
+    @SubsystemServer
+    class Slow:
+        def __init__(self, rooms: Rooms):
+            if rooms.address == 'pit.slow':
+                self.sibling = rooms.create('pit', 'sibling')
+                entered.set()
+                assert may_finish.wait(30)
+
+    async def play(start):
+        async with start as worker:
+            other = worker.rooms[await worker.create('pit')]
+            request = asyncio.create_task(worker.create('pit', 'slow'))
+            await asyncio.to_thread(entered.wait, 30)
+            await ticks_of(other, 3)
+            request.cancel()
+            may_finish.set()
+            while 'pit.sibling' not in worker.rooms:
+                await asyncio.sleep(0.005)
+            assert 'pit.slow' in worker.rooms
+            assert gc.isenabled()
+
+    asyncio.run(play(running(Slow)))
+
+
+def test_only_the_room_that_is_saved_waits_for_its_snapshot(running):
+    entered, may_finish = threading.Event(), threading.Event()
+
+    class Slow:
+        def to_data(self):
+            entered.set()
+            assert may_finish.wait(30)
+            return 0
+
+        @classmethod
+        def from_data(cls, data):
+            return cls()
+
+    @Component
+    class Holder:
+        value: Slow
+
+    @Component
+    class Count:
+        ticks: int = 0
+
+    @SubsystemServer
+    class Large:
+        def __init__(self, world: World):
+            self.world = world
+            world.spawn(Holder(Slow()))
+            for _ in range(400):
+                world.spawn(Count())
+
+        @Sched.Tick()
+        def count(self):
+            for _, count in self.world.query(Count):
+                count.ticks += 1
+
+    async def play(start):
+        async with start as worker:
+            large, other = [worker.rooms[await worker.create('pit')] for _ in range(2)]
+            saving = asyncio.create_task(large.save())
+            closing = asyncio.create_task(worker.close_room(large, keep=True))
+            await asyncio.to_thread(entered.wait, 30)
+            tick = large.manager.time.tick
+            await ticks_of(other, 3)
+            assert large.manager.time.tick == tick
+            may_finish.set()
+            await saving, await closing
+            reopened = worker.rooms[await worker.create('pit', '1')]
+            time = reopened.manager.time.tick
+            assert time >= large.manager.time.tick
+            assert {count.ticks for _, count in reopened.manager.world.query(Count)} == {time}
+
+    asyncio.run(play(running(Holder, Count, Large)))
+
+
+@SubsystemServer
+class OwnDatabase:
+    def __init__(self):
+        self.connection = sqlite3.connect(':memory:')
+
+    def on_destroy(self):
+        self.connection.close()
+
+
+@SubsystemServer
+class OwnLoop:
+    def __init__(self):
+        self.loop = asyncio.get_running_loop()
+
+
+@pytest.mark.parametrize('subsystem', [OwnDatabase, OwnLoop])
+def test_a_game_that_needs_the_workers_thread_boots_there(running, subsystem):
+    async def play(start):
+        async with start as worker:
+            built = worker.rooms[await worker.create('pit')].manager.get(subsystem)
+            assert built.loop.is_running() if subsystem is OwnLoop else built.connection.execute('SELECT 1')
+
+    asyncio.run(play(running(subsystem)))
