@@ -46,7 +46,7 @@ class _Sink:
 
     def __init__(self) -> None:
         self.bytes = 0
-        self._frames = deque(wire.frames([wire.pack('hello', wire.VERSION, None, None, None)], 1000))
+        self._frames = deque(wire.frames([wire.pack('hello', wire.VERSION, None, None, None, wire.NEWEST)], 1000))
 
     def send(self, frame: bytes) -> None:
         self.bytes += len(frame)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ..base.codec import Codec, CodecError, Converter, Record
+from ..base.codec import Codec, Converter, Record
 from ..base.codec.records import family_of
+from ..base.patchable import patchable_fields
 from ..base.source import type_name
 from ..component.info import ComponentInfo, component_info
 from .contract import Contract
@@ -43,7 +44,10 @@ def describe_schema(
 
 def _component(info: ComponentInfo, types: _Types) -> Entry:
     fields, precisions = types.fields_of(info.cls), info.field_options('precision')
+    patchable = patchable_fields(info.cls, [field['name'] for field in fields])
     for field in fields:
+        if field['name'] in patchable:
+            field['patchable'] = True
         if field['name'] in precisions:
             field['precision'] = float(precisions[field['name']])
     return {
@@ -100,5 +104,5 @@ class _Types:
             if isinstance(converter, Record) and converter.cls is cls:
                 return {'fields': self.fields_of(cls)}
             return {'data': converter.describe(self._key_of)} if converter else {}
-        except CodecError:
+        except Exception:  # the game may never send this subclass, so a mistake in it must not stop the rest
             return {}

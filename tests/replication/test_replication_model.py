@@ -17,8 +17,20 @@ RADIUS = 6
 
 @Component(replicate=True, packed=True)
 class Position:
-    x: float = 0.0
-    y: float = 0.0
+    x: float = field(default=0.0, precision=0.25)
+    y: float = field(default=0.0, dtype='float32')
+
+
+@Component(replicate=True)
+class Motion:
+    speed: float | None = field(default=0.0, precision=0.5)
+    aim: tuple[float, float] = field(default=(0.0, 0.0), precision=0.125)
+    exact: float = 0.0
+
+
+@Component(replicate='input')
+class Steer:
+    dx: float = 0.0
 
 
 @Component(replicate=True)
@@ -64,17 +76,26 @@ class Score:
     goals: int = 0
 
 
-CLASSES = Position, Bag, Chest, Pouch, Gold, Burning, Rides, Hunts, Cloaked
+CLASSES = Position, Bag, Chest, Pouch, Gold, Burning, Rides, Hunts, Cloaked, Motion, Steer
 
 
-def values(component):
-    fields = {name: copy.deepcopy(getattr(component, name)) for name in component_info(component.__class__).fields}
+def rounded(value, step):
+    return (
+        tuple(rounded(part, step) for part in value) if type(value) is tuple else value and round(value / step) * step
+    )
+
+
+def values(component, on_server):
+    info = component_info(component.__class__)
+    fields = {name: copy.deepcopy(getattr(component, name)) for name in info.fields if info.replicate != 'input'}
+    if on_server:
+        fields |= {name: rounded(fields[name], step) for name, step in info.field_options('precision').items()}
     return {name: list(value.items()) if isinstance(value, dict) else value for name, value in fields.items()}
 
 
-def contents(world, entity, audiences=(True, 'owner')):
-    held = world.components_of(entity)
-    return {c.__class__.__name__: values(c) for c in held if component_info(c.__class__).replicate in audiences}
+def contents(world, entity, audiences=(True, 'owner', 'input'), on_server=True):
+    held = [c for c in world.components_of(entity) if component_info(c.__class__).replicate in audiences]
+    return {c.__class__.__name__: values(c, on_server) for c in held}
 
 
 class Play:
@@ -83,10 +104,10 @@ class Play:
         self.replication = game.server.get(Replication)
         self.handles, self.history, self.heard, self.checked = {}, {}, {}, 0
         self.saved = snapshot(game.server)
-        for latency in (0, 0.05, 0.2):
+        for latency, version in (0, 2), (0.05, 1), (0.2, 2):
             client = game.client()
-            self.heard[client] = hooks(client.world, Position, Bag, Gold, Burning, Rides, Hunts)
-            game.join(client, latency=latency)
+            self.heard[client] = hooks(client.world, Position, Bag, Gold, Burning, Rides, Hunts, Motion, Steer)
+            game.join(client, version, latency=latency)
         self.callers = [cable.caller for cable in game.cables]
 
     def uncloaked(self, caller, entity):
@@ -104,7 +125,7 @@ class Play:
                 self.uncloaked(caller, entity) or 'rule' not in self.handles
             ):
                 part[entity] = contents(world, entity, [True])
-        return {entity: held for entity, held in part.items() if held}, values(world.singleton(Score))
+        return {entity: held for entity, held in part.items() if held}, world.singleton(Score).goals
 
     def change_world(self):
         world, rng = self.world, self.rng
@@ -113,7 +134,9 @@ class Play:
         entity, other = rng.choices(list(world), k=2)
         player, roll = rng.choice(self.callers), rng.random()
         if roll < 0.45:
-            made = [Position(), Bag(), Chest(), Pouch(), Gold(), Burning(), Rides(other), Hunts(other)]
+            items = {key: list(range(rng.randrange(80))) for key in rng.sample('abcdefgh', rng.randrange(8))}
+            made = [Position(), Bag(items), Chest(items), Pouch(items), Gold(), Burning(), Rides(other), Hunts(other)]
+            made += [Motion(), Steer()]
             with suppress(RelationError):
                 world.add(entity, rng.choice([*made, Cloaked(player.id), Owner(player.id)]))
         elif roll < 0.6 and (held := world.components_of(entity)):
@@ -129,9 +152,14 @@ class Play:
                 bag.items = dict(reversed(bag.items.items()))
         else:
             if at := world.try_get(entity, Position):
-                at.x = rng.randrange(12)
+                at.x = rng.choice([rng.uniform(0, 12), at.x + 0.1])
+            if motion := world.try_get(entity, Motion):
+                motion.speed = rng.choice([None, 3, rng.uniform(-1, 1) * 10 ** rng.randrange(12)])
+                motion.aim, motion.exact = (motion.aim[0] + 0.05, rng.choice([0, 0.3])), rng.choice([1, 0.5, 0.1])
             if bag := world.try_get(entity, Bag):
                 bag.items.setdefault(rng.choice('ab'), []).append(other)
+                del rng.choice(list(bag.items.values()))[rng.randrange(9) : rng.randrange(12)]
+                bag.items.pop(rng.choice('abcdefghijkl'), None)
             if gold := world.try_get(entity, Gold):
                 gold.coins += 1
 
@@ -149,6 +177,8 @@ class Play:
             self.saved = snapshot(self.game.server)
         elif roll < 0.23:
             restore(self.game.server, self.saved)
+        elif roll < 0.26:
+            self.replication.send_rate = self.rng.choice([None, None, 10, 7])
 
     def toggle(self, name, start):
         if name in self.handles:
@@ -167,10 +197,10 @@ class Play:
 
     def seen_by(self, client):
         world = client.world
-        return {entity: contents(world, entity) for entity in world}, values(world.singleton(Score))
+        return {entity: contents(world, entity, on_server=False) for entity in world}, world.singleton(Score).goals
 
 
-@pytest.mark.parametrize('seed', range(12))
+@pytest.mark.parametrize('seed', [*range(6), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(6, 24))])
 def test_after_random_changes_drops_and_reconnects_each_client_equals_its_visible_part(start_game, hooks, seed):
     game = start_game(*CLASSES, Score)
     play = Play(game, seed, hooks)

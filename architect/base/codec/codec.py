@@ -118,6 +118,8 @@ class Codec:
         converter = self.converter(hint)
         if type(data) in converter.ready:
             return data
+        if type(data) is float and type(converter) is FloatConverter:  # the usual argument of a call
+            return converter.encode(data)
         try:
             return retried_with_room(lambda: without_collecting(converter.decode, data))
         except RecursionError:

@@ -118,8 +118,13 @@ def _comparer(
             forget = [f'before[{slot}] = None']
         body += [
             '    try:',
-            f'        if not {match_source(f"component.{name}", f"before[{i}]", hint, f"hint{i}")}:',
-            f'            before[{i}] = v if type(v) is float and v == v else fingerprint(v)',
+            f'        if (v := component.{name}) is before[{i}]: pass',
+            '        elif type(v) is float and v == v:',
+            f'            if v != before[{i}]:',
+            f'                before[{i}] = v',
+            *(f'                {line}' for line in note),
+            f'        elif not {match_source("v", f"before[{i}]", hint, f"hint{i}")}:',
+            f'            before[{i}] = fingerprint(v)',
             *(f'            {line}' for line in note),
             '    except Exception:',
             f'        before[{i}] = field_fingerprint(component, {name!r})',

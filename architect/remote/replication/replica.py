@@ -178,7 +178,8 @@ class Replica:
             if fields is None:
                 continue
             try:
-                info, is_new = self._info(name), name not in known
+                info = self._info(name)
+                is_new = name not in known and info.replicate != 'input'  # the client may have added its own input
                 if self._patchable(info.cls):
                     fields = self._patched(info.cls, known.get(name, {}), fields)
                 whole = known[name] = known.get(name, {}) | fields

@@ -25,6 +25,8 @@ class VisibilityGroup:
         """What the last poll found."""
 
     def poll(self) -> None:
+        if not self.differs:
+            return
         held = self.held
         self.changes = {differ: found for differ in self.differs if (found := differ.poll())}
         was_held: dict[int, bool] = {}
