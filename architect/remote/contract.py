@@ -46,6 +46,9 @@ class Contract:
         self._catalog, self._event_bus = catalog, events
         self._handlers: dict[str, Handler] = {}
         self._signatures: dict[Any, Signature] = {}
+        self._schema: dict[str, str] = {}
+        self._schema_key: object = None
+        self._changes = 0  # to the handlers
 
     def forget_classes(self) -> None:
         self._signatures.clear()
@@ -59,7 +62,13 @@ class Contract:
             raise DeclarationError(f'Two remote methods are named {method.label}; one is {method}.')
         signature = self.signature_of(method.label, method.function, type(method.scope.owner))
         self._handlers[method.label] = Handler(method, signature)
-        return Handle(lambda: self._handlers.pop(method.label))
+        self._changes += 1
+
+        def withdraw() -> None:
+            del self._handlers[method.label]
+            self._changes += 1
+
+        return Handle(withdraw)
 
     def handler(self, name: str, side: str) -> Handler | None:
         """Returns the handler that a message to `side` may run. With `side='both'`, client methods are not served."""
@@ -146,7 +155,7 @@ class Contract:
     @property
     def revision(self) -> object:
         """A cheap value that changes when methods or events come or go, or the code reloads."""
-        return self.events, len(self._handlers), len(self._event_bus.classes_by_name)
+        return self.events, self._changes, self.events.count()
 
     def methods(self) -> Iterator[tuple[str, str, Signature]]:
         """Yields each method's name, the side that runs it, and its signature. Raises `DeclarationError`."""
@@ -156,7 +165,13 @@ class Contract:
             yield name, getattr(owner, '__subsystem__', 'both'), self.signature_of(name, function)
 
     def schema(self) -> dict[str, str]:
-        return {name: signature for schema in self.schemas for name, signature in schema().items()}
+        """Each login needs it and it takes milliseconds, so it is kept until a class or a method comes or goes."""
+        namesakes = sum(map(len, self._event_bus.classes_by_name.values())) - len(self._event_bus.classes_by_name)
+        key = self.revision, len(self._catalog), len(self._catalog.scanned()), namesakes
+        if key != self._schema_key:
+            self._schema = {name: signature for schema in self.schemas for name, signature in schema().items()}
+            self._schema_key = key
+        return self._schema
 
     def own_schema(self) -> dict[str, str]:
         """Returns the signatures of the methods and events. Raises `DeclarationError` if one can't be sent."""

@@ -24,6 +24,7 @@ class RemoteEvents:
 
     def __init__(self, catalog: Catalog, events: Events, codec: Codec) -> None:
         self._catalog, self._events, self._codec = catalog, events, codec
+        self._names_seen, self._count = -1, 0
         self._sent: dict[str, dict[type, bool]] = {}
         """The classes that have been sent, by name, and whether each must always include its origin."""
 
@@ -70,6 +71,12 @@ class RemoteEvents:
             f'event {origin_of(cls) if is_namesake else type_name(cls)}': self._signature_of(cls)
             for cls, is_namesake in self.classes()
         }
+
+    def count(self) -> int:
+        """Returns the number of remote events. It is asked in each tick, so it counts only when a new name is used."""
+        if len(self._events.classes_by_name) != self._names_seen:
+            self._names_seen, self._count = len(self._events.classes_by_name), len(list(self.classes()))
+        return self._count
 
     def classes(self) -> Iterator[tuple[type, bool]]:
         """Yields each remote event, and whether another has the same name."""

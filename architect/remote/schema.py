@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..base.codec import Codec, Converter, Record
-from ..base.codec.records import family_of
-from ..base.patchable import patchable_fields
+from ..base.patchable import Patchable
 from ..base.source import type_name
 from ..component.info import ComponentInfo, component_info
 from .contract import Contract
@@ -23,7 +22,7 @@ def describe_schema(
 
     A wrong declaration raises its error. With `report`, the error goes there, and the rest is still described.
     """
-    types = _Types(Codec(contract.codec.types))
+    types = _Types(contract.codec)
     lists = {
         'components': (_component(info, types) for info in map(component_info, components) if info.replicate),
         'methods': (
@@ -44,9 +43,9 @@ def describe_schema(
 
 def _component(info: ComponentInfo, types: _Types) -> Entry:
     fields, precisions = types.fields_of(info.cls), info.field_options('precision')
-    patchable = patchable_fields(info.cls, [field['name'] for field in fields])
+    converters = types.codec.record(info.cls).fields
     for field in fields:
-        if field['name'] in patchable:
+        if issubclass(getattr(converters[field['name']], 'cls', object), Patchable):
             field['patchable'] = True
         if field['name'] in precisions:
             field['precision'] = float(precisions[field['name']])
@@ -70,14 +69,14 @@ class _Types:
 
     def __init__(self, codec: Codec) -> None:
         self.classes: dict[str, Entry] = {}
-        self._codec = codec
+        self.codec = codec
         self._keys: dict[type, str] = {}
 
     def of_hint(self, hint: Any) -> Entry:
-        return self._codec.converter(hint).describe(self._key_of)
+        return self.codec.converter(hint).describe(self._key_of)
 
     def fields_of(self, cls: type) -> list[Entry]:
-        record = self._codec.record(cls)
+        record = self.codec.record(cls)
         return [
             {'name': name, 'type': converter.describe(self._key_of), 'required': name in record.required}
             for name, converter in record.fields.items()
@@ -90,15 +89,15 @@ class _Types:
             key = self._keys[cls] = f'{name}#{namesakes + 1}' if namesakes else name
             entry = self.classes[key] = {'tag': name}
             entry |= self._contents(cls)
-            names = dict.fromkeys(map(type_name, family_of(cls)[1:]))  # a reload leaves old classes of the same names
-            subclasses = [self._codec.subclass(cls, name) for name in names]
-            entry['subclasses'] = [self._key_of(each) for each in subclasses if cls in each.__bases__]
+            # A reload leaves old classes of the same names behind. The newest is the one in use.
+            subclasses = {type_name(each): each for each in cls.__subclasses__()}
+            entry['subclasses'] = list(map(self._key_of, subclasses.values()))
         return self._keys[cls]
 
     def _contents(self, cls: type) -> Entry:
         """A class whose own instances can't be sent, such as an abstract base, has neither fields nor data."""
         try:
-            converter: Converter | None = self._codec.converter(cls)
+            converter: Converter | None = self.codec.converter(cls)
             if converter and not isinstance(converter, Record):
                 converter = next(iter(converter.parts()), None)
             if isinstance(converter, Record) and converter.cls is cls:

@@ -109,8 +109,8 @@ def measure(case: Case) -> list[tuple[float, float]]:
             raise SystemExit(f'{name} sent nothing.')
         rate = frames / seconds / case.clients / (case.rooms or 1)
         if abs(rate - RATE) > 0.5:
-            print(f'  {name} sent {rate:.1f} frames a second, not {RATE}, so its figures are doubtful')
-        figures.append((cpu / seconds, read / frames))
+            print(f'  {name} sent {rate:.1f} frames a second, so its figures are scaled to {RATE}')
+        figures.append((cpu / seconds * RATE / rate, read / frames))
     return figures
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from msgspec import Raw, msgpack
+from msgspec import Raw
 
 from ...base.codec import CodecError, Converter
 from ...base.codec.choices import AnyConverter
@@ -18,7 +18,7 @@ from ...base.runner import Runner
 from .. import wire
 from .columns import ADD, EDIT, REMOVE, SET, Column, pack_column, pack_ids, select_rows
 from .differ import ComponentDiffer, Edited
-from .edits import MIN_BYTES, find_edits
+from .edits import Edit, find_edits
 from .visibility import GroupEncoder, VisibilityGroup, without
 
 
@@ -196,15 +196,13 @@ class _ComponentEncoder:
         return self._converters[name].encode(value) if patch is None else {PATCH: patch}
 
     @staticmethod
-    def _edits(old: Mapping[int, bytes], new: Mapping[int, bytes]) -> dict[int, Raw]:
+    def _edits(old: Mapping[int, bytes], new: Mapping[int, bytes]) -> dict[int, list[Edit]]:
         """Returns the edits, for those entities whose edits are shorter than their values."""
         found = {}
-        for entity, data in new.items():
-            if len(data) >= MIN_BYTES and entity in old:
-                with suppress(RecursionError):
-                    edits = wire.encode(find_edits(msgpack.decode(old[entity]), msgpack.decode(data), []))
-                    if len(edits) < len(data):
-                        found[entity] = Raw(edits)
+        for entity in new.keys() & old.keys():
+            with suppress(RecursionError):
+                if (edits := find_edits(old[entity], new[entity], [])) is not None:
+                    found[entity] = edits
         return found
 
 

@@ -2,20 +2,20 @@
 
 import json
 import os
-from typing import Any
 
 from architect import Columns, Component, Entity, Query, Sched, ServerSubsystem, SubsystemServer, field
 from architect.remote import Caller, Remote
 
 CASE = json.loads(os.environ['CASE'])
 SIDE = 1000
-OPTIONS: Any = {'float64': {}, 'float32': {'dtype': 'float32'}, '16 bits': {'precision': 0.02}}[CASE['numbers']]
+DTYPE = 'float32' if CASE['numbers'] == 'float32' else None
+PRECISION = 0.02 if CASE['numbers'] == '16 bits' else None
 
 
 @Component(replicate=True, packed=CASE['packed'])
 class Position:
-    x: float = field(**OPTIONS)
-    y: float = field(**OPTIONS)
+    x: float = field(dtype=DTYPE, precision=PRECISION)
+    y: float = field(dtype=DTYPE, precision=PRECISION)
 
 
 @Component(replicate=True, packed=CASE['packed'])
