@@ -7,6 +7,7 @@ instance, so worlds that share the class don't affect each other.
 
 from __future__ import annotations
 
+import threading
 import weakref
 from collections.abc import Callable, Sequence
 from operator import attrgetter
@@ -18,6 +19,8 @@ from .grid import Grid, Point
 
 _Link = tuple[set[int], int, '_Link | None']
 """A linked list of (set to record a write in, entity, next link). A tuple is half the size of a one-item list."""
+
+_installing = threading.RLock()  # a room boots on another thread, and shares the classes
 
 
 class _TrackedField(property):
@@ -52,16 +55,18 @@ class _TrackedField(property):
     @classmethod
     def install(cls, component: type, name: str, *, is_vector: bool) -> _TrackedField:
         owner = next(base for base in component.__mro__ if name in vars(base))
-        if not isinstance(vars(owner)[name], cls):
-            setattr(owner, name, cls(owner, name, is_vector=is_vector))
-        field: _TrackedField = vars(owner)[name]
-        field.users += 1
+        with _installing:
+            if not isinstance(vars(owner)[name], cls):
+                setattr(owner, name, cls(owner, name, is_vector=is_vector))
+            field: _TrackedField = vars(owner)[name]
+            field.users += 1
         return field
 
     def uninstall(self) -> None:
-        self.users -= 1
-        if not self.users:
-            setattr(self.cls, self.name, self.slot)
+        with _installing:
+            self.users -= 1
+            if not self.users:
+                setattr(self.cls, self.name, self.slot)
 
 
 class _WriteLog:

@@ -114,6 +114,8 @@ def _join_path(folder: Path) -> None:
             path = folder.joinpath(*name.split('.'))
             if path.with_suffix('.py').is_file() or (path / '__init__.py').is_file():
                 _require_inside(module, path)
+    if sys.path[:1] == [str(folder)]:  # it must not leave the path for a moment, as a room may be importing
+        return
     if str(folder) in sys.path:
         sys.path.remove(str(folder))
     sys.path.insert(0, str(folder))
