@@ -13,7 +13,7 @@ from .room import Room
 
 log = logging.getLogger('architect')
 
-_LONGEST_SLEEP = 5.0
+_LONGEST_SLEEP = 5.0  # so that /health notices a stalled loop even with no rooms
 _SECONDS_BETWEEN_YIELDS = 0.005
 _PACED_POLL_SECONDS = 0.02
 _SECONDS_BETWEEN_WARNINGS = 10
