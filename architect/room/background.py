@@ -71,12 +71,13 @@ class Background:
         self._snapshots.shutdown()
 
 
-async def to_the_end(work: Awaitable[T]) -> T:
+async def to_the_end(work: Awaitable[T], on_cancel: Callable[[], object] = lambda: None) -> T:
     """Awaits some work. If the waiter is cancelled, that takes effect once the work has finished."""
     task = asyncio.ensure_future(work)
     try:
         return await asyncio.shield(task)
     except asyncio.CancelledError:
+        on_cancel()
         await asyncio.wait([task])
         raise
 

@@ -40,18 +40,27 @@ class Booter:
         return guards
 
     async def boot(self, address: str, make: Callable[[], Room]) -> None:
-        """Boots a room and passes it to `on_booted`, unless the worker begins to drain. A timeout doesn't stop it."""
+        """Boots a room and passes it to `on_booted`, unless the worker begins to drain.
+
+        A timeout drops a boot that is still in the queue, but one that has begun goes on.
+        """
         if kind_of(address) in self._background.kinds:
             self.in_progress += 1
-            await to_the_end(self._boot_in_background(address, make))
+            is_wanted = [True]
+            await to_the_end(self._boot_in_background(address, make, is_wanted), on_cancel=is_wanted.clear)
         else:
             self._on_booted(make().boot())
 
-    async def _boot_in_background(self, address: str, make: Callable[[], Room]) -> None:
+    async def flush(self) -> None:
+        """Waits for the boots that are in the queue now."""
+        if self.in_progress:
+            await self._background.boot(lambda: None)
+
+    async def _boot_in_background(self, address: str, make: Callable[[], Room], is_wanted: list[bool]) -> None:
         worker = self._worker
         with self._background.sharing():
             try:
-                room = await self._background.boot(lambda: None if worker.draining else make().boot())
+                room = await self._background.boot(lambda: make().boot() if is_wanted and not worker.draining else None)
             except Exception as error:
                 if worker.kinds.of(address).background or isinstance(error, SaveError):
                     raise

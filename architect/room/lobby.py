@@ -9,7 +9,7 @@ from __future__ import annotations
 import asyncio
 import hashlib
 import logging
-from contextlib import suppress
+from collections import Counter
 from itertools import count
 from typing import Any, Literal, NamedTuple
 from urllib.parse import parse_qsl
@@ -22,7 +22,7 @@ from ..remote import Link, Refused, RemoteError, wire
 from ..remote.addresses import network_of
 from ..remote.limits import Limits
 from ..remote.logins import GUEST_PREFIX
-from ..remote.room_errors import MatchEnded, NotOwner, RoomFull, RoomMissing, Unavailable
+from ..remote.room_errors import MatchEnded, NotOwner, RoomFull, RoomLocked, RoomMissing, Unavailable
 from .kinds import RoomInfo, kind_of
 from .lobby_limits import RequestLimiter, RoomQuota
 from .match import MatchRecord, has_values
@@ -64,8 +64,11 @@ class _Client(NamedTuple):
 class Lobby:
     def __init__(self, worker: Worker, limits: Limits, max_empty_rooms: float | None = None) -> None:
         self._worker = worker
-        self._seconds = max(_SEAT_SECONDS, limits.login_seconds)  # a client waits for twice login_seconds
-        self._limiter = RequestLimiter(lambda: worker.tasks.blocking(lambda: None))
+        # A crowd may have to wait for many boots or password hashes. A client gives up after twice login_seconds.
+        self._crowd_seconds = max(_SEAT_SECONDS, 1.5 * limits.login_seconds)
+        self._asking = Counter[tuple[str, bytes]]()
+        """The requests by kind that are waiting for each address, with the same wishes."""
+        self._limiter = RequestLimiter(self._flush_queues)
         self._quota = RoomQuota(worker, max_empty_rooms, limits.login_seconds)
 
     def route(self, link: Link, target: str) -> None:
@@ -86,12 +89,17 @@ class Lobby:
             if room is None or not room.kind.seats or not room.seats.redeem(link, options.get('ticket'), guest):
                 _reject(link, 'expired', "That seat isn't there any more.")
 
+    async def _flush_queues(self) -> None:
+        await self._worker.tasks.blocking(lambda: None)
+        await self._worker.booter.flush()
+
     async def _handle_request(self, link: Link) -> None:
         try:
             if (frame := link.receive()) is None:
                 raise Unavailable('No request came in time.')
             request, network = _read_request(frame), network_of(link.address)
-            async with asyncio.timeout(self._seconds), self._limiter.take(network):
+            seconds = _SEAT_SECONDS if request.op in ('join', 'list') else self._crowd_seconds
+            async with asyncio.timeout(seconds), self._limiter.take(network):
                 reply = await self._answer(request, network)
             if not reply.get('code') and request.options is None and request.where is None:
                 reply.pop('code', None)
@@ -166,11 +174,22 @@ class Lobby:
     async def _try_seat(
         self, address: str, client: _Client, wishes: dict[str, Any], record: MatchRecord | None
     ) -> dict[str, Any] | None:
-        room = self._worker.rooms.get(address)
-        if room is None or room.seats.taken < room.kind.seats:  # a local room that is full needs no directory
-            with suppress(RoomFull, RoomMissing, NotOwner):  # the last two mean that it has just closed
-                return await self._seat(address, client, 'kind', wishes=wishes, record=record)
-        return None
+        """Returns None if the room has no seat for this client.
+
+        It skips a room that earlier requests will fill, so that a crowd's rooms boot on several workers at once.
+        """
+        room, key = self._worker.rooms.get(address), (address, wire.encode([wishes['options'], wishes['where']]))
+        if max(room.seats.taken if room else 0, self._asking[key]) >= self._worker.kinds.of(address).seats:
+            return None
+        self._asking[key] += 1
+        try:
+            return await self._seat(address, client, 'kind', wishes=wishes, record=record)
+        except RoomLocked:
+            raise
+        except (RoomFull, RoomMissing, NotOwner):  # the last two mean that it has just closed
+            return None
+        finally:
+            self._asking -= Counter([key])
 
     def _kind(self, name: str | None) -> str:
         """Validates a kind, where None means the first. Services are hidden from clients, even in spelling hints."""

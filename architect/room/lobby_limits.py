@@ -17,8 +17,8 @@ _SLOT_SECONDS = 0.05
 class RequestLimiter:
     """Limits each network's concurrent requests, so that a flood cannot fill the directory's queue.
 
-    Saves and other networks' requests wait in that queue too. `flush_queue()` finishes when the calls that are already
-    in the queue have run.
+    Saves and other networks' requests wait in that queue too, and in the queue of boots. `flush_queue()` finishes when
+    what is already in them has run.
     """
 
     def __init__(self, flush_queue: Callable[[], Awaitable[object]]) -> None:

@@ -7,6 +7,7 @@ crash. So clients need nothing new: they join it, and follow a move.
 from __future__ import annotations
 
 import asyncio
+import inspect
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -23,7 +24,7 @@ from ..base.spelling import did_you_mean
 from ..core.assembly import Assembly
 from ..core.declarations import is_subsystem
 from ..core.manager import SubsystemManager
-from ..remote import Caller, RemoteError
+from ..remote import Caller
 from ..remote.caller import DEFAULT_TIMEOUT
 from ..remote.logins import Guard
 from ..sched.future import Future
@@ -93,6 +94,8 @@ class Matchmaker(Mark):
 
     def bind(self, method: Method, scope: Scope) -> None:
         """Makes the method the rule, if this manager is that queue."""
+        if inspect.iscoroutinefunction(method.function) or len(method.parameters) != 1:
+            raise DeclarationError(f'{method} must be a plain def with one parameter: the waiting players.')
         if (room := scope.get(RoomContext).room) is None:
             return
         queues = [name for name, kind in room.worker.kinds.items() if kind.queue]
@@ -141,7 +144,9 @@ class Queue:
         manager.tick_sched.run_interval(self._form_matches, _ROUND_SECONDS, always=True)
 
     def _form_matches(self) -> None:
-        self._waited = {each: self._waited.get(each, -_ROUND_SECONDS) + _ROUND_SECONDS for each in self._players()}
+        self._waited = {
+            each: self._waited.get(each, -_ROUND_SECONDS) + _ROUND_SECONDS for each in self._room.server.callers
+        }
         self._pause_seconds -= _ROUND_SECONDS
         waiting = [
             Waiting(*each) for each in self._waited.items() if each[0].connected and each[0] not in self._matched
@@ -154,9 +159,6 @@ class Queue:
             self._matched.update(callers)
             started = self._start('Starting a match', partial(self._start_match, callers, options), None)
             started.add_done_callback(partial(self._on_started, callers))
-
-    def _players(self) -> list[Caller]:
-        return self._room.server.callers
 
     def _in_order(self, waiting: list[Waiting]) -> Iterable[Group]:
         seats = self._seats
@@ -179,8 +181,8 @@ class Queue:
             await room.worker.ask_room(address, 'open', 'queue', create=True, record=record)
         if all(caller.connected for caller in callers):  # otherwise the rest wait on, and the empty room closes
             moves = [room.transfers.move(caller, address, ()) for caller in callers]
-            for error in await asyncio.gather(*moves, return_exceptions=True):
-                if error and not isinstance(error, RemoteError | TimeoutError):
+            for caller, error in zip(callers, await asyncio.gather(*moves, return_exceptions=True), strict=True):
+                if error and caller.connected:
                     raise error
 
     def _on_started(self, callers: list[Caller], started: Future[None]) -> None:

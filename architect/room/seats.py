@@ -61,7 +61,8 @@ class Seats:
         ticket = Ticket(asked_by == 'kind', moving_player, network, is_return=held is not None, identity=identity)
         if not earlier and not room.match.admits(moving_player):
             if asked_by != 'address':  # otherwise only the login will show whether the player belongs here
-                raise self._full() if ticket.by_kind else self._locked()
+                # If a room that nobody has used is locked, so is each new one, and the lobby must not open more.
+                raise self._full() if ticket.by_kind and room.is_worth_saving else self._locked()
         elif earlier or self._reserved < room.kind.seats or (not ticket.by_kind and self._may_overbook(ticket)):
             return self._tickets.issue(ticket, room.match_id, seconds)
         elif asked_by != 'address' or not (room.server.logins.is_guarded or identity):

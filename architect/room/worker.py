@@ -58,7 +58,7 @@ class Worker:
         """Called after a room has booted, and is in `rooms`."""
         self.observers: list[Callable[[Room], object]] = []
         """Functions to call with each room that opens, before `on_open`."""
-        self._locks, self._booter = AddressLocks(), Booter(self, self._add)
+        self._locks, self.booter = AddressLocks(), Booter(self, self._add)
         self._beat = asyncio.Event()
         self._connected_since = math.inf
         self._leased_until = -math.inf
@@ -77,7 +77,7 @@ class Worker:
         Returns the name of the `@Authenticate` method, or None, for each kind that has seats. It also finds
         the kinds that can boot on another thread.
         """
-        return self._booter.try_each_kind()
+        return self.booter.try_each_kind()
 
     async def run(self, on_ready: Callable[[], object], until: Callable[[], object]) -> None:
         """Hosts rooms until `until()` is true. Then it drains: it saves the rooms and hands them to other workers."""
@@ -183,7 +183,7 @@ class Worker:
             metadata = await self.tasks.blocking(self.directory.metadata, address, is_match=not kind.keep)
             await self._evict_if_full()
             if not (self.draining or self._is_full):
-                await self._booter.boot(address, partial(Room, self, address, kind, last_commit, saved, *metadata))
+                await self.booter.boot(address, partial(Room, self, address, kind, last_commit, saved, *metadata))
             if address not in self.rooms:
                 raise Unavailable(f'No worker can host {address} just now. Try again in a moment.')
             return self.rooms[address]
@@ -208,7 +208,7 @@ class Worker:
 
     @property
     def _is_full(self) -> bool:
-        return len(self.rooms) + self._booter.in_progress >= int(self.conf['MAX_ROOMS'])
+        return len(self.rooms) + self.booter.in_progress >= int(self.conf['MAX_ROOMS'])
 
     async def _evict_if_full(self) -> None:
         """At MAX_ROOMS, closes an empty room of the network address that has opened the most."""

@@ -103,6 +103,14 @@ def test_a_player_who_leaves_at_any_moment_strands_nobody(start, ticks):
     assert 'arena' in stayer.address
 
 
+def test_a_join_by_kind_opens_only_one_room_of_a_kind_that_locks_as_it_boots(start):
+    server, join = start()
+    with pytest.raises(RoomLocked):
+        join(1, 'arena')
+    with SubsystemManager(side='client') as client:
+        assert [room.address for room in server.list_rooms(client)] == ['arena.1']
+
+
 def test_a_dropped_player_is_not_matched(start):
     server, join = start()
     dropped, _ = join(1)
@@ -137,7 +145,7 @@ def test_a_wrong_group_is_an_error(start, rule, message):
         join(1), server.tick(10)
 
 
-def test_a_queue_and_its_rule_must_name_the_right_kinds(start, caplog):
+def test_a_queue_and_its_rule_must_name_the_right_kinds():
     with pytest.raises(ConfError, match="Did you mean 'arena'"):
         LocalRooms(conf={'ROOMS': {**ROOMS, 'ranked': {'seats': 9, 'queue': 'arnea'}}})
     with pytest.raises(DeclarationError, match='takes the queue'):

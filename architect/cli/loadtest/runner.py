@@ -15,6 +15,7 @@ from ...core.config.conf import Conf
 from ...core.manager import SubsystemManager
 from ...host import Visit, join
 from ...room.kinds import Kinds, with_rooms
+from ...sched.future import Future
 from ..options.connect import credentials
 from ..terminal import counted
 from .bots import BotDriver
@@ -171,7 +172,10 @@ def _join_all(
     kind: str,
     until: Callable[[], object],
 ) -> None:
-    """Joins all the bots. The first ones each create a room, and the rest are spread evenly over those rooms."""
+    """Joins all the bots. The first ones each create a room, and the rest are spread evenly over those rooms.
+
+    A bot whose match ends joins another.
+    """
     visits: list[Visit] = []
 
     def wait_for(pending: list[Visit], most: int = 0) -> None:
@@ -181,6 +185,13 @@ def _join_all(
         for visit in pending:
             if visit.done():
                 visit.result()
+
+    def keep_playing(bot: SubsystemManager, visit: Visit, login: object) -> None:
+        def join_again(ended: Future[object]) -> None:
+            if not ended.cancelled():
+                keep_playing(bot, join(bot, url, credentials=login, account=visit.account, room=kind), login)
+
+        visit.ended.add_done_callback(join_again)
 
     for number, bot in enumerate(bots):
         login, account = (
@@ -192,5 +203,6 @@ def _join_all(
         else:
             wait_for([host := visits[number % config.rooms]])
             visits.append(join(bot, url, credentials=login, account=account, room=host.address))
+        keep_playing(bot, visits[-1], login)
         wait_for(visits, (_CREATIONS_AT_ONCE if number < config.rooms else _JOINS_AT_ONCE) - 1)
     wait_for(visits)
