@@ -84,6 +84,7 @@ class Connection:
         self._inbox = MeteredInbox(context.counts, context.limits, share) if side == 'server' else Inbox(context.counts)
         self._outbox: list[bytes] = []
         self._burst = 0  # the size of the largest flush that may not have been delivered yet
+        self._greeting_bytes = 0
         self._last_backlog = 0  # includes everything written since it was measured
         self._kept_up_at = context.clock.now
         self._last_id = 0
@@ -149,8 +150,13 @@ class Connection:
                 known, shorten = {} if shortened is None else shortened, self.numbers.shortened
                 queued = [known.get(message) or known.setdefault(message, shorten(message)) for message in queued]
             messages += queued
-        if messages and (size := self.write(messages)) > self._burst:
-            self._burst = size
+        if messages:
+            self._burst = max(self._burst, self._greeting_bytes + self.write(messages))
+            self._greeting_bytes = 0
+
+    def greet(self, messages: list[bytes]) -> None:
+        """Sends the welcome and the schema now. For back-pressure, they count as a part of the first flush."""
+        self._burst = self._greeting_bytes = self.write(messages)
 
     def write(self, messages: list[bytes]) -> int:
         """Sends the messages now, before any that are queued. Returns the number of bytes."""

@@ -90,7 +90,8 @@ class _Types:
             entry = self.classes[key] = {'tag': name}
             entry |= self._contents(cls)
             # A reload leaves old classes of the same names behind. The newest is the one in use.
-            subclasses = {type_name(each): each for each in cls.__subclasses__()}
+            direct: list[type] = type.__subclasses__(cls)
+            subclasses = {type_name(each): each for each in direct}
             entry['subclasses'] = list(map(self._key_of, subclasses.values()))
         return self._keys[cls]
 

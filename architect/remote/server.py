@@ -252,7 +252,7 @@ class ServerSide:
         if login.version > wire.VERSION and not login.trusted:  # the manager's own client gets no state
             login.connection.numbers = self._numbering.current()
             first.append(login.connection.numbers.message)
-        login.connection.write(first)
+        login.connection.greet(first)
         if old:
             old.end(RemoteError('The same player has connected from elsewhere.', 'replaced'), send_bye=True)
         self._context.emit(event)

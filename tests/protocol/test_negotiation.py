@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from msgspec import msgpack
+from sample_session import Everything
 
 from architect import Event, Remote, SubsystemServer
 from architect.remote import Caller, Disconnected, MemoryLink, Rpc
@@ -90,6 +91,20 @@ def test_a_number_keeps_its_meaning_as_methods_come_and_go(start_manager):
     ((_, schema),) = exchange()
     assert [method['name'] for method in schema['methods']] == ['First.name', 'Second.name']
     assert exchange(['call', 1, 1, [], {}], ['call', 2, 0, [], {}]) == [['result', 1, 'second'], ['result', 2, 'first']]
+
+
+def test_the_schema_and_the_first_state_may_be_over_the_limit_of_queued_bytes_but_no_more(start_manager):
+    server, link = start_manager(Everything, side='server', conf={'MAX_QUEUED_BYTES': 200}), MemoryLink()
+    thing, rpc = Everything(), server.get(Rpc)
+    server.world.spawn(thing)
+    rpc.accept(link.other)
+    link.send(msgpack.encode([['hello', 1, None, None, None, 2]]))
+    server.tick(3)
+    assert (link.other.backlog > 2000, rpc.callers[0].connected) == (True, True)
+    for _ in range(30):
+        thing.negative += 1
+        server.tick()
+    assert not rpc.callers[0].connected
 
 
 def test_a_number_gives_no_access_that_its_name_does_not(start_manager):

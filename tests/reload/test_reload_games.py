@@ -90,6 +90,18 @@ def test_a_player_stays_connected_and_keeps_the_avatar_when_either_side_reloads(
     assert (client.manager.get('Screen').healed, client.manager.get(Rpc).entity) == (12, 1)
 
 
+def test_a_numbered_call_that_is_on_its_way_during_a_reload_reaches_the_same_method(online):
+    server, client, cable = online
+    reply = client.manager.get(Rpc).invoke('Heroes.heal')
+    client.manager.tick()
+    cable.frames = []
+    server.reload(
+        'def heal(self, caller: Caller)', 'def hurt(self): ...\n\n    @Remote\n    def heal(self, caller, n: int = 1)'
+    )
+    assert cable.result(reply) == heal(client, cable) == 'old'
+    assert b'retired' in cable.frames[0][1]
+
+
 @pytest.mark.parametrize('first', [0, 1])
 def test_the_two_sides_may_rename_and_add_replicated_fields_at_different_times(online, first):
     *sides, cable = online
