@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager, closing
 import pytest
 
 from architect import Component, Conf, Sched, SubsystemServer, World
+from architect.remote import Caller, Remote
 from architect.room import Rooms
 from architect.room.storage import SqliteStorage
 from architect.room.worker import Worker
@@ -146,3 +147,34 @@ def test_a_game_that_needs_the_workers_thread_boots_there(running, subsystem):
             assert built.loop.is_running() if subsystem is OwnLoop else built.connection.execute('SELECT 1')
 
     asyncio.run(play(running(subsystem)))
+
+
+def test_characters_move_between_large_rooms_that_keep_saving(serve):
+    @Component
+    class Gold:
+        coins: int = 0
+
+    @SubsystemServer
+    class Large:
+        def __init__(self, world: World, rooms: Rooms):
+            self.world, self.rooms = world, rooms
+            for _ in range(400):
+                world.spawn(Gold(-1))
+
+        @Remote
+        async def go(self, caller: Caller, name: str) -> None:
+            caller.entity = caller.entity or self.world.spawn(Gold())
+            self.world.get(caller.entity, Gold).coins += 1
+            await self.rooms.move(caller, await self.rooms.create('pit', name))
+
+        @Remote
+        def purses(self) -> list[int]:
+            return [gold.coins for _, gold in self.world.query(Gold) if gold.coins >= 0]
+
+    server = serve(Gold, Large, ROOMS={'pit': {'seats': 4, 'save_seconds': 0.05, 'background': True}})
+    players = [server.join() for _ in range(3)]
+    for name in 'aba':
+        for rpc, _ in players:
+            rpc.call(Large.go, name)
+        server.until(lambda to=f'pit.{name}': all(v.address == to and rpc.state == 'connected' for rpc, v in players))
+    assert server.result(players[0][0].invoke(Large.purses)) == [3, 3, 3]
