@@ -185,16 +185,9 @@ class MovementSystem:
 
     __predicts__ = True
 
-    def __init__(
-        self,
-        world: World,
-        events: Events,
-        time: Time | None = None,  # a game's subclass may pass only the first two
-        obstacles: Obstacles | None = None,
-        stepping: Stepping | None = None,
-    ) -> None:
-        self._world, self._events, self._time = world, events, time or Time()
-        self._obstacles, self._stepping = obstacles or Obstacles(), stepping or Stepping()
+    def __init__(self, world: World, events: Events, time: Time, obstacles: Obstacles, stepping: Stepping) -> None:
+        self._world, self._events, self._time = world, events, time
+        self._obstacles, self._stepping = obstacles, stepping
 
     @Sched.Tick()
     @Predicted

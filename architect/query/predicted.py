@@ -24,8 +24,8 @@ R = TypeVar('R', bound=tuple[Any, ...])
 class Stepping:
     """A *step* is one run of the predicted passes. An entity that a player drives takes one step for each input."""
 
-    def __init__(self, runner: Runner | None = None) -> None:
-        self.is_client = bool(runner and runner.manager and runner.manager.side == 'client')
+    def __init__(self, runner: Runner) -> None:
+        self.is_client = runner.manager.side == 'client'
         self.only: Collection[int] | None = () if self.is_client else None
         """If set, no other entity takes the step, or may be changed by it."""
         self.held: Collection[int] = ()

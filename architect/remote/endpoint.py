@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from typing import Any
 
 from ..base.checkpoints import OnCheckpointRestored
+from ..base.errors import UsageError
 from ..base.runner import Runner
 from ..base.save_history import SaveHistory
 from ..base.service import Service
@@ -120,14 +122,17 @@ class Endpoint:
         elif self.server:
             self.server.receive()
         if self.client:
-            self.client.receive()
-            self._replica.restore_missing()
-        if self._predictor and self._inputs.classes:
-            self._predictor.reconcile()
+            with self._predictor.receiving() if self._predictor and self._inputs.classes else nullcontext():
+                self.client.receive()
+                self._replica.restore_missing()
 
     def _send(self, dt: float) -> None:
         if self._predictor:
-            self._predictor.send(self._views)
+            try:
+                self._predictor.send(self._views)
+            except UsageError as error:  # a bad input must not hold up the other messages
+                if not self.shared.runner.survives(error, 'Sending the input'):
+                    raise
         if self.driver:
             self.driver.acknowledge()
         if self.server:

@@ -62,7 +62,7 @@ def corrections(cable):
 
 def send(cable, *messages):
     """As a changed client would."""
-    cable._ends[0].send(msgspec.msgpack.encode(messages))
+    cable.caller.link.other.send(msgspec.msgpack.encode(messages))
 
 
 @pytest.mark.parametrize('send_rate', [None, 20])

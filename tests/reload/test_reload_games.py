@@ -193,7 +193,7 @@ def test_an_edited_map_changes_in_the_world_and_keeps_what_the_game_did_to_it(pr
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize('name', ['boids', 'coins', 'dungeon', 'pasture', 'platformer', 'swarm', 'towers'])
+@pytest.mark.parametrize('name', ['arena', 'boids', 'coins', 'dungeon', 'pasture', 'platformer', 'swarm', 'towers'])
 def test_each_example_reloads_in_its_window_with_its_world_and_no_complaint(project, caplog, name):
     copy_example(project, name)
     manager = SubsystemManager(conf=project.folder)

@@ -22,7 +22,7 @@ from ..connection import Connection
 from ..errors import ProtocolError, RemoteError
 from ..replication.replication import Replication
 from ..server import ServerSide
-from .inputs import Inputs, Values
+from .inputs import Inputs, Records
 
 _PATIENCE = 0.5  # seconds that entities wait for an input, and so the most that a player is owed
 _BUFFER = 0.1  # seconds of input that may wait, to even out jitter
@@ -34,9 +34,9 @@ class _Stream:
     """The inputs of one connection."""
 
     caller: Caller
-    queue: deque[tuple[int, Values, float | None]]
-    """Each input's number, values and view."""
-    newest: Values = field(default_factory=list)
+    queue: deque[tuple[int, Records, float | None]]
+    """Each input's number, records and view."""
+    newest: Records = field(default_factory=list)
     entities: set[Entity] = field(default_factory=set)
     taken: int = 0
     acknowledged: int = 0
@@ -61,7 +61,7 @@ class Driver:
         view = _checked_view(message[3]) if len(message) > 3 else None
         if stream := self._streams.get(connection):
             try:
-                stream.newest = self._inputs.decode(message[2]) or stream.newest
+                stream.newest = self._inputs.checked(message[2]) or stream.newest
             except CodecError as error:
                 connection.refuse(None, 'input', RemoteError(f'The input: {error}', 'arguments'))
             stream.queue.append((message[1], stream.newest, view))
@@ -144,9 +144,9 @@ class Driver:
             self._ticks.run_named(self._stepping.labels)
 
     def _take(self, stream: _Stream) -> None:
-        stream.taken, values, view = stream.queue.popleft()
+        stream.taken, records, view = stream.queue.popleft()
         stream.owed, stream.silent = stream.owed - 1, 0
-        self._inputs.assign([each for each in values if each[0] in stream.entities])
+        self._inputs.assign([each for each in records if each[0] in stream.entities])
         if view is not None:
             stream.caller.ticks_behind = self._time.all_ticks - view
 

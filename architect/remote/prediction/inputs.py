@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 from ...base.codec import Codec, CodecError
@@ -9,8 +10,8 @@ from ...base.entity import Entity
 from ...component.info import component_info
 from ...component.world import World
 
-Values = list[tuple[Entity, Any]]
-"""The content of one input: each entity, with an instance of an input component."""
+Records = list[Any]
+"""The content of one input: `[entity, component's name, encoded fields]` for each input component."""
 
 
 class Inputs:
@@ -32,36 +33,34 @@ class Inputs:
     def of(self, entity: Entity | None) -> list[Any]:
         return [each for cls in self.classes if (each := self._world.try_get(entity, cls)).__class__ is cls]
 
-    def encode(self, entities: list[Entity]) -> list[Any]:
-        return [
-            [int(entity), component_info(each.__class__).name, self._codec.record(each.__class__).encode(each)]
-            for entity in entities
-            for each in self.of(entity)
-        ]
+    def encode(self, entities: list[Entity]) -> Records:
+        return [self._record(entity, each) for entity in entities for each in self.of(entity)]
 
-    def decode(self, records: list[Any]) -> Values:
-        """Checks the records as it would a call's arguments. Raises `CodecError`."""
-        values: Values = []
+    def checked(self, records: Records) -> Records:
+        """Checks them as it would a call's arguments, and fills in the defaults. Raises `CodecError`."""
+        whole = []
         for record in records:
             match record:
-                case [int(entity), str(name), dict(fields)] if (
-                    cls := self._world.components.get(name)
-                ) in self.classes:
-                    values.append((Entity(entity), self._codec.record(cls).decode(fields)))
+                case [int(entity), str(name), dict(fields)] if self._world.components.get(name) in self.classes:
+                    whole.append(self._record(entity, self._codec.record(self._world.components[name]).decode(fields)))
                 case _:
                     raise CodecError('expected an entity, the name of an input component, and its fields.')
-        return values
+        return whole
 
-    def assign(self, values: Values) -> None:
-        """Copies the values into those of the entities that still have the component."""
-        for entity, value in values:
-            cls = type(value)
+    def assign(self, records: Records) -> None:
+        """Writes checked records into those of the entities that still have the component."""
+        for entity, name, fields in records:
+            cls = self._world.components.get(name)
             if cls in self.classes and (held := self._world.try_get(entity, cls)).__class__ is cls:
-                record = self._codec.record(cls)  # through the codec, so that a pass can't edit a value that is kept
-                for name, item in record.decode_fields(record.encode(value)).items():
-                    setattr(held, name, item)
+                with suppress(CodecError):  # a reload has changed the fields since
+                    for field, value in self._codec.record(cls).decode_fields(fields).items():
+                        setattr(held, field, value)
 
     def release(self, entity: Entity) -> None:
         """Lets go of the keys: puts an entity's inputs back to their defaults."""
-        classes = [each.__class__ for each in self.of(entity)]
-        self.assign([(entity, cls()) for cls in classes if not component_info(cls).fields_without_default()])
+        infos = [component_info(each.__class__) for each in self.of(entity)]
+        self.assign([self._record(entity, info.cls()) for info in infos if not info.fields_without_default()])
+
+    def _record(self, entity: int, component: object) -> list[Any]:
+        cls = component.__class__
+        return [int(entity), component_info(cls).name, self._codec.record(cls).encode(component)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,7 +20,7 @@ from .. import wire
 from ..client import ClientSide
 from ..connection import Connection
 from ..replication.replica import Replica
-from .inputs import Inputs, Values
+from .inputs import Inputs, Records
 from .prediction import Prediction
 from .states import State, States, is_predictable, unrounded
 from .views import Views
@@ -31,7 +31,7 @@ _LONGEST_LEAD = 2.0  # seconds that a client runs ahead of the server. It bounds
 @dataclass(eq=False)
 class _Step:
     number: int
-    values: Values
+    records: Records
     after: dict[Entity, State]
 
 
@@ -45,8 +45,8 @@ class Predictor:
         self._number = self._acknowledged = 0
         self._connection: Connection | None = None
         self._changed: set[int] = set()
-        self._records: list[Any] | None = None  # this tick's input, once a pass has run
-        self._left_by_pass: list[Any] | None = None
+        self._records: Records | None = None  # this tick's input, once a pass has run
+        self._left_by_pass: Records | None = None
         self._is_in_pass = False
         self.start_afresh()
         self._stepping.around_pass = self._around_pass
@@ -58,19 +58,45 @@ class Predictor:
         self._expected: dict[Entity, State] = {}  # after the last that it has
         self._words: dict[Entity, State] = {}
         self._classes: dict[Entity, dict[type, None]] = {}  # what the server has sent, or a pass has added
-        self._sent: list[Any] = []
-        self._values: Values = []
+        self._sent: Records = []
 
     @property
     def last_step(self) -> int | None:
         """The number of the last input that the passes have seen, or None if nothing is predicted."""
         return self._number + (self._records is not None) if self._stepping.only else None
 
-    def on_ack(self, connection: Connection, message: list[Any], caller: object) -> None:
+    def on_ack(self, connection: Connection, message: Records, caller: object) -> None:
         self._acknowledged = message[1]
 
-    def reconcile(self) -> None:
-        """Call it after the messages are read. `Replica` has then written the server's older values over ours."""
+    @contextmanager
+    def receiving(self) -> Iterator[None]:
+        """Read the messages inside this. `Replica` writes the server's older values over ours."""
+        epoch, records = self._replica.timeline[0], []
+        with suppress(CodecError):  # sending it will say so
+            records = self._inputs.encode(self._prediction.entities)
+        yield
+        if epoch != self._replica.timeline[0]:  # after a load, every entity is made anew, with the keys as they were
+            self._inputs.assign(records)
+        self._reconcile()
+
+    def send(self, views: Views) -> None:
+        """Call it at the end of the tick."""
+        records, self._records, self._left_by_pass = self._records, None, None
+        entities = self._alive()
+        if not entities or (records is None and self._manager.time.paused):
+            return
+        records = self._encode() if records is None else records
+        if is_new := records != self._sent:
+            with _as_usage_error():
+                self._inputs.checked(records)
+            self._sent = records
+        self._number += 1
+        connection = self._client.connection
+        view = [views.tick] if connection is views.asked_by else []
+        connection.ahead.append(wire.pack('input', self._number, records if is_new else [], *view))
+        self._steps.append(_Step(self._number, records, self._read(entities)))
+
+    def _reconcile(self) -> None:
         if self._client.connection is not self._connection:
             self._connection, self._acknowledged = self._client.connection, 0
             self.start_afresh()
@@ -85,22 +111,6 @@ class Predictor:
             self._compare(entities)
         is_live = self._client.state == 'connected' and len(self._steps) < _LONGEST_LEAD * self._manager.time.rate
         self._stepping.only = entities if is_live else ()
-
-    def send(self, views: Views) -> None:
-        """Call it at the end of the tick."""
-        records, self._records, self._left_by_pass = self._records, None, None
-        entities = self._alive()
-        if not entities or (records is None and self._manager.time.paused):
-            return
-        records = self._encode() if records is None else records
-        if is_new := records != self._sent:
-            with _as_usage_error():
-                self._values, self._sent = self._inputs.decode(records), records
-        self._number += 1
-        connection = self._client.connection
-        view = [views.tick] if connection is views.asked_by else []
-        connection.ahead.append(wire.pack('input', self._number, records if is_new else [], *view))
-        self._steps.append(_Step(self._number, self._values, self._read(entities)))
 
     def _find_entities(self) -> list[Entity]:
         holders = {entity for cls in self._inputs.classes for entity in self._world.lookup(cls)}
@@ -132,7 +142,7 @@ class Predictor:
         self._write(words)
         with self._repeating(entities):
             for step in self._steps:
-                self._inputs.assign(step.values)
+                self._inputs.assign(step.records)
                 self._manager.tick_sched.run_named(self._stepping.labels)
                 step.after = self._read(self._alive())
         for entity in latest.keys() & words.keys():
@@ -191,7 +201,7 @@ class Predictor:
         stepping: Collection[Any] = self._stepping.only or ()
         return [entity for entity in stepping if entity in self._world and entity in self._classes]
 
-    def _encode(self) -> list[Any]:
+    def _encode(self) -> Records:
         with _as_usage_error():
             return self._inputs.encode(self._alive())
 
