@@ -9,7 +9,8 @@ This is what happens when a client calls `join(manager, url, room='dungeon')`:
 1. The client sends one request to `/lobby` on any worker. `Lobby` (lobby.py) picks a room that has a free seat.
 2. `Worker.ask_room` (worker.py) asks `Directory.locate` (directory.py) which worker owns that room. A room without an
    owner goes to the least loaded worker. `WorkerRpc` (worker_rpc.py) carries a 'reserve' request there.
-3. The owner opens the `Room` (room.py) if it is not open: it boots a manager, and loads the save or the scene.
+3. The owner opens the `Room` (room.py) if it is not open: `Booter` (booting.py) boots a manager, and loads the
+   save or the scene, on another thread.
 4. `Seats.reserve` (seats.py) issues a one-use ticket. The lobby replies with it, the address and the owner's URL.
 5. The client connects to `/rooms/ADDRESS` on the owner. `Seats.redeem` checks the ticket, and at the start of the next
    tick `Seats.accept` hands the connection to the room's server, which runs `@Authenticate`.

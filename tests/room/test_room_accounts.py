@@ -139,6 +139,13 @@ def test_one_address_is_limited_across_names(start, client):
             server.log_in(player, credentials)
 
 
+def test_one_address_cannot_create_guests_without_end(start, client):
+    server, player = start(attempts_per_address=1), client()
+    assert len({server.log_in(player, {'guest': True}).player for _ in range(10)}) == 10
+    with pytest.raises(TooManyAttempts, match='new guests'):
+        server.log_in(player, {'guest': True})
+
+
 def test_a_guest_that_registers_keeps_its_id_and_data(start, client):
     server, player = start(), client()
     login, accounts = server.log_in(player, {'guest': True}), server['town.1'].get(Accounts)

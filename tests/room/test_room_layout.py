@@ -95,7 +95,8 @@ def test_a_transfer_is_a_player_a_room_and_entities_and_may_grow(storage, more):
     assert asyncio.run(play()) == ['ada']
 
 
-def test_messages_keep_their_bytes_and_what_a_later_release_adds_to_them_does_no_harm(storage):
+def test_messages_keep_their_bytes_and_what_a_later_release_adds_to_them_does_no_harm(storage, monkeypatch):
+    monkeypatch.setattr('architect.room.worker_rpc._POP_SECONDS', 0.05)  # no push can interrupt it here
     replies, deliver = [], storage.push
     storage.push = lambda worker, message: replies.append(message)
 

@@ -189,7 +189,9 @@ def _join_all(
     def keep_playing(bot: SubsystemManager, visit: Visit, login: object) -> None:
         def join_again(ended: Future[object]) -> None:
             if not ended.cancelled():
-                keep_playing(bot, join(bot, url, credentials=login, account=visit.account, room=kind), login)
+                again = join(bot, url, credentials=login, account=visit.account, room=kind)
+                again.add_done_callback(Future.exception)  # a failure is counted as a disconnection
+                keep_playing(bot, again, login)
 
         visit.ended.add_done_callback(join_again)
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .tokens import Claims
 
 _WINDOW_SECONDS = 600
+_GUESTS_PER_ATTEMPT = 10
 _HASHES_AT_ONCE = 2
 _OWN_LOGINS_AT_ONCE = 16
 _MIN_PASSWORD, _MAX_PASSWORD = 8, 1024
@@ -56,6 +57,8 @@ class AccountsLobby(LobbyGuard):
         self.refuses_strangers = settings.required
         self._by_name = AttemptLimit('failed logins with this name', settings.attempts_per_name, _WINDOW_SECONDS)
         self._by_address = AttemptLimit('attempts from your address', settings.attempts_per_address, _WINDOW_SECONDS)
+        guests = _GUESTS_PER_ATTEMPT * settings.attempts_per_address  # one that plays leaves records in the directory
+        self._new_guests = AttemptLimit('new guests from your address', guests, _WINDOW_SECONDS)
         self._own_login: Callable[[Any], Any] | None = self.load(settings.login) if settings.login else None
         if settings.login and not callable(self._own_login):
             raise PluginError(
@@ -84,6 +87,7 @@ class AccountsLobby(LobbyGuard):
         if given == _Credentials(guest=True):
             if not self.settings.guests:
                 raise Refused('This server has no guest accounts.')
+            await self.transact(lambda transaction: self._new_guests.take(transaction, address))
             return await self.transact(lambda each: self._grant(each, Record.read(each, _new_id()), None))
         if given.name is None or given.password is None or given.guest or (given.register and given.new_password):
             raise Refused(_FORMS)
