@@ -15,6 +15,7 @@ from ..base.scope import Scope
 from ..base.service import ConfKey, Service
 from ..base.source import call_site
 from ..base.spelling import checked_options
+from ..component.info import component_info
 from ..component.world import World
 from .freezing import freeze_neighbors
 from .inlined.method import inline
@@ -151,11 +152,8 @@ class Query(Mark):
         method.require_plain()
         world = scope.get(World)
         plan = make_plan(method, world, self.terms, self.on, batch=self.batch, compiled=self.compiled)
-        if _is_predicted(method) and (self.batch or self.compiled or _reacts(plan)):
-            raise QueryError(
-                f"{method} is @Predicted, so it can't be a batch, be compiled, or ask what was added or changed.\n"
-                '  Such a pass has no way to run again for one entity.'
-            )
+        if _is_predicted(method):
+            _check_predicted(plan, is_bulk=self.batch or self.compiled)
         compiled = self._compile(plan, world) if self.compiled else None
         bound = self._bind_batch(plan, world, compiled) if self.batch or compiled else self._bind_rows(plan, world)
         method.parameters = pass_parameters(plan)
@@ -203,6 +201,21 @@ class Query(Mark):
 
 def _is_predicted(method: Method) -> bool:
     return any(isinstance(mark, PredictedMark) for mark in method.marks)
+
+
+def _check_predicted(plan: Plan, *, is_bulk: bool) -> None:
+    if is_bulk or _reacts(plan):
+        raise QueryError(
+            f"{plan.method} is @Predicted, so it can't be a batch, be compiled, or ask what was added or changed.\n"
+            '  Such a pass has no way to run again for one entity.'
+        )
+    is_shared = getattr(plan.method.scope.owner, '__subsystem__', None) == 'both'
+    for info in (component_info(term.component) for term in plan.terms if term.is_required):
+        if is_shared and not info.replicate:
+            plan.method.warn(
+                f"is @Predicted, but a client doesn't get the {info.name} that it needs.\n"
+                "  Give that component replicate=True or replicate='owner'."
+            )
 
 
 def _reacts(plan: Plan) -> bool:

@@ -109,8 +109,9 @@ class Cable:
         return near
 
     @internal
-    def random_delay(self) -> float:
-        return self.jitter and self._rng.uniform(0, self.jitter)
+    def random_delay(self, step: float) -> float:
+        """It is whole ticks, and rounded at random, so that jitter of less than a tick delays only some frames."""
+        return self.jitter and int(self._rng.uniform(0, self.jitter) / step + self._rng.random()) * step
 
     def _carries(self, to: str, frame: bytes) -> bool:
         if self.frames is not None:
@@ -159,7 +160,8 @@ class _CableEnd:
     def next_arrival(self) -> float:
         # Even with no latency a frame is read only in the receiver's next tick, so one step would change nothing.
         delay = self._cable.latency and max(self._cable.latency, 2 * self._time.step)
-        return max(self._time.uptime + delay + self._cable.random_delay(), self.arriving[-1][0] if self.arriving else 0)
+        delay += self._cable.random_delay(self._time.step)
+        return max(self._time.uptime + delay, self.arriving[-1][0] if self.arriving else 0)
 
 
 def connect(

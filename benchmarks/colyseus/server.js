@@ -26,7 +26,7 @@ class Game extends Room {
     }
     this.onMessage('steer', (client, speed) => ([dx, dy] = speed));
     // Colyseus's own timers drift under load, and it would send fewer than 20 patches a second.
-    this.patchRate = null;
+    this.patchRate = 2 ** 30; // with null, it would run a timer at 60 Hz instead
     everyTick(() => {
       for (const each of groups[turn++ % groups.length]) {
         each.mover.x = toWire((each.x = (each.x + dx) % SIDE));

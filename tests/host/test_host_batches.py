@@ -51,8 +51,8 @@ def reference(manager, cls):
     target, camera, images = pygame.Surface((100, 100)), manager.get(Camera), manager.get(Images)
     items = []
     for kind in (Shape, Sprite):
-        for entity, look in manager.world.query(kind, having=[cls]):
-            at = manager.get(Interpolation).of(entity, cls)
+        for entity, at, look in manager.get(Interpolation).query(cls, kind) if manager.world.query(kind) else ():
+            at = manager.get(Interpolation).of(entity, cls) if entity in manager.world else at  # a test may replace it
             at = getattr(at, 'position', at)
             center = camera.to_screen((at.x + look.offset[0], at.y + look.offset[1]))
             if all(abs(part) < 1000 for part in center):

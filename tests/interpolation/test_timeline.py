@@ -66,8 +66,8 @@ def test_a_bullet_neither_hangs_at_the_muzzle_nor_vanishes_short(start_manager, 
     play(server, client, draw, 30)
     assert {round(b - a) for a, b in pairwise(seen)} == {5}
     assert seen[0] <= (25 if send_rate else 15)
-    assert 120 <= seen[-1] <= 140
-    assert landed == [pytest.approx(seen[-1], abs=5)]
+    assert 120 <= seen[-1] <= 130
+    assert landed == [seen[-1]]
     assert len(client.world) == 0
 
 
@@ -115,6 +115,32 @@ def test_what_is_there_at_the_login_is_shown_at_once_and_events_are_not_held_unl
     assert landed == [False]
     with pytest.raises(UsageError, match='subclasses of Event'):
         smooth.follow_events('Landed')
+
+
+@pytest.mark.parametrize('is_still', [False, True])
+def test_after_a_hitch_the_screen_catches_up_evenly_or_while_nothing_moves(start_manager, is_still):
+    Position, _ = shooting()
+    server, client = start_manager(Position, side='server'), start_manager(Position, side='client')
+    entity, smooth, seen = server.world.spawn(at := Position()), client.get(Interpolation), []
+    smooth.follow(Position)
+    connect(server, client)
+    moving = not is_still
+    server.tick_sched.add_task(lambda dt: setattr(at, 'x', at.x + 10 * moving))
+
+    def draw(seconds):
+        client.advance(seconds)
+        seen.append(smooth.of(entity, Position).x)
+
+    play(server, client, draw, 20)
+    server.tick(6)
+    play(server, client, draw, 2)
+    moving = True
+    play(server, client, draw, 5)
+    seen.clear()
+    play(server, client, draw, 5 if is_still else 60)
+    steps = [b - a for a, b in pairwise(seen)]
+    assert max(abs(b - a) for a, b in pairwise(steps)) < 0.1
+    assert at.x - seen[-1] < 25
 
 
 def test_a_heading_turns_the_short_way(start_manager):

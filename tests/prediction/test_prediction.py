@@ -1,9 +1,12 @@
 import random
+import re
 from itertools import pairwise
 from types import SimpleNamespace
 
 import msgspec
+import numpy as np
 import pytest
+from pyglm.glm import vec2
 
 from architect import (
     Component,
@@ -21,7 +24,7 @@ from architect import (
     field,
 )
 from architect.host import Audio, Display
-from architect.persistent import Store
+from architect.persistent import Store, restore, snapshot
 from architect.plugins.collision import Collided, Collider, Collisions, Gravity
 from architect.plugins.movement import Movement, MovementSystem, Transform, Velocity
 from architect.plugins.tilemap import TileMap
@@ -103,6 +106,10 @@ def test_a_rounded_field_needs_no_correction(start_game):
     on_server, on_client = places(game, cable, Spot)
     assert (on_server.x, corrections(cable)) == (on_client.x, 0)
     assert on_client.x == pytest.approx(40 * 0.7 * 1.37, abs=1e-3)
+    on_server.x += 3.1
+    steer(cable, 1)
+    game.tick(200)
+    assert corrections(cable) == 1
 
 
 def test_a_client_predicts_only_its_own_entities_and_the_server_runs_all(start_game):
@@ -172,6 +179,9 @@ def test_a_correction_is_spread_over_several_frames(start_game):
         game.tick()
         drawn.append(interpolation.of(cable.avatar, Position).x)
     assert corrections(cable) == 1
+    assert re.fullmatch(
+        r'Position.x was \S+ on the client, and \S+ on the server', cable.client.get(Prediction).last_correction
+    )
     assert sorted(round(b - a, 6) for a, b in pairwise(drawn)) == [5] * 30 + [15] * 9
     assert drawn[-1] == places(game, cable)[1].x - 5
 
@@ -186,6 +196,57 @@ def test_a_correction_of_more_than_a_jump_is_not_spread(start_game):
         game.tick()
         drawn.add(interpolation.of(cable.avatar, Position).x)
     assert drawn == {0, 90}
+
+
+def test_a_load_on_the_server_is_drawn_as_one_jump(start_game):
+    game = start_game(Position, Steer, Walking)
+    cable, saved, drawn = game.join(Position(), Steer()), snapshot(game.server), []
+    interpolation = cable.client.get(Interpolation)
+    interpolation.follow(Position)
+    for x in 1, 0:
+        steer(cable, x)
+        game.tick(20)
+    restore(game.server, saved)
+    for _ in range(30):
+        game.tick()
+        drawn.append(interpolation.of(cable.avatar, Position).x)
+    assert (set(drawn), drawn) == ({100, 0}, sorted(drawn, reverse=True))
+
+
+def test_a_client_stops_predicting_while_the_server_is_paused(start_game):
+    game = start_game(Position, Steer, Walking)
+    cable = game.join(Position(), Steer())
+    on_server, on_client = places(game, cable)
+    game.server.time.paused = True
+    steer(cable, 1)
+    game.tick(30)
+    assert on_client.x == 0
+    game.server.time.paused = False
+    game.tick(30)
+    assert on_client.x > on_server.x > 0
+
+
+def test_passes_get_an_input_as_the_server_will(start_game):
+    @Component(replicate='input')
+    class Stick:
+        way: vec2 = field(default_factory=vec2)
+        push: float = 0.0
+
+    @Subsystem
+    class Flying:
+        @Sched.Tick()
+        @Predicted
+        @Query(Stick, Position)
+        def fly(self, stick, at):
+            at.x += stick.way[0] + stick.push * 0.37
+
+    game = start_game(Position, Stick, Flying)
+    cable = game.join(Position(), Stick())
+    stick = cable.client.world.get(cable.avatar, Stick)
+    for _ in range(60):
+        stick.way, stick.push = (0.1, 0), np.float32(0.3)
+        game.tick()
+    assert corrections(cable) == 0 < game.world.get(cable.avatar, Position).x
 
 
 class Stepped(Event):
@@ -307,6 +368,35 @@ def test_running_and_jumping_among_walls_needs_no_correction(start_game):
     assert (corrections(cable), corrections(other)) == (0, 0)
     assert len(visited) > 8
     assert min(bumps.values()) > 20
+
+
+def test_riding_a_lift_that_is_included_needs_no_correction(start_game):
+    @Component(replicate=True)
+    class Lift:
+        pass
+
+    @Subsystem
+    class Lifts:
+        def __init__(self, prediction: Prediction):
+            prediction.include(Lift)
+
+        @Sched.Tick('BeforeUpdate')
+        @Predicted
+        @Query(Transform, Velocity, having=[Lift])
+        def turn(self, at, velocity):
+            velocity.x = velocity.y = 60 if at.y < 70 else -60 if at.y > 130 else velocity.y
+
+    game = start_game(Steer, Dashing, Lift, Lifts, Platforming, PLUGINS=['$vendor.collision'])
+    lift = game.world.spawn(Lift(), Transform(48, 70), Velocity(), Collider('box', (60, 8), mask=0))
+    cable = game.join(*hero(48), jitter=0)
+    game.tick(40)
+    game.world.get(lift, Velocity).y = 60
+    game.tick(60)
+    before, gaps = corrections(cable), set()
+    for _ in range(200):
+        game.tick()
+        gaps.add(round(cable.client.world.get(lift, Transform).y - places(game, cable, Transform)[1].y, 3))
+    assert (corrections(cable), gaps) == (before, {14})
 
 
 def test_walking_to_a_point_is_predicted(start_game):
@@ -467,6 +557,11 @@ def test_a_client_is_told_of_its_own_bad_input(start_game):
     steer(cable, 2)
     with pytest.raises(UsageError, match=r"input can't be sent: .*x"):
         game.tick()
+
+
+def test_a_component_that_a_client_would_lack_is_warned_of(start_manager, caplog):
+    start_manager(Steer, Stride, Noisy)
+    assert "is @Predicted, but a client doesn't get the Stride" in caplog.text
 
 
 def test_another_tick_rate_is_warned_of(start_game, caplog):

@@ -39,7 +39,7 @@ class _Stream:
     newest: Records = field(default_factory=list)
     entities: set[Entity] = field(default_factory=set)
     taken: int = 0
-    acknowledged: int = 0
+    acknowledged: tuple[int, ...] = (0,)
     owed: int = 0
     silent: int = 0
     fewest_spare: float = math.inf
@@ -115,9 +115,10 @@ class Driver:
     def acknowledge(self) -> None:
         """Call it before the state is sent. A client can only use the number together with a state."""
         for connection, stream in self._streams.items():
-            if stream.taken != stream.acknowledged and self._replication.sends_this_tick:
-                stream.acknowledged = stream.taken
-                connection.send(wire.pack('ack', stream.taken))
+            ack = (stream.taken, True) if self._time.paused else (stream.taken,)
+            if ack != stream.acknowledged and self._replication.sends_this_tick:
+                stream.acknowledged = ack
+                connection.send(wire.pack('ack', *ack))
 
     def entities_of(self, caller: Caller) -> set[Entity]:
         """Those that the player drives, and so predicts."""

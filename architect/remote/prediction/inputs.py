@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from ...base.codec import Codec, CodecError
+from ...base.codec.containers import is_array
 from ...base.entity import Entity
 from ...component.info import component_info
 from ...component.world import World
@@ -54,7 +55,8 @@ class Inputs:
             if cls in self.classes and (held := self._world.try_get(entity, cls)).__class__ is cls:
                 with suppress(CodecError):  # a reload has changed the fields since
                     for field, value in self._codec.record(cls).decode_fields(fields).items():
-                        setattr(held, field, value)
+                        if type(old := getattr(held, field)) is not type(value) or is_array(type(old)) or old != value:
+                            setattr(held, field, value)  # only then, because a game may hold on to a vector
 
     def release(self, entity: Entity) -> None:
         """Lets go of the keys: puts an entity's inputs back to their defaults."""

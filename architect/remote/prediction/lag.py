@@ -32,7 +32,7 @@ class LagCompensation:
     def __init__(self, manager: SubsystemManager, runner: Runner, endpoint: Endpoint, timing: Timing) -> None:
         self._world, self._time, self._runner = manager.world, manager.time, runner
         self._endpoint, self._timing = endpoint, timing
-        self._max_rewind = 0.5
+        self._max_rewind = 1.0
         self._pasts: dict[Blending, deque[Snapshot]] = {}
         self._is_rewound = False
         timing.ask_for_views()
@@ -40,7 +40,7 @@ class LagCompensation:
 
     @property
     def max_rewind(self) -> float:
-        """The most seconds that the world goes back, whatever a client says. It is 0.5 unless you set it."""
+        """The most seconds that the world goes back, whatever a client says. It is 1 unless you set it."""
         return self._max_rewind
 
     @max_rewind.setter

@@ -3,7 +3,9 @@
 from ...base.entity import Entity
 from ...base.internal import internal
 from ...base.runner import Runner
+from ...base.scope import Handle
 from ...base.service import Service
+from ...component.info import component_info
 from ...event.signal import EventSignal
 from ...query.predicted import Stepping
 
@@ -14,9 +16,12 @@ class Prediction:
 
     def __init__(self, runner: Runner, stepping: Stepping) -> None:
         self.entities: list[Entity] = []
-        """On a client, the entities that it predicts: its own that have an input component. Elsewhere it is empty."""
+        """On a client, the entities that it predicts: its own that have an input component, and the included."""
         self.corrections = 0
         """How often the server's state of those entities was not what this client had predicted."""
+        self.last_correction = ''
+        """What the latest correction was about, in words."""
+        self._included: list[type] = []
         self._runner, self._stepping = runner, stepping
         self._corrected = EventSignal('Emitted with an entity, and its components before the correction.', runner)
 
@@ -28,6 +33,19 @@ class Prediction:
     def steps(self, entity: Entity) -> bool:
         """Whether the predicted pass that is running should act on this entity. A `@Query` asks this for you."""
         return self._stepping.steps(entity)
+
+    def include(self, cls: type) -> Handle:
+        """Makes a client also predict the entities that have this component, such as lifts. Returns a handle to stop.
+
+        Raises `ComponentError` if the class is not a component.
+        """
+        self._included.append(component_info(cls).cls)
+        return self._runner.adopt(Handle(lambda: self._included.remove(cls)))
+
+    @property
+    @internal
+    def included(self) -> list[type]:
+        return self._included
 
     @property
     @internal

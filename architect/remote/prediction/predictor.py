@@ -22,7 +22,7 @@ from ..connection import Connection
 from ..replication.replica import Replica
 from .inputs import Inputs, Records
 from .prediction import Prediction
-from .states import State, States, is_predictable, unrounded
+from .states import State, States, difference, is_predictable, unrounded
 from .views import Views
 
 _LONGEST_LEAD = 2.0  # seconds that a client runs ahead of the server. It bounds the cost of a correction.
@@ -47,7 +47,7 @@ class Predictor:
         self._changed: set[int] = set()
         self._records: Records | None = None  # this tick's input, once a pass has run
         self._left_by_pass: Records | None = None
-        self._is_in_pass = False
+        self._is_in_pass = self._is_server_paused = False
         self.start_afresh()
         self._stepping.around_pass = self._around_pass
         self._replica.updated.on(lambda tick, changed: self._changed.update(self._words.keys() & changed))
@@ -65,8 +65,9 @@ class Predictor:
         """The number of the last input that the passes have seen, or None if nothing is predicted."""
         return self._number + (self._records is not None) if self._stepping.only else None
 
-    def on_ack(self, connection: Connection, message: Records, caller: object) -> None:
-        self._acknowledged = message[1]
+    def on_ack(self, connection: Connection, message: list[Any], caller: object) -> None:
+        self._follow(connection)
+        self._acknowledged, self._is_server_paused = message[1], message[2:3] == [True]
 
     @contextmanager
     def receiving(self) -> Iterator[None]:
@@ -77,6 +78,9 @@ class Predictor:
         yield
         if epoch != self._replica.timeline[0]:  # after a load, every entity is made anew, with the keys as they were
             self._inputs.assign(records)
+            self._expected = {}
+            for step in self._steps:
+                step.after = {}
         self._reconcile()
 
     def send(self, views: Views) -> None:
@@ -96,10 +100,13 @@ class Predictor:
         connection.ahead.append(wire.pack('input', self._number, records if is_new else [], *view))
         self._steps.append(_Step(self._number, records, self._read(entities)))
 
-    def _reconcile(self) -> None:
-        if self._client.connection is not self._connection:
-            self._connection, self._acknowledged = self._client.connection, 0
+    def _follow(self, connection: Connection) -> None:
+        if connection is not self._connection:
+            self._connection, self._acknowledged, self._is_server_paused = connection, 0, False
             self.start_afresh()
+
+    def _reconcile(self) -> None:
+        self._follow(self._client.connection)
         entities = self._find_entities()
         changed, self._changed = self._changed, set()
         was_acknowledged = False
@@ -110,10 +117,12 @@ class Predictor:
         if stale or was_acknowledged:
             self._compare(entities)
         is_live = self._client.state == 'connected' and len(self._steps) < _LONGEST_LEAD * self._manager.time.rate
-        self._stepping.only = entities if is_live else ()
+        self._stepping.only = entities if is_live and not self._is_server_paused else ()
 
     def _find_entities(self) -> list[Entity]:
         holders = {entity for cls in self._inputs.classes for entity in self._world.lookup(cls)}
+        if any(entity in self._replica for entity in holders):
+            holders.update(*map(self._world.lookup, self._prediction.included))
         entities = sorted(entity for entity in holders if entity in self._replica)
         if entities != self._prediction.entities:
             self._prediction.entities = entities
@@ -137,7 +146,9 @@ class Predictor:
         if all(word == expected.get(entity) for entity, word in words.items()):
             self._write({entity: latest[entity] for entity in entities if entity in latest})
             return
-        self._prediction.corrections += any(word != expected.get(entity, word) for entity, word in words.items())
+        if wrong := [entity for entity, word in words.items() if word != expected.get(entity, word)]:
+            self._prediction.corrections += 1
+            self._prediction.last_correction = difference(expected[wrong[0]], words[wrong[0]])
         self._expected = words
         self._write(words)
         with self._repeating(entities):
@@ -183,6 +194,8 @@ class Predictor:
         is_first_run = self._runner.repeating is None
         if is_first_run and (records := self._encode()) != self._left_by_pass:  # an earlier pass's edit is not input
             self._records = records
+            with _as_usage_error():  # the passes must get what the server's will, such as a vector for a tuple
+                self._inputs.assign(self._inputs.checked(records))
         archetypes = self._world.index.archetypes
         before = {entity: archetypes[entity] for entity in self._alive()}
         self._is_in_pass = True

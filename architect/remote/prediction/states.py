@@ -51,7 +51,10 @@ def is_predictable(cls: type) -> bool:
 
 
 def unrounded(word: State, predicted: State) -> State:
-    """The server's word, with the client's exact value for each field that differs only by its `precision`."""
+    """The server's word, with the client's exact value for each field that differs only by its `precision`.
+
+    The word is up to half of that off, and so is a client that has started from an earlier word.
+    """
     exact = dict(word)
     for cls in word.keys() & predicted.keys():
         for name, precision in component_info(cls).field_options('precision').items():
@@ -63,4 +66,14 @@ def unrounded(word: State, predicted: State) -> State:
 def _is_within(a: Any, b: Any, precision: float) -> bool:
     if isinstance(a, list | tuple) and isinstance(b, list | tuple):
         return len(a) == len(b) and all(_is_within(*pair, precision) for pair in zip(a, b, strict=True))
-    return isinstance(a, int | float) and isinstance(b, int | float) and abs(a - b) <= precision * 0.501
+    return isinstance(a, int | float) and isinstance(b, int | float) and abs(a - b) <= precision * 1.001
+
+
+def difference(predicted: State, word: State) -> str:
+    """Describes the first thing in which the two differ."""
+    cls = next(cls for cls in word | predicted if word.get(cls) != predicted.get(cls))
+    name = component_info(cls).name
+    if cls not in word or cls not in predicted:
+        return f'{name} was only on the {"server" if cls in word else "client"}'
+    field = next(field for field, data in word[cls].items() if data != predicted[cls].get(field))
+    return f'{name}.{field} was {predicted[cls].get(field)!r} on the client, and {word[cls][field]!r} on the server'

@@ -108,9 +108,10 @@ class History:
         samples.append((tick, values))
 
     def record_despawn(self, tick: int, interval: int, entity: int, components: list[Any]) -> None:
-        samples = self._samples[entity]
+        samples, last_state = self._samples[entity], tick - interval
+        tick -= interval // 2  # it may have gone in any tick since the last state
         self.ghosts[entity] = Ghost(tick, components)
-        if len(samples) > 1 and tick - interval <= samples[-1][0] < tick:  # its last move was never sent
+        if len(samples) > 1 and last_state <= samples[-1][0] < tick:  # its last move was never sent
             (start, old), (end, new) = samples[-2], samples[-1]
             samples.append((tick, self.blending.blend(old, new, (tick - start) / (end - start))))
 
