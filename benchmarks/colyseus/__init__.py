@@ -2,7 +2,7 @@
 
 Both run the same game at the same time, on loopback at 20 Hz, so a busy machine slows both alike. One Node script is
 the clients of either, and counts the bytes that its sockets read. The CPU time is the whole process's, from Linux's
-scheduler. First run `npm install --prefix benchmarks/colyseus`.
+scheduler. First run `npm ci --prefix benchmarks/colyseus`.
 """
 
 import json
@@ -116,7 +116,7 @@ def measure(case: Case) -> list[tuple[float, float]]:
 
 def run(match: str) -> bool:
     if sys.platform != 'linux' or not (HERE / 'node_modules').exists():
-        print('skipped: it needs Linux, and npm install --prefix benchmarks/colyseus')
+        print('skipped: it needs Linux, and npm ci --prefix benchmarks/colyseus')
         return True
     met = True
     for case in (case for case in CASES if match in str(case)):
