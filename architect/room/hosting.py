@@ -8,17 +8,20 @@ import ssl
 import time
 from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 
 from ..host.network.address_limits import AddressLimits
 from ..host.network.lag import Lag
 from ..host.network.listener import Listener, Page
 from ..host.network.routes import HttpRoutes
 from ..host.network.socket_link import SocketLink
+from ..host.network.static import Folder, StaticFiles
 from ..remote.limits import Limits
 from ..remote.room_errors import RoomError, Unavailable
 from .lobby import LOBBY_PATH, Lobby
 from .metrics import Metrics
 from .save_monitor import MonitoredDirectory
+from .storage import SqliteStorage
 from .worker import Worker
 
 _DRAIN_SECONDS = 20.0
@@ -35,6 +38,7 @@ async def host_rooms(
     tls: ssl.SSLContext | None = None,
     origins: Iterable[str] | None = None,
     lag: Lag | None = None,
+    static: Folder | None = None,
 ) -> None:
     """Runs a worker until `until()` holds, and drains it. `public_url` is where clients reach it, if not directly."""
     limits, loop = Limits.from_conf(worker.conf), asyncio.get_running_loop()
@@ -73,6 +77,9 @@ async def host_rooms(
         tls=tls,
         origins=origins,
         lag=lag,
+        static=None if static is None else StaticFiles(static, worker.conf, *_save_files(worker)),
+        public_url=public_url,
+        is_worker=True,
     )
     worker.url = public_url.replace('{port}', str(listener.port)) if public_url else listener.url
     try:
@@ -80,6 +87,12 @@ async def host_rooms(
     finally:
         listener.close()
         directory.storage.close()
+
+
+def _save_files(worker: Worker) -> list[Path]:
+    storage, own = worker.directory.storage, (kind.conf.get('SAVE_FILE') for kind in worker.kinds.values())
+    files = [worker.conf.folder / file for file in own if file]
+    return [*files, storage.path] if isinstance(storage, SqliteStorage) else files
 
 
 async def _run(

@@ -51,7 +51,7 @@ class SqliteStorage:
     """Keeps the maps among a `Store`'s values. There is only one worker, so its lease and messages stay in memory."""
 
     def __init__(self, path: Path) -> None:
-        self._database = Database(path)
+        self.path, self._database = path, Database(path)
         self._workers: dict[str, bytes] = {}
         self._messages: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 

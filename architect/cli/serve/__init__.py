@@ -11,7 +11,6 @@ from ...persistent import Store
 from ...remote.endpoint import Endpoint
 from .. import launch
 from ..options import lag, whole_number
-from ..terminal import out
 from . import messages, rooms
 from .collector import frozen_heap
 
@@ -26,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add('--tls-cert', metavar='FILE', help='serve wss:// with this PEM certificate chain')
     add('--tls-key', metavar='FILE', help="its private key, unless the certificate's file holds it")
     add('--origin', metavar='URL', action='append', help='accept browsers from this site only; may be repeated')
+    add('--static', metavar='DIR', help="serve this folder's files, such as a web client, on the same port")
     launch.add_arguments(parser)
     rooms.add_arguments(parser)
     lag.add_arguments(parser)
@@ -35,6 +35,10 @@ def execute(args: argparse.Namespace) -> int:
     tls = _tls(args.tls_cert, args.tls_key)
     _allow_open_files()
     manager = launch.manager_for(args, 'server', ON_ERROR='log')
+    if args.static is not None:
+        from ...host.network.static import StaticFiles  # websockets loads only where it is used
+
+        StaticFiles(args.static, manager.conf, args.tls_key or args.tls_cert)  # so a mistake shows before the boot
     if not args.supervised:
         lag.announce(args)
     if rooms.is_requested(args, manager.conf):
@@ -45,9 +49,17 @@ def execute(args: argparse.Namespace) -> int:
         messages.print_logins({'': sessions.logins.guard_name})
         messages.print_world_saves(None if args.save is None else manager.get(Store))
         # The port closes as the manager stops: after the goodbyes and the save.
-        server = host.listen(manager, args.host, args.port, tls=tls, origins=args.origin, lag=lag.from_arguments(args))
+        server = host.listen(
+            manager,
+            args.host,
+            args.port,
+            tls=tls,
+            origins=args.origin,
+            lag=lag.from_arguments(args),
+            static=args.static,
+        )
         with frozen_heap():
-            out.print(f'Listening on {server.url}')
+            messages.print_urls(server.url, has_page=args.static is not None)
             host.run_realtime(manager, until=asked_to_stop)
     return 0
 

@@ -1,5 +1,6 @@
-"""What `serve` prints at startup: who may join, and what is saved."""
+"""What `serve` prints at startup: its URLs, who may join, and what is saved."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -7,7 +8,12 @@ from ...base.source import place
 from ...core.config.conf import Conf
 from ...persistent import Store
 from ...room.storage import KEY_PREFIX
-from ..terminal import err
+from ..terminal import err, out
+
+
+def print_urls(url: str, *, has_page: bool) -> None:
+    page = f'\nThe page is at {re.sub("^ws", "http", url).removesuffix("/")}/' if has_page else ''
+    out.print(f'Listening on {url}{page}')  # in one write, so that no other worker's line comes between
 
 
 def print_logins(guards: Mapping[str, str | None]) -> None:

@@ -18,7 +18,7 @@ from ...room.worker import Worker
 from ..interrupts import stop_signals
 from ..launch import OPTIONS
 from ..options import inspect, lag, whole_number
-from ..terminal import discard_failed_output, err, out
+from ..terminal import discard_failed_output, err
 from . import messages
 from .collector import frozen_rooms
 from .supervisor import supervise
@@ -80,11 +80,12 @@ def serve(args: argparse.Namespace, conf: Conf, tls: ssl.SSLContext | None) -> i
                 args.host,
                 args.port,
                 until=lambda: asked_to_stop() or supervisor_gone.is_set(),
-                on_ready=lambda: out.print(f'Listening on {worker.url}'),
+                on_ready=lambda: messages.print_urls(worker.url, has_page=args.static is not None),
                 public_url=args.public_url,
                 tls=tls,
                 origins=args.origin,
                 lag=lag.from_arguments(args),
+                static=args.static,
             )
         )
     err.print('Every room is saved.', style='dim')

@@ -52,6 +52,11 @@ class ConnectionLimiter:
             self._waiting[pending.network] = deque([pending], self._max_sockets)
             self._open_waiting(pending.network)
 
+    def discount(self, network: str, per_second: float) -> None:
+        """Counts the network's last handshake at this rate, if it is higher than the port's."""
+        refund = min(1 / per_second - self._seconds_per_handshake, 0)
+        self._handshakes.add(network, refund, asyncio.get_running_loop().time())
+
     def close(self) -> None:
         self._max_sockets = 0
         for pending in self._sockets:

@@ -26,12 +26,15 @@ from .limiter import ConnectionLimiter, PendingConnection
 from .responding import FindRoutes, ask_game, encode_response
 from .routes import FAILED, HttpResponse
 from .socket_link import OPTIONS, SocketLink
+from .static import DownloadConnection, StaticFiles, is_from_own_page
 from .throttle import ThrottledConnection
 
 log = logging.getLogger('architect')
 
 SPARE_SOCKETS = 16
 """Sockets beyond `MAX_CONNECTIONS`, so that a full server can still reply, serve routes and let a player resume."""
+_DOWNLOAD_SOCKETS = 256
+"""More sockets for a port that serves files. Each browser opens six at once."""
 
 
 class Page(NamedTuple):
@@ -48,6 +51,7 @@ class Listener:
 
     `on_link(link, path)` gets each new link, with the path and query that it asked for. `routes` answer plain
     GET requests, by path. Both are called on the I/O thread, so they must not block or touch a game.
+    `public_url` is given if clients don't reach the port directly, and `is_worker` if its page may come from another.
     """
 
     def __init__(
@@ -63,6 +67,9 @@ class Listener:
         tls: ssl.SSLContext | None = None,
         origins: Iterable[str] | None = None,
         lag: Lag | None = None,
+        static: StaticFiles | None = None,
+        public_url: str | None = None,
+        is_worker: bool = False,
     ) -> None:
         if type(port) is not int or not 0 <= port <= 65535:
             raise UsageError(f'A port is a whole number from 0 to 65535, not {port!r}.')
@@ -70,9 +77,12 @@ class Listener:
             raise UsageError(f'tls= takes an ssl.SSLContext, not {tls!r}.')
         self._on_link, self._limits, self._routes, self._tls = on_link, limits, routes, tls
         self._find_routes, self._lag = find_routes, checked_lag(lag)
+        self._static, self._public_url, self._is_worker = static, public_url, is_worker
         per_address = per_address or AddressLimits()
-        handshakes = per_address.handshakes_per_second or max(limits.max_connections / 5, 200)
-        self._limiter = ConnectionLimiter(limits.max_connections + SPARE_SOCKETS, per_address.sockets, handshakes)
+        self._default_handshakes = max(limits.max_connections / 5, 200)
+        handshakes = per_address.handshakes_per_second or self._default_handshakes
+        sockets = limits.max_connections + SPARE_SOCKETS + (_DOWNLOAD_SOCKETS if static else 0)
+        self._limiter = ConnectionLimiter(sockets, per_address.sockets, handshakes)
         self._load, self._load_debts = per_address.load, TimeDebts()
         self._links: dict[SocketLink, asyncio.Task[Any]] = {}
         self._closed = False
@@ -96,8 +106,10 @@ class Listener:
 
     async def _open(self, host: str, port: int, origins: Any) -> Server:
         def new_connection(*args: Any, **kwargs: Any) -> PendingConnection:
-            connection = ThrottledConnection(*args, limits=self._limits, lag=self._lag, **kwargs)
-            return PendingConnection(connection, self._limiter, self._tls, self._limits.login_seconds)
+            connection = DownloadConnection(*args, limits=self._limits, lag=self._lag, **kwargs)
+            pending = PendingConnection(connection, self._limiter, self._tls, self._limits.login_seconds)
+            connection.limit_socket = pending.limit_handshake
+            return pending
 
         return await serve(
             self._carry,
@@ -107,7 +119,7 @@ class Listener:
             create_connection=cast(Any, new_connection),
             process_request=self._answer,
             server_header=None,
-            open_timeout=self._limits.login_seconds,
+            open_timeout=None,  # the connection has its own
             max_size=self._limits.max_message_bytes,
             backlog=1024,
             **OPTIONS,
@@ -120,13 +132,28 @@ class Listener:
                 page = self._routes[path](request)
                 status, text, content_type = await page if inspect.isawaitable(page) else page
                 return encode_response(connection, HttpResponse(text, status, content_type))
-            # The library allows LOGIN_SECONDS in all, so half of that is left for sending the response.
+            # A request has LOGIN_SECONDS in all, so half of that is left for sending the response.
             if response := await ask_game(self._find_routes, connection, request, self._limits.login_seconds / 2):
                 connection.close_timeout = self._limits.login_seconds  # or a large body could be cut short
                 return encode_response(connection, response)
+            if self._static:
+                return await self._answer_for_page(self._static, connection, request)
         except Exception:
             log.exception('The route %s failed.', path)
             return encode_response(connection, FAILED)
+        return None
+
+    async def _answer_for_page(
+        self, static: StaticFiles, connection: ServerConnection, request: Request
+    ) -> Response | None:
+        assert isinstance(connection, DownloadConnection)
+        if 'websocket' in ', '.join(request.headers.get_all('Upgrade')).lower():
+            if is_from_own_page(request, self._public_url or self.url, any_port=self._is_worker):
+                connection.protocol.origins = None
+        elif getattr(request, 'method', 'GET') in ('GET', 'HEAD'):
+            # Each file takes a socket, so a rate that was chosen for players would stall a page.
+            self._limiter.discount(network_of(_address_of(connection)), self._default_handshakes)
+            return await static.answer(connection, request)
         return None
 
     async def _carry(self, connection: ServerConnection) -> None:
@@ -134,7 +161,7 @@ class Listener:
         assert isinstance(connection, ThrottledConnection)
         assert connection.request is not None
         assert task is not None
-        address = _joined(*(connection.remote_address or ('unknown', 0))[:2])
+        address = _address_of(connection)
         link = SocketLink(address, heartbeat_seconds=limits.heartbeat_seconds, inbox_bytes=limits.max_message_bytes)
         link.share = FairShare(self._load_debts, network_of(address), self._load)
         self._links[link], connection.link = task, link
@@ -169,6 +196,10 @@ def _resolve(host: str) -> str:
     """Resolves a host to one address, IPv4 if possible. With several, port 0 would give each a different port."""
     found = socket.getaddrinfo(host or None, 0, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
     return str(min(found, key=lambda each: each[0] != socket.AF_INET)[4][0])
+
+
+def _address_of(connection: ServerConnection) -> str:
+    return _joined(*(connection.remote_address or ('unknown', 0))[:2])
 
 
 def _joined(host: str, port: int) -> str:

@@ -28,6 +28,7 @@ from .lag import Lag
 from .listener import SPARE_SOCKETS, Listener, Page
 from .routes import HttpRoutes
 from .socket_link import SocketLink
+from .static import Folder, StaticFiles
 from .visit import Visit
 
 
@@ -39,18 +40,19 @@ def listen(
     tls: ssl.SSLContext | None = None,
     origins: Iterable[str] | None = None,
     lag: Lag | None = None,
+    static: Folder | None = None,
 ) -> Server:
     """Opens a port on which clients can join a running manager, and returns its `Server`.
 
     Port 0 chooses any free port. `origins` lists the websites whose pages may connect. `lag` simulates a slow
-    network for every client.
+    network for every client. `static` is a folder whose files the port serves, such as a web client.
 
-    Raises `UsageError` if the manager is a client or is not running, `tls`, `lag` or an origin is invalid, or the port
-    can't be opened.
+    Raises `UsageError` if the manager is a client or is not running, `tls`, `lag` or an origin is invalid, the port
+    can't be opened, or `static` is missing or holds the project or its save.
     """
     if manager.side == 'client':
         raise UsageError("A manager with side='client' can't listen.\n  To reach a server, use join.")
-    return Server(manager, host, port, tls, origins, lag)
+    return Server(manager, host, port, tls, origins, lag, static)
 
 
 def join(
@@ -96,6 +98,7 @@ class Server:
         tls: ssl.SSLContext | None,
         origins: Iterable[str] | None,
         lag: Lag | None,
+        static: Folder | None = None,
     ) -> None:
         endpoint = on_sockets(manager, 'listen')
         assert endpoint.server is not None
@@ -116,6 +119,7 @@ class Server:
             tls=tls,
             origins=origins,
             lag=lag,
+            static=None if static is None else StaticFiles(static, manager.conf),
         )
         self.url, self.port = listener.url, listener.port
         root = manager.root_scope
