@@ -13,7 +13,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from . import check, loadtest, new, play, plugins, replay, run, serve
+from . import check, loadtest, new, play, plugins, replay, run, schema, serve
 from .errors import report, tidy_logging
 from .interrupts import INTERRUPTED
 from .terminal import flush_each_line, outlive_terminal, reader_has_left
@@ -24,6 +24,7 @@ COMMANDS = {
     'new': new,
     'check': check,
     'plugins': plugins,
+    'schema': schema,
     'run': run,
     'play': play,
     'serve': serve,

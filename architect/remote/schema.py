@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, is_typeddict
 
 from ..base.codec import Codec, Converter, Record
 from ..base.patchable import Patchable
@@ -16,13 +16,17 @@ Entry = dict[str, Any]
 
 
 def describe_schema(
-    contract: Contract, components: Iterable[type], report: Callable[[Exception, str], object] | None = None
+    contract: Contract,
+    components: Iterable[type],
+    report: Callable[[Exception, str], object] | None = None,
+    types: Types | None = None,
 ) -> dict[str, Any]:
     """Returns the replicated components, the remote methods and events, and the classes that their types name.
 
     A wrong declaration raises its error. With `report`, the error goes there, and the rest is still described.
+    Schemas that share `types` give each class the same key.
     """
-    types = _Types(contract.codec)
+    types = types or Types(contract.codec)
     lists = {
         'components': (_component(info, types) for info in map(component_info, components) if info.replicate),
         'methods': (
@@ -41,7 +45,7 @@ def describe_schema(
     return schema | {'classes': types.classes}
 
 
-def _component(info: ComponentInfo, types: _Types) -> Entry:
+def _component(info: ComponentInfo, types: Types) -> Entry:
     fields, precisions = types.fields_of(info.cls), info.field_options('precision')
     converters = types.codec.record(info.cls).fields
     for field in fields:
@@ -49,6 +53,8 @@ def _component(info: ComponentInfo, types: _Types) -> Entry:
             field['patchable'] = True
         if field['name'] in precisions:
             field['precision'] = float(precisions[field['name']])
+        if info.field_options('angle').get(field['name']):
+            field['angle'] = True
     return {
         'name': info.name,
         'replicate': info.replicate if isinstance(info.replicate, str) else 'all',
@@ -58,13 +64,13 @@ def _component(info: ComponentInfo, types: _Types) -> Entry:
     }
 
 
-def _event(cls: type, is_namesake: bool, types: _Types) -> Entry:
+def _event(cls: type, is_namesake: bool, types: Types) -> Entry:
     side = {'to servers': 'server', 'to clients': 'client', 'both ways': 'both'}[vars(cls)['__remote__']]
     origin = {'origin': origin_of(cls)} if is_namesake else {}
     return {'name': type_name(cls), **origin, 'side': side, 'fields': types.fields_of(cls)}
 
 
-class _Types:
+class Types:
     """Describes types. A class goes in `classes` once and is then named, because it may refer to itself."""
 
     def __init__(self, codec: Codec) -> None:
@@ -73,16 +79,16 @@ class _Types:
         self._keys: dict[type, str] = {}
 
     def of_hint(self, hint: Any) -> Entry:
-        return self.codec.converter(hint).describe(self._key_of)
+        return self.codec.converter(hint).describe(self.key_of)
 
     def fields_of(self, cls: type) -> list[Entry]:
         record = self.codec.record(cls)
         return [
-            {'name': name, 'type': converter.describe(self._key_of), 'required': name in record.required}
+            {'name': name, 'type': converter.describe(self.key_of), 'required': name in record.required}
             for name, converter in record.fields.items()
         ]
 
-    def _key_of(self, cls: type) -> str:
+    def key_of(self, cls: type) -> str:
         if cls not in self._keys:
             name = type_name(cls)
             namesakes = sum(entry['tag'] == name for entry in self.classes.values())
@@ -92,7 +98,7 @@ class _Types:
             # A reload leaves old classes of the same names behind. The newest is the one in use.
             direct: list[type] = type.__subclasses__(cls)
             subclasses = {type_name(each): each for each in direct}
-            entry['subclasses'] = list(map(self._key_of, subclasses.values()))
+            entry['subclasses'] = list(map(self.key_of, subclasses.values()))
         return self._keys[cls]
 
     def _contents(self, cls: type) -> Entry:
@@ -102,7 +108,8 @@ class _Types:
             if converter and not isinstance(converter, Record):
                 converter = next(iter(converter.parts()), None)
             if isinstance(converter, Record) and converter.cls is cls:
-                return {'fields': self.fields_of(cls)}
-            return {'data': converter.describe(self._key_of)} if converter else {}
+                is_partial = is_typeddict(cls) and len(converter.required) < len(converter.fields)
+                return {'fields': self.fields_of(cls)} | ({'partial': True} if is_partial else {})
+            return {'data': converter.describe(self.key_of)} if converter else {}
         except Exception:  # the game may never send this subclass, so a mistake in it must not stop the rest
             return {}
