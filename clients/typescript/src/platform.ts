@@ -1,0 +1,40 @@
+/** What differs between a browser and Node. These are a browser's, and node.ts replaces them. */
+
+/** Where a client keeps its seat and its login, such as `sessionStorage`. */
+export interface KeyValueStorage {
+  getItem(key: string): string | null;
+  setItem(key: string, value: string): void;
+  removeItem(key: string): void;
+}
+
+export const platform = {
+  openSocket: (url: string): WebSocket => new WebSocket(url),
+
+  storage(): KeyValueStorage | null {
+    try {
+      return sessionStorage;
+    } catch {
+      return null; // a worker has none, and an embedded page may be denied it
+    }
+  },
+};
+
+/** One stored value. */
+export class Saved<T> {
+  readonly #storage: KeyValueStorage | null;
+  readonly #key: string;
+
+  constructor(storage: KeyValueStorage | null, key: string) {
+    this.#storage = storage;
+    this.#key = key;
+  }
+
+  get(): T | null {
+    return JSON.parse(this.#storage?.getItem(this.#key) ?? 'null');
+  }
+
+  set(value: T | null): void {
+    if (value) this.#storage?.setItem(this.#key, JSON.stringify(value));
+    else this.#storage?.removeItem(this.#key);
+  }
+}
