@@ -2,7 +2,8 @@
 
 Both run the same game at the same time, on loopback at 20 Hz, so a busy machine slows both alike. One Node script is
 the clients of either, and counts the bytes that its sockets read. The CPU time is the whole process's, from Linux's
-scheduler. First run `npm ci --prefix benchmarks/colyseus`.
+scheduler. The decoding cases time the TypeScript client beside Colyseus's. First run `npm ci` in this folder, and in
+clients/typescript.
 """
 
 import json
@@ -19,8 +20,10 @@ from pathlib import Path
 from shutil import copytree
 
 HERE = Path(__file__).parent
+CLIENT = HERE.parents[1] / 'clients' / 'typescript' / 'dist'
 WARM_UP, SECONDS, RATE = 4, 8, 20
 MOST_BYTES = 0.85
+NAMES = 'architect', 'colyseus'
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,15 @@ def _read(process: 'subprocess.Popen[str]', pattern: str) -> str:
     raise SystemExit(f'{process.args!r} stopped:\n{"".join(lines)}')
 
 
+def _servers(stack: ExitStack, case: Case) -> Iterator[tuple['subprocess.Popen[str]', str]]:
+    """Starts Architect and then Colyseus, and yields each process with its URL."""
+    game = copytree(HERE / 'game', Path(stack.enter_context(tempfile.TemporaryDirectory()), 'game'))
+    ours = [sys.executable, '-m', 'architect', 'serve', str(game), '--port', '0']
+    for command in ours, ['node', str(HERE / 'server.js')]:
+        server = stack.enter_context(_started(command, case))
+        yield server, _read(server, r'ws://127\.0\.0\.1:\d+')
+
+
 def _sample(server: 'subprocess.Popen[str]', clients: 'subprocess.Popen[str]') -> list[float]:
     """Returns the time, the server's CPU time, and the bytes and frames that the clients have read."""
     print(file=clients.stdin, flush=True)
@@ -86,15 +98,8 @@ def _sample(server: 'subprocess.Popen[str]', clients: 'subprocess.Popen[str]') -
 def measure(case: Case) -> list[tuple[float, float]]:
     """Returns the server's cores and the bytes to a client in a tick: for Architect, and then for Colyseus."""
     with ExitStack() as stack:
-        game = copytree(HERE / 'game', Path(stack.enter_context(tempfile.TemporaryDirectory()), 'game'))
-        commands = {
-            'architect': [sys.executable, '-m', 'architect', 'serve', str(game), '--port', '0'],
-            'colyseus': ['node', str(HERE / 'server.js')],
-        }
         sides = []
-        for name, command in commands.items():
-            server = stack.enter_context(_started(command, case))
-            url = _read(server, r'ws://127\.0\.0\.1:\d+')
+        for name, (server, url) in zip(NAMES, _servers(stack, case), strict=True):
             clients = stack.enter_context(_started(['node', str(HERE / 'clients.js'), name, url], case))
             _read(clients, '^ready')
             sides.append((server, clients))
@@ -103,7 +108,7 @@ def measure(case: Case) -> list[tuple[float, float]]:
         time.sleep(SECONDS)
         after = [_sample(*side) for side in sides]
     figures = []
-    for name, first, last in zip(commands, before, after, strict=True):
+    for name, first, last in zip(NAMES, before, after, strict=True):
         seconds, cpu, read, frames = (b - a for a, b in zip(first, last, strict=True))
         if not frames:
             raise SystemExit(f'{name} sent nothing.')
@@ -114,19 +119,33 @@ def measure(case: Case) -> list[tuple[float, float]]:
     return figures
 
 
+def measure_decoding(case: Case) -> list[list[float]]:
+    """Returns each client's microseconds for a state: with no listener, and then with one for each change."""
+    with ExitStack() as stack:
+        urls = [url for _, url in _servers(stack, case)]
+        clients = stack.enter_context(_started(['node', str(HERE / 'decoding.js'), *urls], case))
+        return json.loads(_read(clients, r'^\[.*\]'))
+
+
+def _report(unit: str, ours: float, theirs: float, most: float) -> bool:
+    verdict = f'[target {most}: {"met" if ours / theirs <= most else "MISSED"}]'
+    print(f'  {unit:<28}{ours:>8.3f}   Colyseus {theirs:>8.3f}   {ours / theirs:.2f}  {verdict}', flush=True)
+    return ours / theirs <= most
+
+
 def run(match: str) -> bool:
-    if sys.platform != 'linux' or not (HERE / 'node_modules').exists():
-        print('skipped: it needs Linux, and npm ci --prefix benchmarks/colyseus')
+    if sys.platform != 'linux' or not (HERE / 'node_modules').exists() or not CLIENT.exists():
+        print('skipped: it needs Linux, and npm ci in benchmarks/colyseus and in clients/typescript')
         return True
     met = True
     for case in (case for case in CASES if match in str(case)):
         (cores, size), (their_cores, their_size) = measure(case)
         print(case)
-        for unit, ours, theirs, most in (
-            ('cores', cores, their_cores, case.most_cpu),
-            ('kB a second to each client', size * RATE / 1000, their_size * RATE / 1000, MOST_BYTES),
-        ):
-            met &= ours / theirs <= most
-            verdict = f'[target {most}: {"met" if ours / theirs <= most else "MISSED"}]'
-            print(f'  {unit:<28}{ours:>8.3f}   Colyseus {theirs:>8.3f}   {ours / theirs:.2f}  {verdict}', flush=True)
+        met &= _report('cores', cores, their_cores, case.most_cpu)
+        met &= _report('kB a second to each client', size * RATE / 1000, their_size * RATE / 1000, MOST_BYTES)
+    for case in (case for case in CASES if case.name == MOVING.name and match in f'decoding {case}'):
+        without, with_listener = measure_decoding(case)
+        print('decoding', case)
+        met &= _report('µs for a state', *without, most=1)
+        met &= _report('µs with onChange', *with_listener, most=1)
     return met
