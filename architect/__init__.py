@@ -62,6 +62,8 @@ from .event.events import Events
 from .event.listener import EventListener
 from .event.signal import EventSignal
 from .query.mark import Query
+from .query.predicted import Predicted
+from .query.prediction import Prediction
 from .query.terms import added, changed
 from .sched.coroutines import Async
 from .sched.future import CancelledError, Future, InvalidStateError
@@ -123,6 +125,8 @@ __all__ = [
     'Plugin',
     'PluginBase',
     'PluginError',
+    'Predicted',
+    'Prediction',
     'Probes',
     'Profiler',
     'Query',

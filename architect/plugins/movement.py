@@ -17,6 +17,8 @@ from .. import (
     Events,
     Plugin,
     PluginBase,
+    Predicted,
+    Prediction,
     Query,
     Sched,
     Service,
@@ -26,7 +28,6 @@ from .. import (
     UsageError,
     World,
 )
-from ..query.predicted import Predicted, Stepping
 from .attributes import Attributes
 from .health import Health
 
@@ -185,9 +186,9 @@ class MovementSystem:
 
     __predicts__ = True
 
-    def __init__(self, world: World, events: Events, time: Time, obstacles: Obstacles, stepping: Stepping) -> None:
+    def __init__(self, world: World, events: Events, time: Time, obstacles: Obstacles, prediction: Prediction) -> None:
         self._world, self._events, self._time = world, events, time
-        self._obstacles, self._stepping = obstacles, stepping
+        self._obstacles, self._prediction = obstacles, prediction
 
     @Sched.Tick()
     @Predicted
@@ -208,7 +209,7 @@ class MovementSystem:
         """Yields those that are walking, each with its `Transform` and how far it goes in `dt` seconds."""
         lookup = self._world.lookup
         transforms, stats, healths, stunned = lookup(Transform), lookup(Attributes), lookup(Health), lookup(Stunned)
-        for entity, movement in self._stepping.among(rows):  # most stand still, so the rest is fetched when needed
+        for entity, movement in self._prediction.among(rows):  # most stand still, so the rest is fetched when needed
             if movement.path and entity not in stunned:
                 at, attributes, health = transforms.get(entity), stats.get(entity), healths.get(entity)
                 if at and attributes and health and health.current > 0:

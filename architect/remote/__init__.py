@@ -27,13 +27,13 @@ Nothing here touches a socket: `architect.host.network` provides the links. logi
 from ..base.patchable import Patchable
 from ..component.owner import Avatar, Owner
 from ..query.predicted import Predicted
+from ..query.prediction import Prediction
 from .caller import Audience, Caller
 from .errors import CallTimeout, ConnectionLost, Refused, RemoteError
 from .events import Connected, Disconnected, Dropped, Joined, Left, Resumed
 from .link import Link, MemoryLink
 from .marks import Authenticate, Remote
 from .prediction.lag import LagCompensation
-from .prediction.prediction import Prediction
 from .replication.interpolation import Interpolation
 from .replication.replica import Replica
 from .replication.replication import Replication

@@ -3,8 +3,7 @@
 from contextlib import closing
 from functools import partial
 
-from ... import Events, Sched, SubsystemServer, Time, World
-from ...query.predicted import Predicted, Stepping
+from ... import Events, Predicted, Prediction, Sched, SubsystemManager, SubsystemServer, Time, World
 from ..movement import Movement, MovementSystem, Velocity
 from ..tilemap import Walls
 from .collider import Collider, Gravity
@@ -28,7 +27,8 @@ class CollisionSystem:
         walls: Walls,
         movement: MovementSystem,
         collisions: Collisions,
-        stepping: Stepping,
+        prediction: Prediction,
+        manager: SubsystemManager,
     ) -> None:
         self._world, self._events, self._walls, self._movement = world, events, walls, movement
         self._simulated, self._table, self._sensors = (
@@ -36,14 +36,14 @@ class CollisionSystem:
             Table(world, collisions.simulated),
             Sensors(world, events),
         )
-        self._time, self._stepping = time, stepping
+        self._time, self._prediction, self._is_client = time, prediction, manager.side == 'client'
         world.on_remove(Collider, self._sensors.forget)
 
     @Sched.Tick(before=MovementSystem)
     @Predicted
     def _fall(self, dt: float) -> None:
         falling = self._world.query(Gravity, Velocity, without=tuple(self._simulated))
-        for _, gravity, velocity in self._stepping.among(falling):
+        for _, gravity, velocity in self._prediction.among(falling):
             if velocity.y < gravity.max_fall:
                 velocity.y = min(velocity.y + gravity.acceleration * dt, gravity.max_fall)
 
@@ -56,12 +56,12 @@ class CollisionSystem:
         if not (dt and (has_movers or self._sensors.has_pairs or True in [c.sensor for _, c in world.query(Collider)])):
             return
         self._table.read()
-        if self._stepping.is_partial:
-            self._table.hold_still(self._stepping)
+        if self._prediction.is_partial:
+            self._table.hold_still(self._prediction)
         step = Step(self._table, self._walls.terrain, world.lookup(Gravity), self._time)
         walks = {each[0]: (each[3], partial(movement.step, *each)) for each in movement.walkers(walkers, dt)}
         with closing(step.run(dt, walks)) as surroundings:
-            overlaps = set() if self._stepping.is_client else self._sensors.find(surroundings.bodies.values())
+            overlaps = set() if self._is_client else self._sensors.find(surroundings.bodies.values())
         for event in step.events:
             self._events.emit(event)
         self._sensors.report(overlaps)

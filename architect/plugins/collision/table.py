@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ... import Entity, World
-from ...query.predicted import Stepping
+from ... import Entity, Prediction, World
 from ..movement import Movement, Transform, Velocity
 from .broadphase import Array
 from .collider import EVERYTHING, WALLS, Collider
@@ -45,12 +44,12 @@ class Table:
         turning = [row for row in np.flatnonzero(self.turns & (self._radii == 0)).tolist() if rows[row][1].heading]
         self.half_sizes[:, turning] = self.radii[turning] = np.hypot(*self._half_sizes[:, turning])
 
-    def hold_still(self, stepping: Stepping) -> None:
+    def hold_still(self, prediction: Prediction) -> None:
         """Stops those that don't take this step. One whose input is late can still be pushed and carried."""
-        takes_step = [*map(stepping.steps, self.row_of)]
+        takes_step = [*map(prediction.steps, self.row_of)]
         self.velocities = [each if steps else None for each, steps in zip(self.velocities, takes_step, strict=True)]
         self.speeds = np.where(takes_step, self.speeds, 0.0)
-        if stepping.only is not None:
+        if prediction.is_isolated:
             self.is_movable &= np.array(takes_step, bool)
 
     def yields(self, entity: Entity) -> bool:

@@ -16,12 +16,12 @@ from ...component.info import component_info
 from ...core.discovery.catalog import Catalog
 from ...core.manager import SubsystemManager
 from ...query.predicted import Stepping
+from ...query.prediction import Prediction
 from .. import wire
 from ..client import ClientSide
 from ..connection import Connection
 from ..replication.replica import Replica
 from .inputs import Inputs, Records
-from .prediction import Prediction
 from .states import State, States, difference, is_predictable, unrounded
 from .views import Views
 

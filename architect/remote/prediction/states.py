@@ -53,7 +53,8 @@ def is_predictable(cls: type) -> bool:
 def unrounded(word: State, predicted: State) -> State:
     """The server's word, with the client's exact value for each field that differs only by its `precision`.
 
-    The word is up to half of that off, and so is a client that has started from an earlier word.
+    The word is up to half of that off, and so is a client that has started from an earlier word. A whole step is
+    a real change.
     """
     exact = dict(word)
     for cls in word.keys() & predicted.keys():
@@ -66,7 +67,7 @@ def unrounded(word: State, predicted: State) -> State:
 def _is_within(a: Any, b: Any, precision: float) -> bool:
     if isinstance(a, list | tuple) and isinstance(b, list | tuple):
         return len(a) == len(b) and all(_is_within(*pair, precision) for pair in zip(a, b, strict=True))
-    return isinstance(a, int | float) and isinstance(b, int | float) and abs(a - b) <= precision * 1.001
+    return isinstance(a, int | float) and isinstance(b, int | float) and abs(a - b) < precision * 0.999
 
 
 def difference(predicted: State, word: State) -> str:

@@ -18,10 +18,10 @@ from ...base.service import Service
 from ...base.time import EPSILON
 from ...core.manager import SubsystemManager
 from ...event.event import Event, is_event_class
+from ...query.prediction import Prediction
 from ...sched.task import Slot
 from ..endpoint import Endpoint
 from ..own_player import OwnPlayer
-from ..prediction.prediction import Prediction
 from .blending import Blending
 from .history import History
 from .replica import Replica

@@ -1,13 +1,15 @@
 """`Prediction`: what a game can ask about prediction."""
 
-from ...base.entity import Entity
-from ...base.internal import internal
-from ...base.runner import Runner
-from ...base.scope import Handle
-from ...base.service import Service
-from ...component.info import component_info
-from ...event.signal import EventSignal
-from ...query.predicted import Stepping
+from collections.abc import Iterable
+
+from ..base.entity import Entity
+from ..base.internal import internal
+from ..base.runner import Runner
+from ..base.scope import Handle
+from ..base.service import Service
+from ..component.info import component_info
+from ..event.signal import EventSignal
+from .predicted import R, Stepping
 
 
 @Service
@@ -33,6 +35,20 @@ class Prediction:
     def steps(self, entity: Entity) -> bool:
         """Whether the predicted pass that is running should act on this entity. A `@Query` asks this for you."""
         return self._stepping.steps(entity)
+
+    def among(self, rows: Iterable[R]) -> Iterable[R]:
+        """Filters the rows of `world.query` by `steps`."""
+        return self._stepping.among(rows)
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether `steps` may be false for some entity. If not, a pass needn't ask."""
+        return self._stepping.is_partial
+
+    @property
+    def is_isolated(self) -> bool:
+        """Whether the running pass must not even push the entities that don't step, as on a client."""
+        return self._stepping.only is not None
 
     def include(self, cls: type) -> Handle:
         """Makes a client also predict the entities that have this component, such as lifts. Returns a handle to stop.
