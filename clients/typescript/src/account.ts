@@ -36,7 +36,8 @@ export class Account {
   constructor(lobby: Lobby, saved: Saved<Login>) {
     this.#lobby = lobby;
     this.#saved = saved;
-    this.#keep(saved.get());
+    const login = saved.get();
+    this.#keep(login && Date.now() < login.renewAt + 1000 * login.halfLife ? login : null);
   }
 
   /** The latest token, or null if nobody is logged in. Keep it as secret as a password. */
@@ -80,10 +81,10 @@ export class Account {
    * Asks the lobby, with the token. One that has expired is forgotten, so that the game can ask for a new login.
    * @internal
    */
-  async ask(request: Fields): Promise<Fields> {
+  async ask(request: Fields, signal?: AbortSignal): Promise<Fields> {
     const { token } = this;
     try {
-      return await this.#lobby.ask({ ...request, token });
+      return await this.#lobby.ask({ ...request, token }, signal);
     } catch (error) {
       if (error instanceof RemoteError && error.code === 'login' && token === this.token) this.#keep(null);
       throw error;

@@ -3,9 +3,9 @@
 import type { Connection } from './connection.ts';
 import { CallTimeout, ConnectionLost, errorOf, Refused, RemoteError } from './errors.ts';
 import type { Data, Fields } from './game.ts';
+import type { Message } from './messages.ts';
 import { read, readAny, readFields } from './read.ts';
 import { ANY, find, type MethodType, type Type } from './schema.ts';
-import type { Message } from './visit.ts';
 import { write, writeAny, writeFields } from './write.ts';
 
 const LONGEST_TIMER = 2 ** 31 - 1;
@@ -32,19 +32,24 @@ export class Calls {
   call(name: string, args: Data[], id: number | null = null): MethodType | undefined {
     const { methods, classes } = this.#connection.schema;
     const method = find(methods, name);
-    if (!method) return void this.#connection.send('call', id, name, writeAny(args, name, true), {});
+    if (!method)
+      return void this.#connection.send(['call', id, writeAny(name, name), writeAny(args, name, true), {}], name);
     const names = positionalOf(method);
     const most = names.length + Number(names.length < method.parameters.length);
     if (args.length > most) throw new TypeError(`${name} takes at most ${most} arguments, not ${args.length}.`);
-    const values = { ...args[names.length], ...Object.fromEntries(names.map((each, i) => [each, args[i]])) };
-    const keywords = writeFields(method.parameters, values, name, classes);
+    const written = (isKeyword: boolean, values: Fields) => {
+      const parameters = method.parameters.filter(({ keyword }) => keyword === isKeyword);
+      return writeFields(parameters, values, name, classes);
+    };
+    const byName = Object.fromEntries(names.map((each, i) => [each, args[i]]));
+    const keywords = { ...written(false, byName), ...written(true, args[names.length] ?? {}) };
     const positional = [];
     for (const each of names) {
       if (!Object.hasOwn(keywords, each)) break;
       positional.push(keywords[each]);
       delete keywords[each];
     }
-    this.#connection.send('call', id, methods.indexOf(method), positional, keywords);
+    this.#connection.send(['call', id, methods.indexOf(method), positional, keywords], name);
     return method;
   }
 
@@ -76,7 +81,7 @@ export class Calls {
     const name: string = method?.name ?? target;
     // An id belongs to its socket.
     const reply = (...message: Message) =>
-      id !== null && socket === this.#connection.socket && this.#connection.send(...message);
+      id !== null && socket === this.#connection.socket && this.#connection.send(message, `The result of ${name}`);
     try {
       const handler = this.handlers.get(name);
       if (!handler) throw new RemoteError(`There is no remote method '${name}' on the client.`, 'unknown');
@@ -88,8 +93,9 @@ export class Calls {
     } catch (error) {
       const isUnknown = error instanceof RemoteError && !this.handlers.has(name);
       if (!(error instanceof Refused)) console.error(error);
-      if (error instanceof Refused || isUnknown) reply('error', id, error.code, printable(error.message));
-      else reply('error', id, 'failed', `${name} failed on the client.`);
+      const { code, message } =
+        error instanceof Refused || isUnknown ? error : new RemoteError(`${name} failed on the client.`);
+      reply('error', id, code, sendable(message, this.#connection.facts.max_message_bytes));
     }
   }
 
@@ -121,7 +127,7 @@ function positionalOf(method: MethodType): string[] {
   return method.parameters.filter(({ keyword }) => !keyword).map(({ name }) => name);
 }
 
-/** Short, and with no half of a surrogate pair, so that it can always be sent. */
-function printable(text: string): string {
-  return text.slice(0, 200).replace(/\p{Cs}/gu, '');
+/** Cuts text so that its message fits, even at three bytes to a character, and takes out halves of surrogate pairs. */
+function sendable(text: string, maxBytes: number): string {
+  return text.slice(0, Math.min(1000, maxBytes / 4)).replace(/\p{Cs}/gu, '');
 }

@@ -93,7 +93,7 @@ export class Clock {
     if (time >= this.#pingAt) {
       this.#pingAt = time + 1;
       this.#pings.set(this.ticks, time);
-      connection.send('ping', this.ticks);
+      connection.send(['ping', this.ticks]);
       connection.socket?.expectFrame();
     }
     this.#timer = setTimeout(() => this.#run(), Math.ceil(1000 * (this.#tickedAt + step - now())));

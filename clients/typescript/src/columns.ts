@@ -2,6 +2,7 @@
 
 import type { Data, Entity, Fields } from './game.ts';
 
+const LONGEST_RUN = 32;
 const FIRST_INTEGER_FORMAT = 2;
 const FORMATS = [Float64Array, Float32Array, Int8Array, Uint8Array, Int16Array, Uint16Array, Int32Array];
 
@@ -9,6 +10,7 @@ export function readIds(gaps: number[]): Entity[] {
   const ids: Entity[] = [];
   let id = 0;
   for (const gap of gaps) {
+    if (!Number.isInteger(gap) || gap < -LONGEST_RUN) throw new RangeError(`Its ids have the gap ${gap}.`);
     if (gap < 0) {
       for (let left = gap; left < 0; left++) ids.push(++id);
     } else {

@@ -4,15 +4,17 @@ import type { Data } from './game.ts';
 import { type ClassType, type Entry, type Field, find, nameOf, type Schema, type Type } from './schema.ts';
 
 /** Describes each thing that would break the client, in a room of this kind. */
-export function differences(built: Schema, served: Schema, kind?: string): string[] {
+export function differences(built: Schema, served: Schema, kind = ''): string[] {
   const found = new Set<string>();
   const seen = new Set<string>();
+  const kinds = Object.keys(built.rooms ?? {});
+  const isNewKind = kinds.length > 0 && !kinds.includes(kind); // such as a queue, which need not have the game's names
 
   function compareEntries<T extends Entry>(what: string, ours: T[], theirs: T[], compare: (a: T, b: T) => void): void {
-    for (const entry of ours) {
+    for (const entry of ours.filter((each) => each.kinds?.includes(kind) ?? true)) {
       const other = find(theirs, nameOf(entry));
       if (other) compare(entry, other);
-      else if (entry.kinds?.includes(kind ?? '') ?? true) found.add(`The server has no ${what} ${nameOf(entry)}.`);
+      else if (!isNewKind) found.add(`The server has no ${what} ${nameOf(entry)}.`);
     }
   }
 
@@ -98,7 +100,7 @@ export function describe(type: Type, keys: string[] = []): string {
   }
 }
 
-/** A generated schema is JSON, which wraps a huge int or bytes. */
+/** A huge int and bytes are left out, because a generated schema has them in other forms. */
 function describeLiteral(value: Data): string {
-  return value && typeof value === 'object' ? (value.$int ?? 'bytes') : String(value);
+  return Object(value) === value || typeof value === 'bigint' ? '...' : JSON.stringify(value);
 }

@@ -2,13 +2,16 @@
 
 import type { PlayerId } from './account.ts';
 import { asRemoteError, type ErrorCode, RemoteError } from './errors.ts';
+import { type Message, messagesIn } from './messages.ts';
 import { encode } from './msgpack.ts';
 import { readAny } from './read.ts';
 import { EMPTY_SCHEMA } from './schema.ts';
 import type { Socket } from './socket.ts';
-import { errorInBye, type Message, type Visit } from './visit.ts';
+import { errorInBye, type Visit } from './visit.ts';
 
 const [FIRST_WAIT, LONGEST_WAIT, MOVE_SECONDS] = [0.1, 5, 10];
+/** Far beyond any game's. A client that tried to keep up with more would hang. */
+const HIGHEST_TICK_RATE = 100_000;
 const WORTH_RETRYING: ErrorCode[] = ['lost', 'timeout', 'shutdown', 'slow', 'expired', 'full', 'moved', 'unavailable'];
 
 export type Status = 'connecting' | 'connected' | 'reconnecting' | 'offline';
@@ -42,11 +45,11 @@ export class Connection {
   }
 
   /** Throws for a message that would make the server end the connection. Without a socket, the message is dropped. */
-  send(...message: Message): void {
-    const frame = encode([message]);
+  send(message: Message, what = 'The message'): void {
+    const frame = encode([message], what);
     const limit = this.facts.max_message_bytes;
     if (frame.length > limit) {
-      throw new RangeError(`The message has ${frame.length} bytes, and the server's MAX_MESSAGE_BYTES is ${limit}.`);
+      throw new RangeError(`${what} has ${frame.length} bytes, and the server's MAX_MESSAGE_BYTES is ${limit}.`);
     }
     this.socket?.send(frame);
   }
@@ -60,12 +63,14 @@ export class Connection {
     try {
       const hadToken = this.visit.seat.token;
       const [socket, [, id, , resumed, facts], ...rest] = await this.visit.enter();
+      if (this.status === 'offline') return; // the player left meanwhile
       this.socket = socket;
-      if (this.status === 'offline') return this.#close(); // the player left meanwhile
       [this.id, this.resumed, this.facts] = [readAny(id), resumed && Boolean(hadToken), readAny(facts)];
+      const rate = this.facts.tick_rate;
+      if (!(rate > 0 && rate <= HIGHEST_TICK_RATE)) throw new RangeError(`Its tick rate is ${rate}.`);
       this.visit.save();
       for (let messages = rest; this.socket; messages = await socket.receive()) {
-        const bye = messages.find(([op]) => op === 'bye');
+        const bye = messagesIn(messages).find(([op]) => op === 'bye');
         await this.#receiver.onFrame(bye ? messages.slice(0, messages.indexOf(bye)) : messages);
         if (bye) throw errorInBye(bye);
         if (this.status !== 'connected') socket.expectFrame();
@@ -83,7 +88,9 @@ export class Connection {
     if (error.code === 'moved') this.#giveUpAt = Math.max(this.#giveUpAt, now() + MOVE_SECONDS);
     const retrying = WORTH_RETRYING.includes(error.code) && now() < this.#giveUpAt;
     this.visit.hear(error);
-    this.#close(retrying || error.code === 'lost');
+    if (!retrying && error.code !== 'lost') this.visit.leave(error);
+    this.socket?.close();
+    this.socket = undefined;
     this.status = !retrying ? 'offline' : was === 'connecting' ? was : 'reconnecting';
     clearTimeout(this.#waiting);
     if (retrying) {
@@ -91,14 +98,5 @@ export class Connection {
       this.#wait = Math.min(2 * this.#wait, LONGEST_WAIT);
     }
     if (was === 'connected' || !retrying) this.#receiver.onEnd(error, retrying);
-  }
-
-  #close(keepsSeat = false): void {
-    if (!keepsSeat) {
-      this.send('bye', 'left', '');
-      this.visit.forget();
-    }
-    this.socket?.close();
-    this.socket = undefined;
   }
 }

@@ -103,7 +103,7 @@ export class Interpolation<G extends GameTypes = AnyGame> {
 
   /** @internal The server's tick that the player sees. A client that doesn't interpolate sees the latest state. */
   get view(): number {
-    return Math.min(this.#followed.size ? this.#serverTick(now()) : Infinity, this.#clock.stateTick);
+    return Math.min(this.#followed.size ? this.#serverTick(this.#now()) : Infinity, this.#clock.stateTick);
   }
 
   /** @internal The seconds until the screen shows the latest state, or without one, the present. */

@@ -6,7 +6,8 @@ export type Unsubscribe = () => void;
 /** Runs the game's code. Its error is logged, so that it can't end the connection. */
 export function guarded<A extends unknown[]>(listener: (...args: A) => unknown, ...args: A): void {
   try {
-    listener(...args);
+    const result = listener(...args);
+    if (result instanceof Promise) result.catch(console.error);
   } catch (error) {
     console.error(error);
   }

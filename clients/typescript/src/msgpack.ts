@@ -18,8 +18,16 @@ const decoder = new Decoder({
   mapKeyConverter: (key) => (typeof key === 'string' ? key : `#${key}`),
 });
 
-export const encode = (value: unknown): Uint8Array<ArrayBuffer> => encoder.encode(value);
 export const decode = (bytes: Uint8Array): Data => revive(decoder.decode(bytes));
+
+/** Takes written values, for which the library has only this one error. */
+export function encode(value: unknown, what = 'The message'): Uint8Array<ArrayBuffer> {
+  try {
+    return encoder.encode(value);
+  } catch (cause) {
+    throw new RangeError(`${what} is nested too deeply. A message may have ${MAX_NESTING} levels.`, { cause });
+  }
+}
 
 function revive(data: Data): Data {
   if (typeof data === 'bigint') return Number.isSafeInteger(Number(data)) ? Number(data) : data;

@@ -1,5 +1,7 @@
 /** What differs between a browser and Node. These are a browser's, and node.ts replaces them. */
 
+import { guarded } from './listeners.ts';
+
 /** Where a client keeps its seat and its login, such as `sessionStorage`. */
 export interface KeyValueStorage {
   getItem(key: string): string | null;
@@ -19,7 +21,7 @@ export const platform = {
   },
 };
 
-/** One stored value. */
+/** One stored value. A game goes on without it if the storage is full or damaged. */
 export class Saved<T> {
   readonly #storage: KeyValueStorage | null;
   readonly #key: string;
@@ -30,11 +32,15 @@ export class Saved<T> {
   }
 
   get(): T | null {
-    return JSON.parse(this.#storage?.getItem(this.#key) ?? 'null');
+    try {
+      return JSON.parse(this.#storage?.getItem(this.#key) ?? 'null');
+    } catch {
+      return null;
+    }
   }
 
   set(value: T | null): void {
-    if (value) this.#storage?.setItem(this.#key, JSON.stringify(value));
+    if (value) guarded(() => this.#storage?.setItem(this.#key, JSON.stringify(value)));
     else this.#storage?.removeItem(this.#key);
   }
 }

@@ -86,7 +86,7 @@ export class Prediction<G extends GameTypes = AnyGame> {
     const records = inputs.map(({ entity, type, value }) => {
       return [entity, type.name, writeFields(type.fields, value, type.name, schema.classes)];
     });
-    this.#connection.send('input', this.#number + 1, isEqual(records, this.#sent) ? [] : records, ...view);
+    this.#connection.send(['input', this.#number + 1, isEqual(records, this.#sent) ? [] : records, ...view]);
     this.#sent = records;
     const step = { number: ++this.#number, inputs: copy(inputs), after: new Map() };
     this.#steps.push(step);

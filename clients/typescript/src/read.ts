@@ -2,7 +2,7 @@
 
 import type { Data, Fields } from './game.ts';
 import { ANY, type Classes, type ClassType, type Field, familyOf, type Member, type Type } from './schema.ts';
-import { ARRAY_TYPES, isAmbiguous, isScalar, type NdArray, TAG, VALUE } from './values.ts';
+import { ARRAY_TYPES, isAmbiguous, isScalar, isTyped, type NdArray, TAG, VALUE } from './values.ts';
 
 export function read(type: Type, data: Data, classes: Classes): Data {
   if (data === null) return null; // a component's field may be nil, whatever its type
@@ -38,7 +38,7 @@ export function readFields(fields: Field[], data: Data, classes: Classes): Field
   return values;
 }
 
-/** Reads a value that has no annotation. Within a tag that JavaScript has no type for, it is `isOpaque`. */
+/** Reads a value that has no annotation. Within a class or a vector, it is `isOpaque`. */
 export function readAny(data: Data, isOpaque = false): Data {
   if (Array.isArray(data)) return data.map((item) => readAny(item, isOpaque));
   if (data instanceof Uint8Array) return data.slice(); // a view would keep its whole frame
@@ -47,7 +47,7 @@ export function readAny(data: Data, isOpaque = false): Data {
   if (tag === 'int') return value[0] === '-' ? -BigInt(value.slice(1)) : BigInt(value);
   if (tag === 'dict' && !isOpaque) return read({ kind: 'map', key: ANY, item: ANY }, value, {});
   if (tag === 'set' && !isOpaque) return new Set(readAny(value));
-  const entries = Array.from(data, ([key, item]): [Data, Data] => [key, readAny(item, isOpaque || tag !== undefined)]);
+  const entries = Array.from(data, ([key, item]): [Data, Data] => [key, readAny(item, isOpaque || isTyped(tag))]);
   return entries.every(([key]) => typeof key === 'string') ? Object.fromEntries(entries) : new Map(entries);
 }
 

@@ -119,6 +119,7 @@ export class Replica {
   #setColumn(action: number, type: ComponentType, field: Field, slots: Slot[], column: Data, classes: Classes): void {
     const { name } = field;
     const values = readColumn(column, field.precision);
+    if (values.length !== slots.length) throw new RangeError(`The column ${name} doesn't match its ids.`);
     const isFloat = field.type.kind === 'float';
     const isWatched = this.#storesOf(type).some((store) => store.changed.size);
     for (let i = 0; i < slots.length; i++) {

@@ -91,7 +91,10 @@ export class Room<G extends GameTypes = AnyGame> {
 
   /** Runs when the connection ends, and again if the client then gives up. */
   onDisconnect(listener: (error: RemoteError, retrying: boolean) => unknown): Unsubscribe {
-    return this.#session.disconnected.add(listener);
+    // An earlier listener may have left the room, and then all have heard that already.
+    return this.#session.disconnected.add((error, retrying) => {
+      return retrying && this.status === 'offline' ? undefined : listener(error, retrying);
+    });
   }
 
   // The world
@@ -102,8 +105,10 @@ export class Room<G extends GameTypes = AnyGame> {
     listener: (entity: Entity, component: G['components'][N]) => unknown,
   ): Unsubscribe {
     const store = this.#session.world.store(name);
-    for (const { entity, value } of [...store.slots.values()]) guarded(listener, entity, value as Data);
-    return store.added.add(({ entity, value }) => listener(entity, value as Data));
+    const present = [...store.slots.values()];
+    for (const { entity, value } of present) guarded(listener, entity, value as Data);
+    const known = new WeakSet(present); // within another listener, some are still to be announced
+    return store.added.add((slot) => known.has(slot) || listener(slot.entity, slot.value as Data));
   }
 
   /** Runs once for each state in which the server changes the component, with the names of the changed fields. */

@@ -70,6 +70,8 @@ export interface Schema {
   methods: MethodType[];
   events: EventType[];
   classes: Classes;
+  /** In a generated schema: the key of each kind of room's options. */
+  rooms?: Record<string, string | null>;
 }
 
 export const EMPTY_SCHEMA: Schema = { components: [], methods: [], events: [], classes: {} };

@@ -8,11 +8,12 @@ import { RemoteError } from './errors.ts';
 import type { Data, Entity, Fields } from './game.ts';
 import { Interpolation } from './interpolation.ts';
 import { ensure, guarded, Listeners } from './listeners.ts';
+import type { Message } from './messages.ts';
 import { Prediction } from './prediction.ts';
 import { readAny, readFields } from './read.ts';
 import { type Patches, Replica } from './replica.ts';
 import { find, nameOf, type Schema } from './schema.ts';
-import type { Message, Visit } from './visit.ts';
+import type { Visit } from './visit.ts';
 import { World } from './world.ts';
 import { writeFields } from './write.ts';
 
@@ -31,6 +32,7 @@ export class Session implements Receiver {
   readonly #replica: Replica;
   readonly #builtOn?: Schema;
   readonly #events = new Map<string, Listeners<[Fields]>>();
+  readonly #held: (() => void)[] = [];
   #wantsViews = false;
 
   constructor(visit: Visit, builtOn: Schema | undefined, patches: Patches) {
@@ -56,7 +58,7 @@ export class Session implements Receiver {
   prepareToSend(): boolean {
     if (this.connection.status !== 'connected' || this.prediction.repeating) return false;
     const input = this.prediction.lastInput;
-    if (this.#wantsViews || input !== null) this.connection.send('view', this.interpolation.view, input);
+    if (this.#wantsViews || input !== null) this.connection.send(['view', this.interpolation.view, input]);
     return true;
   }
 
@@ -64,7 +66,7 @@ export class Session implements Receiver {
     const { events, classes } = this.connection.schema;
     const event = find(events, name);
     if (!event || event.side === 'client') throw new TypeError(`The server takes no event ${name} from clients.`);
-    this.connection.send('event', events.indexOf(event), writeFields(event.fields, fields, name, classes));
+    this.connection.send(['event', events.indexOf(event), writeFields(event.fields, fields, name, classes)], name);
   }
 
   async onFrame(messages: Message[]): Promise<void> {
@@ -77,9 +79,9 @@ export class Session implements Receiver {
     if (ack && !hasState) this.prediction.reconcile(() => {});
     for (const message of messages) {
       if (connection.socket !== socket) return; // a listener has left the room
+      const wasConnected = connection.status === 'connected';
       this.#handle(message, hasState);
-      if (message[0] === 'state' && connection.socket && connection.status !== 'connected') {
-        connection.status = 'connected';
+      if (!wasConnected && connection.status === 'connected') {
         this.clock.start();
         this.connected.emit(connection.resumed);
         await new Promise((resume) => setTimeout(resume)); // the code after `await join()` adds its listeners now
@@ -107,11 +109,13 @@ export class Session implements Receiver {
     else if (op === 'pong') this.clock.onPong(first, second);
     else if (op === 'ping') {
       this.#wantsViews ||= second === true;
-      this.connection.send('pong', first, now());
+      this.connection.send(['pong', first, now()]);
     }
   }
 
   #onSchema(schema: Schema): void {
+    const lists = [schema.components, schema.methods, schema.events];
+    if (!lists.every(Array.isArray)) throw new TypeError('Its schema lacks a list.');
     const kind = this.connection.visit.seat.address?.split('.')[0];
     const found = this.#builtOn ? differences(this.#builtOn, schema, kind) : [];
     if (found.length) {
@@ -126,6 +130,7 @@ export class Session implements Receiver {
     this.clock.onState(tick, extras.get('interval'), isReset);
     this.prediction.reconcile(() => this.#replica.apply(this.connection.schema, blocks, extras));
     this.interpolation.onState(isReset);
+    this.connection.status = 'connected'; // before the listeners, which may make calls
     this.#replica.notify();
     this.updated.emit();
   }
@@ -136,8 +141,9 @@ export class Session implements Receiver {
     if (!event) return;
     const [name, fields]: [string, Data] = [nameOf(event), readFields(event.fields, data, classes)];
     const emit = () => this.#events.get(name)?.emit(fields);
-    if (this.interpolation.heldEvents.has(name))
-      setTimeout(emit, 1000 * this.interpolation.secondsUntilDrawn(hasState));
-    else emit();
+    if (this.interpolation.heldEvents.has(name)) {
+      this.#held.push(emit); // a later timer may fire first, so each takes the oldest
+      setTimeout(() => this.#held.shift()?.(), 1000 * this.interpolation.secondsUntilDrawn(hasState));
+    } else emit();
   }
 }

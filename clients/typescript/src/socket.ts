@@ -5,6 +5,8 @@ import type { Data } from './game.ts';
 import { decode } from './msgpack.ts';
 import { platform } from './platform.ts';
 
+const OPEN = 1;
+
 export class Socket {
   readonly #socket: WebSocket;
   readonly #timeout: number;
@@ -13,8 +15,10 @@ export class Socket {
   #wake?: () => void;
   #deadline: ReturnType<typeof setTimeout> | undefined;
 
-  /** Opens it, sends the first frame, and allows `timeout` seconds for an answer. */
-  constructor(url: string, first: Uint8Array<ArrayBuffer>, timeout: number) {
+  /** Opens it, sends the first frame, and allows `timeout` seconds for an answer. `signal` closes its latest socket. */
+  constructor(url: string, first: Uint8Array<ArrayBuffer>, timeout: number, signal?: AbortSignal) {
+    signal?.throwIfAborted();
+    if (signal) signal.onabort = () => this.close(signal.reason);
     const socket = platform.openSocket(url);
     let failure = `Can't connect to ${new URL(url).host}.`; // the rest of the URL may hold a ticket
     this.#socket = socket;
@@ -34,7 +38,7 @@ export class Socket {
   }
 
   send(bytes: Uint8Array<ArrayBuffer>): void {
-    if (!this.#error) this.#socket.send(bytes);
+    if (this.#socket.readyState === OPEN) this.#socket.send(bytes);
   }
 
   /** Counts the connection as lost unless a frame comes in time. A browser may take minutes to notice by itself. */
@@ -48,7 +52,7 @@ export class Socket {
   async receive(): Promise<Data> {
     for (;;) {
       const frame = this.#frames.shift();
-      if (frame) return decode(new Uint8Array(frame));
+      if (frame !== undefined) return decode(new Uint8Array(frame));
       if (this.#error) throw this.#error;
       await new Promise<void>((resolve) => {
         this.#wake = resolve;

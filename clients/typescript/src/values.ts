@@ -37,6 +37,9 @@ const SHAPES = [
 
 export const isScalar = (type: Type): boolean => SCALARS.includes(type.kind);
 
+/** Within `Any`: whether the server knows the types inside a value that has this tag, so that they have no tags. */
+export const isTyped = (tag: Data): boolean => ![undefined, 'tuple', 'frozenset', 'deque'].includes(tag);
+
 /** Whether another member of its union looks the same in JavaScript. Its value then keeps its tag. */
 export function isAmbiguous(member: Member, members: Member[]): boolean {
   const shape = SHAPES.find((kinds) => kinds.includes(member.type.kind)) ?? [member.type.kind];

@@ -4,6 +4,7 @@ import type { Account } from './account.ts';
 import { asRemoteError, errorOf, MatchEnded, RemoteError } from './errors.ts';
 import type { Data, Fields } from './game.ts';
 import type { Lobby } from './lobby.ts';
+import { type Message, messagesIn } from './messages.ts';
 import { encode } from './msgpack.ts';
 import type { Saved } from './platform.ts';
 import { readAny } from './read.ts';
@@ -11,8 +12,7 @@ import { Socket } from './socket.ts';
 
 const PROTOCOL = 2;
 const MAX_HOPS = 12;
-
-export type Message = [op: string, ...Data[]];
+const BYE = encode([['bye', 'left', '']]);
 
 /** All that it takes to get back to a seat, even after a page reload. It has no password. */
 export interface Seat {
@@ -48,17 +48,21 @@ export class Visit {
   readonly #credentials: Data;
   /** While following a move: the request for the previous room, in case the new one has ended. */
   #fallback?: Fields;
+  #socket?: Socket;
+  #savedToken?: string;
+  readonly #left = new AbortController();
 
   constructor(server: Server, seat: Seat, credentials: Data) {
     this.#server = server;
     this.seat = seat;
     this.#credentials = credentials;
+    this.#savedToken = seat.token;
   }
 
   /** Tries once to log in, and goes where the servers send it. Returns the socket, the `welcome`, and what followed. */
   async enter(): Promise<[Socket, Message, ...Message[]]> {
     const { seat } = this;
-    const firstRequest = seat.request;
+    const firstRequest = seat.request ?? { op: 'join_or_create' };
     let resumes = Boolean(seat.url && seat.token); // it needs no directory, so it goes first
     for (let hops = 1; ; hops++) {
       try {
@@ -71,8 +75,8 @@ export class Visit {
         this.hear(error);
         if (hops === MAX_HOPS) throw error;
         const lobbyMayKnow = resumes && seat.request && ['lost', 'missing', 'shutdown'].includes(code);
-        if (code === 'rooms' && !seat.request) seat.request = { op: 'join_or_create' };
-        else if (code === 'locked' && firstRequest?.op === 'join_or_create') seat.request = firstRequest;
+        if (code === 'rooms' && !seat.request) seat.request = firstRequest;
+        else if (code === 'locked' && firstRequest.op === 'join_or_create') seat.request = firstRequest;
         else if ((code === 'missing' || code === 'ended') && this.#fallback) this.#goBack();
         else if (!(code === 'moved' || (code === 'expired' && hadToken) || lobbyMayKnow)) throw error;
         resumes = false;
@@ -91,12 +95,15 @@ export class Visit {
     }
   }
 
-  /** Leaves nothing for a page reload to resume, unless the client has joined another room since. */
-  forget(): void {
-    if (this.#server.saved.get()?.guest === this.seat.guest) this.#server.saved.set(null);
+  /** Gives up the seat, even during a login. What another visit has saved since stays. */
+  leave(reason: RemoteError): void {
+    this.#socket?.send(BYE);
+    this.#left.abort(reason);
+    if (this.#server.saved.get()?.token === this.#savedToken) this.#server.saved.set(null);
   }
 
   save(): void {
+    this.#savedToken = this.seat.token;
     this.#server.saved.set({ ...this.seat, lobbies: this.#server.lobby.urls });
   }
 
@@ -108,7 +115,7 @@ export class Visit {
   /** Gets a ticket from the lobby, and returns the URL that uses it. */
   async #book(): Promise<string> {
     const { seat } = this;
-    const { address, url, ticket, code } = await this.#server.account.ask(seat.request ?? {});
+    const { address, url, ticket, code } = await this.#server.account.ask(seat.request ?? {}, this.#left.signal);
     Object.assign(seat, { address, code: code ?? undefined, url: `${url}/rooms/${address}` });
     seat.request = { op: 'join', room: address, held: ticket }; // the ticket names the match
     return `${seat.url}?${new URLSearchParams({ ticket, guest: seat.guest })}`;
@@ -116,16 +123,17 @@ export class Visit {
 
   async #greet(url: string): Promise<[Socket, Message, ...Message[]]> {
     const hello = ['hello', 1, null, this.#credentials, this.seat.token, PROTOCOL];
-    const socket = new Socket(url, encode([hello]), this.#server.timeout);
+    const socket = new Socket(url, encode([hello]), this.#server.timeout, this.#left.signal);
+    this.#socket = socket;
     try {
       for (; ; socket.expectFrame()) {
         const messages: Message[] = await socket.receive();
         const at = messages.findIndex(([op]) => op === 'welcome' || op === 'bye');
-        const first = messages[at];
+        const first = messagesIn(messages.slice(0, at + 1 || undefined))[at]; // the rest may be of protocol 1
         if (!first) continue;
         if (first[0] === 'bye') throw errorInBye(first);
         if (first[4].get('protocol') !== PROTOCOL) {
-          socket.send(encode([['bye', 'left', '']]));
+          socket.send(BYE);
           throw new RemoteError('This server speaks only protocol 1. Upgrade its Architect.', 'version');
         }
         [this.seat.token, this.#fallback] = [first[2], undefined];

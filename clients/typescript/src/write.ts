@@ -3,7 +3,7 @@
 import { describe } from './compatibility.ts';
 import type { Data, Fields } from './game.ts';
 import { ANY, type Classes, type ClassType, type Field, familyOf, type Member, type Type } from './schema.ts';
-import { isEqual, isScalar, TAG, VALUE } from './values.ts';
+import { ARRAY_TYPES, isEqual, isScalar, isTyped, type NdArray, TAG, VALUE } from './values.ts';
 
 export function write(type: Type, value: Data, place: string, classes: Classes): Data {
   const item = (of: Type, each: Data, key: Data) => write(of, each, `${place}[${show(key)}]`, classes);
@@ -22,10 +22,8 @@ export function write(type: Type, value: Data, place: string, classes: Classes):
       const entries = value instanceof Map ? [...value] : Object.entries(value);
       return entries.map(([key, each]) => [item(type.key, key, key), item(type.item, each, key)]);
     }
-    case 'array': {
-      const { buffer, byteOffset, byteLength } = value.data;
-      return { dtype: value.dtype, shape: value.shape, bytes: new Uint8Array(buffer, byteOffset, byteLength) };
-    }
+    case 'array':
+      return writeArray(value, place);
     case 'class':
       return writeClass(familyOf(classes, type.name), value, place, classes);
     case 'union':
@@ -66,7 +64,7 @@ export function writeAny(value: Data, place: string, isOpaque = false): Data {
     return isOpaque ? items : { [TAG]: value instanceof Map ? 'dict' : 'set', [VALUE]: items };
   }
   if (!isPlainObject(value)) throw new TypeError(`${place} must be plain data, not ${show(value)}.`);
-  const field = (key: string) => writeAny(value[key], `${place}.${key}`, isOpaque || TAG in value);
+  const field = (key: string) => writeAny(value[key], `${place}.${key}`, isOpaque || isTyped(value[TAG]));
   return Object.fromEntries(Object.keys(value).map((key) => [writeAny(key, place), field(key)]));
 }
 
@@ -91,8 +89,9 @@ function fits(type: Type, value: Data): boolean {
       return type.values.some((option) => isEqual(option, value));
     case 'enum':
       return type.members.includes(value);
-    case 'list':
     case 'flag':
+      return Array.isArray(value) && value.every((name) => type.members.includes(name));
+    case 'list':
       return Array.isArray(value);
     case 'tuple':
     case 'vector':
@@ -104,6 +103,13 @@ function fits(type: Type, value: Data): boolean {
     default:
       return true;
   }
+}
+
+function writeArray({ dtype, shape, data }: NdArray, place: string): Data {
+  const Numbers = ARRAY_TYPES[dtype as keyof typeof ARRAY_TYPES] ?? Uint8Array;
+  const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  if (data instanceof Numbers) return writeAny({ dtype, shape, bytes }, place);
+  throw new TypeError(`${place}.data must be a ${Numbers.name}, for its dtype ${dtype}.`);
 }
 
 function writeClass(family: ClassType[], value: Data, place: string, classes: Classes): Data {
