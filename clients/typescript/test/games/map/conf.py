@@ -1,0 +1,3 @@
+MOD_MODULES = ['game']
+PLUGINS = ['$vendor.tilemap']
+TICK_RATE = 100
