@@ -10,23 +10,18 @@ from itertools import count
 import pytest
 from browser import (
     GAME,
-    MARKUP,
-    Program,
     button,
-    checked_page,
     choose,
-    chromium,
     control,
     enter,
-    expect,
     let_ticks_pass,
     open_tab,
     pane,
     pause,
     run,
     tick,
-    until,
 )
+from headless import MARKUP, Program, checked_page, chromium, expect, until
 
 pytestmark = pytest.mark.slow
 
