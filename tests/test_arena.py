@@ -1,12 +1,15 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pygame
 import pytest
+from headless import MARKUP
 
 from architect import SubsystemManager
 from architect.host import open_window
 from architect.plugins.movement import Transform
-from architect.remote import Interpolation, Prediction
+from architect.remote import Interpolation, Prediction, Refused, Rpc
 from architect.testing import LocalRooms, connect
 
 ARENA = Path(__file__).parent.parent / 'examples' / 'arena'
@@ -18,8 +21,35 @@ def test_bots_play_a_match_to_its_end():
         while not visit.ended.done() and client.time.uptime < 60:
             server.tick()
         result = visit.ended.result()
-    assert sorted(result['scores']) == [*(f'Bot {n}' for n in range(1, 6)), 'Player 1']
-    assert result['scores'][result['winner']] == 2
+    assert sorted(name for name, _ in result['scores']) == [*(f'Bot {n}' for n in range(1, 6)), 'Player 1']
+    assert dict(result['scores'])[result['winner']] == 2
+
+
+def test_the_pages_types_are_current():
+    command = [sys.executable, '-m', 'architect', 'schema', ARENA, '--typescript']
+    types = subprocess.run(command, capture_output=True, check=True, text=True).stdout
+    assert (ARENA / 'web/src/game.generated.ts').read_text() == types, 'Run `npm run schema` in examples/arena/web.'
+
+
+def test_a_name_is_any_short_line_and_the_window_shows_it_as_text(monkeypatch):
+    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
+    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
+    client = SubsystemManager(conf=ARENA, side='client')
+    with SubsystemManager(conf=ARENA, side='server') as server, open_window(client) as window:
+        cable = connect(server, client)
+
+        def rename(name):
+            cable.result(client.get(Rpc).invoke('Arena.rename', name))
+            cable.tick(4)
+            window.frame(1 / 60)
+            return client.get('Hud').scores
+
+        for name in MARKUP, '$status {0} %s [b]', 'a\0b', '\u200b', '\u202e\U0001f3af', 'x' * 32:
+            assert f'{name}: 0' in rename(name)
+        assert 'two lines: 0' in rename(' two\n lines')
+        for name in '', ' \n', 'x' * 33:
+            with pytest.raises(Refused, match='A name has from 1 to 32 characters'):
+                rename(name)
 
 
 @pytest.mark.slow

@@ -4,17 +4,19 @@ import math
 from contextlib import nullcontext
 from itertools import count, cycle
 
-from architect import Async, Entity, EventListener, ServerSubsystem, SubsystemServer, wait
+from architect import Async, Entity, EventListener, Remote, ServerSubsystem, SubsystemServer, wait
 from architect.host import Shape
+from architect.plugins.accounts import Accounts
 from architect.plugins.collision import WALLS, Collider
 from architect.plugins.movement import Point, Transform, Velocity
 from architect.plugins.tilemap import TileMap
-from architect.remote import Joined, LagCompensation, Left, Replication, Rpc
+from architect.remote import Caller, Joined, LagCompensation, Left, Refused, Replication, Rpc
 from architect.room import Rooms
 
 from .bots import Bot
 from .shared import HEALTH, Controls, Fighter, Fighting, Fired, Gun, Match, Shot
 
+LONGEST_NAME = 32
 FIGHTERS = 2
 """Their collision layer. They walk through each other, because a client can't predict where the others will be."""
 MAP = """\
@@ -54,8 +56,16 @@ class Arena(ServerSubsystem):
 
     @EventListener()
     def seat(self, event: Joined) -> None:
-        event.caller.entity = event.caller.entity or self.spawn(f'Player {next(self.numbers)}')
+        account = self.manager.get(Accounts).of(event.caller)
+        event.caller.entity = event.caller.entity or self.spawn(account.name or f'Player {next(self.numbers)}')
         self.fill_with_bots()
+
+    @Remote
+    def rename(self, caller: Caller, name: str) -> None:
+        name = ' '.join(name.split())  # one line
+        if not 1 <= len(name) <= LONGEST_NAME:
+            raise Refused(f'A name has from 1 to {LONGEST_NAME} characters.')
+        self.world.get(caller.entity, Fighter).name = name
 
     @EventListener()
     def unseat(self, event: Left) -> None:
@@ -105,7 +115,8 @@ class Arena(ServerSubsystem):
         match, fighters = self.world.singleton(Match), self.world.query(Fighter)
         match.winner = winner
         await wait(3)
-        self.rooms.end({'winner': winner, 'scores': {fighter.name: fighter.score for _, fighter in fighters}})
+        scores = [(fighter.name, fighter.score) for _, fighter in fighters]  # no dict, as two may have one name
+        self.rooms.end({'winner': winner, 'scores': scores})
         match.winner = None  # a game that is played alone goes on
         for _, fighter in fighters:
             fighter.score = 0

@@ -1,4 +1,7 @@
-"""What both sides know. `Fighting` runs on the server for all, and on each client for its own fighter."""
+"""What both sides know. `Fighting` runs on the server for all, and on each client for its own fighter.
+
+web/src/step.ts does the same in a browser, so change the two together.
+"""
 
 import math
 from dataclasses import dataclass
