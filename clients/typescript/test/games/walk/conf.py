@@ -1,0 +1,2 @@
+MOD_MODULES = ['game']
+TICK_RATE = 30
