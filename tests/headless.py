@@ -14,7 +14,11 @@ PATIENCE_MS = 60_000  # for a loaded machine
 _QUIET = '--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update'
 
 MARKUP = '<img src=x onerror=alert(1)>'
-PIXEL = "([x, y]) => [...document.querySelector('canvas').getContext('2d').getImageData(x, y, 1, 1).data]"
+PIXEL = """([x, y]) => {
+  const copy = new OffscreenCanvas(1, 1).getContext('2d'); // Chromium warns if the page's own canvas is read often
+  copy.drawImage(document.querySelector('canvas'), -x, -y);
+  return [...copy.getImageData(0, 0, 1, 1).data];
+}"""
 
 
 def missing(reason):

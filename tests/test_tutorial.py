@@ -3,20 +3,24 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
+from headless import PIXEL, checked_page, chromium, missing, until
 
 pytest.importorskip('pygame')
 
 PAGE = Path(__file__).parent.parent / 'docs' / 'tutorial.md'
 BLOCK = re.compile(r'([^\n]*)\n\n```(\w+)\n(.*?)^```', re.MULTILINE | re.DOTALL)
 FILE = re.compile(r'(Create|Replace|Add to) `(.+)`:')
+BUNDLE = PAGE.parent.parent / 'clients/typescript/dist/architect.min.js'
 URL = 'ws://127.0.0.1:8765'
 FRAMES = '1800'  # 30 seconds, which only a failure uses up
+SKY_BLUE, ORANGE = [0, 191, 255, 255], [255, 165, 0, 255]
 ENVIRONMENT = {**os.environ, 'SDL_VIDEODRIVER': 'dummy', 'SDL_AUDIODRIVER': 'dummy', 'PYTEST_ADDOPTS': ''}
 
 # Stands in for the reader's hands and eyes. It is in the project only while a window is open.
@@ -122,15 +126,40 @@ def play_together(lines, folder):
         return re.search('first saw (.*)', seen[0])[1], re.search('left at (.*)', output_of(server))[1]
 
 
+def play_with_a_browser(lines, folder):
+    """The page and the window each wait for the other's player to move."""
+    if not BUNDLE.exists():
+        missing('Run `npm ci` in clients/typescript.')
+    shutil.copy(BUNDLE, folder / 'web')
+    serve, play = lines
+    (folder / 'gems.db').unlink()  # or the players of the last step would be standing about
+    with reader_in(folder, players=2), started(serve, folder, '--port', '0') as server, chromium() as browser:
+        url, page_url = (server.stdout.readline().split()[-1] for _ in range(2))
+        with checked_page(browser) as page, started(play.replace(URL, url), folder, '--frames', FRAMES) as window:
+            page.goto(page_url)
+            page.get_by_placeholder('Your name').fill('cy')
+            page.keyboard.press('Enter')
+            until((folder / 'ready.ada').exists)
+            (folder / 'ready.cy').touch()
+            page.hover('canvas', position={'x': 500, 'y': 100})
+            page.mouse.down()
+            until(lambda: page.evaluate(PIXEL, [500, 100]) == SKY_BLUE and page.evaluate(PIXEL, [320, 600]) == ORANGE)
+            page.reload()
+            until(lambda: page.evaluate(PIXEL, [500, 100]) == SKY_BLUE)
+            (folder / 'seen.cy').touch()
+            assert 'all moved' in output_of(window)
+
+
 def write(lead, text, folder):
     verb, name = FILE.fullmatch(lead).groups()
     assert (folder / name).exists() == (verb != 'Create'), lead
+    (folder / name).parent.mkdir(exist_ok=True)
     with (folder / name).open('a' if verb == 'Add to' else 'w', encoding='utf-8') as file:
         file.write(text)
 
 
 @pytest.mark.slow
-def test_a_reader_who_copies_the_tutorial_gets_two_players_on_a_server_that_remembers_them(tmp_path):
+def test_a_reader_who_copies_the_tutorial_gets_a_server_that_remembers_its_players_and_a_page_to_join_it(tmp_path):
     page = PAGE.read_text('utf-8')
     blocks = BLOCK.findall(page)
     assert 2 * len(blocks) == page.count('```'), 'a block is malformed'
@@ -141,6 +170,8 @@ def test_a_reader_who_copies_the_tutorial_gets_two_players_on_a_server_that_reme
             assert text.strip() in output
         elif language != 'sh':
             write(lead, text, folder)
+        elif '--static' in lines[0]:
+            with_a_browser = lines
         elif lines[0].startswith('architect serve'):
             _, left_at = play_together(last_session := lines, folder)
         else:
@@ -154,3 +185,4 @@ def test_a_reader_who_copies_the_tutorial_gets_two_players_on_a_server_that_reme
 
     resumed_at, _ = play_together(last_session, folder)
     assert resumed_at == left_at != '[]'
+    play_with_a_browser(with_a_browser, folder)

@@ -52,6 +52,18 @@ def test_a_teleport_is_not_blended(start_manager):
     assert manager.get(Interpolation).of(entity, Body).x == 500
 
 
+def test_a_replica_teleports_when_the_screen_gets_to_that_tick(start_manager):
+    server, client = start_manager(Body, side='server'), start_manager(Drawing, side='client')
+    entity = server.world.spawn(body := Body())
+    cable = connect(server, client)
+    cable.tick(10)
+    body.x, frames = 500.0, []
+    for _ in range(6):
+        cable.tick()
+        frames.append((client.world.get(entity, Body).x, client.get(Interpolation).of(entity, Body).x))
+    assert set(frames) - {(0, 0)} == {(500, 0), (500, 500)}
+
+
 def test_the_options_of_a_later_follow_count_and_a_plain_one_keeps_them(start_manager):
     manager = start_manager(Body)
     smooth, entity = manager.get(Interpolation), manager.world.spawn(body := Body())

@@ -101,8 +101,10 @@ class History:
             last_tick, last = samples[-1]
             if values == last:
                 return
-            if tick <= last_tick or self.blending.is_jump(last, values, interval):
+            if tick <= last_tick:
                 samples.clear()
+            elif self.blending.is_jump(last, values, interval):  # it stays until the screen gets to this tick
+                samples.append((tick, last))
             elif last_tick < tick - interval:  # it stood still until the last state, and that left no samples
                 samples.append((tick - interval, last))
         samples.append((tick, values))
@@ -111,7 +113,8 @@ class History:
         samples, last_state = self._samples[entity], tick - interval
         tick -= interval // 2  # it may have gone in any tick since the last state
         self.ghosts[entity] = Ghost(tick, components)
-        if len(samples) > 1 and last_state <= samples[-1][0] < tick:  # its last move was never sent
+        # Its last move was never sent, so it keeps its speed, unless that was a jump.
+        if len(samples) > 1 and samples[-2][0] < samples[-1][0] and last_state <= samples[-1][0] < tick:
             (start, old), (end, new) = samples[-2], samples[-1]
             samples.append((tick, self.blending.blend(old, new, (tick - start) / (end - start))))
 

@@ -1,7 +1,7 @@
 /** Compares the schema that a client was built on with a server's. What a server has only added does no harm. */
 
 import type { Data } from './game.ts';
-import { type ClassType, type Entry, type Field, find, nameOf, type Schema, type Type } from './schema.ts';
+import { type Entry, type Field, find, nameOf, type Schema, type Type } from './schema.ts';
 
 /** Describes each thing that would break the client, in a room of this kind. */
 export function differences(built: Schema, served: Schema, kind = ''): string[] {
@@ -36,18 +36,19 @@ export function differences(built: Schema, served: Schema, kind = ''): string[] 
   }
 
   function compareTypes(place: string, ours: Type, theirs: Type, isSent: boolean): void {
-    const keys: string[] = [];
-    compareText(place, describe(ours, keys), describe(theirs, []));
-    for (const key of keys) compareClass(key, isSent);
+    const [keys, theirKeys]: [string[], string[]] = [[], []];
+    compareText(place, describe(ours, keys), describe(theirs, theirKeys));
+    for (const key of keys) compareClass(key, theirKeys, isSent);
   }
 
-  function compareClass(key: string, isSent: boolean): void {
-    const [ours, theirs]: (ClassType | undefined)[] = [built.classes[key], served.classes[key]];
+  function compareClass(key: string, theirKeys: string[], isSent: boolean): void {
+    const ours = built.classes[key];
+    const theirs = theirKeys.map((each) => served.classes[each]).find((each) => each?.tag === ours?.tag);
     if (!ours || !theirs || seen.has(`${key} ${isSent}`)) return;
     seen.add(`${key} ${isSent}`);
     compareFields(key, ours.fields ?? [], theirs.fields ?? [], isSent);
     if (ours.data) compareTypes(key, ours.data, theirs.data ?? { kind: 'none' }, isSent);
-    for (const subclass of ours.subclasses) compareClass(subclass, isSent);
+    for (const subclass of ours.subclasses) compareClass(subclass, theirs.subclasses, isSent);
   }
 
   compareEntries('component', built.components, served.components, (ours, theirs) => {
@@ -80,7 +81,7 @@ export function describe(type: Type, keys: string[] = []): string {
       return `${type.kind}[${[...type.members].sort().join(', ')}]`;
     case 'class':
       keys.push(type.name);
-      return type.name;
+      return type.name.replace(/#.*/, ''); // the number of a namesake may differ from room to room
     case 'text':
     case 'vector':
       return type.name;

@@ -125,14 +125,14 @@ export class Prediction<G extends GameTypes = AnyGame> {
     for (const [slot, before] of predicted) if (slots.has(slot)) this.corrected.emit(slot, before);
   }
 
-  /** Whether the word is as expected. A field that differs only by rounding keeps the client's exact value. */
+  /** Whether the word is as expected. A field that differs by less than its precision keeps the client's value. */
   #compare(slot: Slot, counts: boolean): boolean {
     const expected = this.#expected.get(slot);
     if (!expected) return false;
     let wrong: string | undefined;
     for (const { name, precision = 0 } of slot.type.fields) {
       const [own, word] = [expected[name], slot.value[name]];
-      if (isEqual(own, word, precision + ROUNDING)) slot.value[name] = structuredClone(own);
+      if (isEqual(own, word, 0.999 * precision + ROUNDING)) slot.value[name] = structuredClone(own);
       else wrong ??= `${slot.type.name}.${name} was ${own} on the client, and ${word} on the server`;
     }
     if (wrong && counts) [this.corrections, this.lastCorrection] = [this.corrections + 1, wrong];

@@ -73,6 +73,7 @@ export class Session implements Receiver {
     const { connection } = this;
     const { socket } = connection;
     const hasState = messages.some(([op]) => op === 'state');
+    if (hasState && connection.status !== 'connected') this.entity = null; // unless this frame names it again
     // An ack follows its state, but the state can't be judged without it.
     const ack = messages.findLast(([op]) => op === 'ack');
     if (ack) this.prediction.onAck(ack[1], ack[2] === true);
@@ -95,7 +96,6 @@ export class Session implements Receiver {
     this.prediction.restart();
     this.calls.failAll(error);
     this.disconnected.emit(error, retrying);
-    this.entity = null;
   }
 
   #handle(message: Message, hasState: boolean): void {

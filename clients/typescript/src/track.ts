@@ -46,9 +46,10 @@ export class Track {
   record(tick: number, interval: number, isPredicted: boolean): void {
     const values = this.#read(this.slot.value);
     const last = this.#samples.at(-1);
-    if (!last || isPredicted !== this.isPredicted || tick <= last[0] || this.#isJump(last[1], values, interval)) {
-      this.#samples = [];
-    } else if (last[0] < tick - interval) this.#samples.push([tick - interval, last[1]]);
+    const areNumbers = last && [...last[1], ...values].flat().every(Number.isFinite); // a field may be nil
+    if (!areNumbers || isPredicted !== this.isPredicted || tick <= last[0]) this.#samples = [];
+    else if (this.#isJump(last[1], values, interval)) this.#samples.push([tick, last[1]]);
+    else if (last[0] < tick - interval) this.#samples.push([tick - interval, last[1]]);
     this.#samples.push([tick, values]);
     this.#samples.splice(0, this.#samples.length - SAMPLES);
     this.isPredicted = isPredicted;
@@ -58,7 +59,7 @@ export class Track {
   end(tick: number, interval: number): void {
     this.gone = this.isPredicted ? -Infinity : tick - (interval >> 1);
     const [before, last] = this.#samples.slice(-2);
-    if (before && last && tick - interval <= last[0] && last[0] < this.gone) {
+    if (before && last && before[0] < last[0] && tick - interval <= last[0] && last[0] < this.gone) {
       this.#samples.push([this.gone, this.#between(before, last, this.gone)]);
     }
   }
@@ -106,8 +107,7 @@ export class Track {
 
   #isJump(from: Values, to: Values, ticks: number): boolean {
     const parts = (values: Values) => values.filter((_, i) => !this.#isAngle[i]).flat();
-    if (![...from, ...to].flat().every(Number.isFinite)) return true; // such as a nil
-    return this.#jump < Infinity && Math.hypot(...parts(this.#difference(from, to))) > this.#jump * ticks;
+    return !(Math.hypot(...parts(this.#difference(from, to))) <= this.#jump * ticks);
   }
 
   #offsetBy(values: Values, time: number): Values {

@@ -40,16 +40,16 @@ test('an entity is on the screen from the tick of its spawn to that of its despa
   expect(await film(states, [145, 175, 225, 255], look)).toEqual(['1 at 0', '2 at 105', '2 at 115', '']);
 });
 
-test('a jump, a nil and a new epoch are not blended', async () => {
+test('a jump waits for its tick, and neither it, a nil nor a new epoch is blended', async () => {
   const { room } = await following({ jump: 50 });
   const states = {
     1: [[set(1, 500)]],
-    2: [[set(1, null as never)]],
-    3: [[set(1, 9)]],
-    4: [[add(1, 7)], { ...RESET, epoch: 'next' }],
+    4: [[set(1, null as never)]],
+    5: [[set(1, 9)]],
+    6: [[add(1, 7)], { ...RESET, epoch: 'next' }],
   } as never;
   const look = () => room.interpolation.query('Spot').map(([, { x }]) => x);
-  expect(await film(states, [75, 125, 175, 225], look)).toEqual([[500], [null], [9], [7]]);
+  expect(await film(states, [125, 175, 225, 275, 325], look)).toEqual([[0], [500], [null], [9], [7]]);
 });
 
 test('angles turn the shorter way', async () => {
