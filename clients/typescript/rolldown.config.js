@@ -2,6 +2,7 @@
 export default {
   input: 'src/index.ts',
   platform: 'browser',
+  optimization: { inlineConst: { mode: 'all', pass: 3 } },
   output: {
     file: 'dist/architect.min.js',
     minify: true,

@@ -42,3 +42,9 @@ def test_a_wrong_folder_is_an_error_before_anything_is_saved(architect, tmp_path
     assert "Can't serve the files" in result.stderr
     assert words in result.stderr
     assert list(tmp_path.rglob('*.db')) == []
+
+
+def test_a_folder_with_no_page_gets_a_warning(launch, tmp_path):
+    (tmp_path / 'web/index.html').unlink()
+    server = launch('serve', '--port', '0', '--static', 'web')
+    assert 'web has no index.html' in server.stderr.readline()

@@ -4,6 +4,7 @@ import argparse
 import ssl
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 from ... import host
 from ...base.errors import UsageError
@@ -11,6 +12,7 @@ from ...persistent import Store
 from ...remote.endpoint import Endpoint
 from .. import launch
 from ..options import lag, whole_number
+from ..terminal import err
 from . import messages, rooms
 from .collector import frozen_heap
 
@@ -39,6 +41,8 @@ def execute(args: argparse.Namespace) -> int:
         from ...host.network.static import StaticFiles  # websockets loads only where it is used
 
         StaticFiles(args.static, manager.conf, args.tls_key or args.tls_cert)  # so a mistake shows before the boot
+        if not (args.supervised or Path(args.static, 'index.html').is_file()):
+            err.print(f'{args.static} has no index.html. If a tool builds the page, name its output.', style='yellow')
     if not args.supervised:
         lag.announce(args)
     if rooms.is_requested(args, manager.conf):

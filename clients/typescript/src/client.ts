@@ -74,11 +74,13 @@ export class Client<G extends GameTypes = AnyGame> {
    */
   async join<Kind extends Name<G['rooms']> | (string & {})>(
     room?: Kind,
-    { credentials, options, where, create, private: isPrivate }: JoinOptions<OptionsOf<G, Kind>> = {},
+    { credentials, options, where, create, private: isPrivate, ...rest }: JoinOptions<OptionsOf<G, Kind>> = {},
   ): Promise<Room<G>> {
+    const wrong = Object.keys(room && typeof room === 'object' ? room : rest)[0];
+    if (wrong) throw new TypeError(`join takes a room and then its options, not ${wrong}.`);
     const op = create || isPrivate ? 'create' : room?.includes('.') ? 'join' : 'join_or_create';
     if ((op === 'join' && options) || (op !== 'join_or_create' && where)) {
-      throw new TypeError('where is for joining by kind, and options is for that or for a new room.');
+      throw new TypeError('where needs a kind, and options a kind or a new room.');
     }
     const request = writeAny({ op, room: room || undefined, options, where, private: isPrivate }, 'join', true);
     const needsLobby = room || options || where || op === 'create' || this.account.token;

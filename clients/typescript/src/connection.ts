@@ -88,6 +88,7 @@ export class Connection {
     if (error.code === 'moved') this.#giveUpAt = Math.max(this.#giveUpAt, now() + MOVE_SECONDS);
     const retrying = WORTH_RETRYING.includes(error.code) && now() < this.#giveUpAt;
     this.visit.hear(error);
+    if (error.code === 'moved') error.message = 'Moving to another room.'; // a page may show it, and it held a ticket
     if (!retrying && error.code !== 'lost') this.visit.leave(error);
     this.socket?.close();
     this.socket = undefined;

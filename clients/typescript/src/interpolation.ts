@@ -154,7 +154,7 @@ export class Interpolation<G extends GameTypes = AnyGame> {
 
   #tracksOf(name: string): Map<Slot, Track> {
     const followed = this.#followed.get(name);
-    if (!followed) throw new Error(`${name} isn't being followed. Call interpolation.follow('${name}') first.`);
+    if (!followed) throw new Error(`Call interpolation.follow('${name}') first.`);
     return followed.tracks;
   }
 }

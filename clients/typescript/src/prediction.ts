@@ -63,6 +63,7 @@ export class Prediction<G extends GameTypes = AnyGame> {
 
   /** @internal */
   add(names: string[], step: (...row: Data[]) => void): Unsubscribe {
+    for (const name of names) this.#world.store(name); // which checks the name
     const pass = { names, step };
     this.#passes.add(pass);
     return () => void this.#passes.delete(pass);

@@ -155,7 +155,8 @@ export class Room<G extends GameTypes = AnyGame> {
 
   /** Calls a server's `@Remote` method, and expects no reply. Without a connection, it is dropped. */
   call<N extends Name<G['serverMethods']>>(name: N, ...args: Arguments<G['serverMethods'][N]>): void {
-    if (this.#session.prepareToSend()) this.#session.calls.call(name, args);
+    if (this.#session.prepareToSend() && !this.#session.calls.call(name, args))
+      this.#session.checkName('methods', name);
   }
 
   /** Calls a server's `@Remote` method. It rejects with a `RemoteError`, or with a `TypeError` for a wrong argument. */

@@ -7,7 +7,7 @@ import { Connection, now, type Receiver } from './connection.ts';
 import { RemoteError } from './errors.ts';
 import type { Data, Entity, Fields } from './game.ts';
 import { Interpolation } from './interpolation.ts';
-import { ensure, guarded, Listeners } from './listeners.ts';
+import { ensure, Listeners } from './listeners.ts';
 import type { Message } from './messages.ts';
 import { Prediction } from './prediction.ts';
 import { readAny, readFields } from './read.ts';
@@ -18,7 +18,7 @@ import { World } from './world.ts';
 import { writeFields } from './write.ts';
 
 export class Session implements Receiver {
-  readonly world = new World();
+  readonly world = new World((name) => this.checkName('components', name));
   readonly connection: Connection;
   readonly calls: Calls;
   readonly clock: Clock;
@@ -34,6 +34,7 @@ export class Session implements Receiver {
   readonly #events = new Map<string, Listeners<[Fields]>>();
   readonly #held: (() => void)[] = [];
   #wantsViews = false;
+  #inputError = '';
 
   constructor(visit: Visit, builtOn: Schema | undefined, patches: Patches) {
     this.connection = new Connection(visit, this);
@@ -45,12 +46,24 @@ export class Session implements Receiver {
     this.#builtOn = builtOn;
     this.clock.ticked.add(() => {
       this.ticking.emit(1 / this.clock.rate);
-      guarded(() => this.prediction.tick(this.#wantsViews ? [this.interpolation.view] : []));
+      try {
+        this.prediction.tick(this.#wantsViews ? [this.interpolation.view] : []);
+      } catch (error) {
+        if (String(error) !== this.#inputError) console.error(error); // once, and not in every tick
+        this.#inputError = String(error);
+      }
       this.interpolation.onTick();
     });
   }
 
+  /** Without generated types, nothing else would show a misspelling. It only warns, as the next room may have the name. */
+  checkName(list: 'components' | 'events' | 'methods', name: string): void {
+    const names = this.connection.schema[list].map(nameOf);
+    if (!this.#builtOn && !names.includes(name)) console.warn(`${name} is not among this room's ${list}:`, names);
+  }
+
   listenersOf(event: string): Listeners<[Fields]> {
+    this.checkName('events', event);
     return ensure(this.#events, event, () => new Listeners());
   }
 

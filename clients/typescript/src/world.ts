@@ -40,10 +40,16 @@ export class World<G extends GameTypes = AnyGame> {
   /** @internal */
   readonly slots = new Map<Entity, Map<string, Slot>>();
   readonly #stores = new Map<string, Store>();
+  readonly #checkName: (name: string) => void;
+
+  /** @internal `checkName` gets each component's name when it is first used. */
+  constructor(checkName: (name: string) => void) {
+    this.#checkName = checkName;
+  }
 
   /** Returns an entity's component, if it has one. A base's name also finds its subclasses. */
   get<N extends ComponentName<G>>(entity: Entity | null | undefined, name: N): G['components'][N] | undefined {
-    return this.slots.get(entity ?? -1)?.get(name)?.value as G['components'][N] | undefined;
+    return this.store(name).slots.get(entity ?? -1)?.value as G['components'][N] | undefined;
   }
 
   /** Returns a singleton, if the server has made it. */
@@ -71,6 +77,7 @@ export class World<G extends GameTypes = AnyGame> {
 
   /** @internal */
   store(name: string): Store {
+    if (!this.#stores.has(name)) this.#checkName(name);
     return ensure(this.#stores, name, () => new Store());
   }
 }

@@ -97,3 +97,15 @@ test.each(['onAdd', 'onChange', 'onState', 'onTick', 'event', 'handler'])('a pla
   expect(room.status).toBe('offline');
   expect(log).not.toHaveBeenCalled();
 });
+
+test('without generated types, a misspelled name gets a warning, and a wrong option an error', async () => {
+  const [room, warn] = [await join(), vi.spyOn(console, 'warn').mockImplementation(() => {})];
+  room.onAdd('Purse', () => {});
+  room.on('Waved', () => {});
+  for (const _ of [1, 2]) room.world.get(room.entity, 'Pruse');
+  room.predict(['Ster'], () => {});
+  room.on('Wavd', () => {});
+  room.call('Game.ern');
+  expect(warn.mock.calls.map(([text]) => text.split(' ')[0])).toEqual(['Pruse', 'Ster', 'Wavd', 'Game.ern']);
+  await expect(enter(url, undefined, { privat: true } as never)).rejects.toThrow('not privat');
+});

@@ -31,7 +31,7 @@ test('an entity is drawn between its states, and stands still where there are no
   const states = { 1: [[set(1, 10)]], 2: [[set(1, 30)]], 6: [[set(1, 40)]] } as never;
   const xs = [0, 5, 20, 30, 30, 35, 40].map((x) => `1 at ${x}`);
   expect(await film(states, [100, 125, 175, 250, 350, 375, 500], look)).toEqual(xs);
-  expect(() => room.interpolation.of(1, 'Facing')).toThrow("Facing isn't being followed.");
+  expect(() => room.interpolation.of(1, 'Facing')).toThrow("follow('Facing') first");
 });
 
 test('an entity is on the screen from the tick of its spawn to that of its despawn, and keeps its speed', async () => {

@@ -81,7 +81,10 @@ test('the client follows a move, and a reload resumes in the new room', async ()
   const { id } = room;
   await room.invoke('Match.earn', 5);
   room.call('Match.fight');
-  expect(await next((then) => room.onDisconnect(then))).toMatchObject([{ code: 'moved' }, true]);
+  expect(await next((then) => room.onDisconnect(then))).toMatchObject([
+    { code: 'moved', message: 'Moving to another room.' },
+    true,
+  ]);
   expect(await reconnection(room)).toBe(false);
   expect([room.id, room.address, coinsIn(room)]).toEqual([id, expect.stringMatching(/^arena\./), 15]);
   expect(room.world.query('Purse')).toHaveLength(1);

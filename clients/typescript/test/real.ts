@@ -55,8 +55,9 @@ export const serveRooms = (game: string, ...options: string[]) =>
   serve(game, '--save', join(temporaryFolder(), 'rooms.db'), ...options);
 
 /** Joins, and leaves when the test ends. */
-export async function enter(at: string | Client, kind?: string, options?: JoinOptions & ClientOptions) {
-  const room = await (at instanceof Client ? at : new Client(at, options)).join(kind, options);
+export async function enter(at: string | Client, kind?: string, options: JoinOptions & ClientOptions = {}) {
+  const { schema, storage, patches, timeout, ...wishes } = options;
+  const room = await (at instanceof Client ? at : new Client(at, options)).join(kind, wishes);
   onTestFinished(() => room.leave());
   return room;
 }
