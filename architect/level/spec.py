@@ -14,6 +14,7 @@ from ..base.hints import field_type
 from ..component.fields import validate
 from ..component.info import ComponentInfo, component_info, is_component
 from ..component.origin import FromTemplate, InScene
+from ..component.transient import Transient
 from .document import Node
 from .reading import notes_advice
 from .template import TemplatePart
@@ -53,6 +54,8 @@ class SpecReader:
         self.codec = codec
         infos = _with_required(component_info(cls) for cls in codec.types.values() if is_component(cls))
         self.components = {info.name: info for info in infos if info.cls not in (FromTemplate, InScene)}
+        self.components.setdefault('Transient', component_info(Transient))  # unless the game has its own
+        self.components['architect.Transient'] = component_info(Transient)
         self._fields = {name for info in self.components.values() for name in info.fields}
         # With these, what many templates inherit is checked once.
         self._parts: dict[tuple[object, ...], TemplatePart] = {}

@@ -11,6 +11,7 @@ A `Checkpoint` keeps a game's state in memory and restores it in place, for rewi
 """
 
 from ..base.checkpoints import Checkpointed, OnCheckpointRestored
+from ..component.transient import Transient
 from .autosave import autosave
 from .checkpoint import Checkpoint
 from .format import DamagedSaveError, NewerSaveError, SaveError
@@ -27,6 +28,7 @@ __all__ = [
     'SaveError',
     'SlotInfo',
     'Store',
+    'Transient',
     'autosave',
     'export_entities',
     'import_entities',

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from ..base.entity import Entity
-from ..component.world import World
+from ..component.transient import Transient
 from ..core.manager import SubsystemManager
+from .dependents import with_dependents
 from .format import GroupBody, damaged, pack, seal, unpack, unseal
 from .reading import TableReader
 from .unknown import UnknownComponents
@@ -16,9 +15,10 @@ from .writing import TableWriter
 def export_entities(manager: SubsystemManager, *roots: Entity) -> bytes:
     """Returns some entities as bytes, together with every entity that would be despawned with them.
 
-    They stay in the world. Raises DeadEntityError if a root doesn't exist, and SaveError if a value can't be saved.
+    They stay in the world. A `Transient` one is left out, unless it is a root. Raises DeadEntityError if a root doesn't
+    exist, and SaveError if a value can't be saved.
     """
-    entities = _with_dependents(manager.world, roots)
+    entities = sorted(with_dependents(manager.world, roots, skip=manager.world.index.stores.get(Transient, ())))
     return seal(
         'architect.group', GroupBody(pack(entities), TableWriter(manager).group(entities), list(map(int, roots)))
     )
@@ -41,15 +41,3 @@ def import_entities(manager: SubsystemManager, data: bytes) -> list[Entity]:
             manager.get(UnknownComponents).adopt(reader.unknown, world)
         world.set_next_id(reader.next_id)
     return [Entity(new_ids[root]) for root in body.roots]
-
-
-def _with_dependents(world: World, roots: Iterable[Entity]) -> list[int]:
-    queue = list(dict.fromkeys(roots))
-    found = set(queue)
-    for entity in queue:
-        world.index.archetype_of(entity)  # raises if a root is dead
-        for dependent in world.dependents(entity):
-            if dependent not in found:
-                found.add(dependent)
-                queue.append(dependent)
-    return sorted(found)

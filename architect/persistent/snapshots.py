@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import filterfalse
 
 from ..base.codec.collector import without_collecting
 from ..base.entity import Entity
@@ -14,11 +15,13 @@ from ..base.scope import ErrorCollector
 from ..base.time import Time
 from ..component.info import component_info
 from ..component.loading import Loading
+from ..component.transient import Transient
 from ..component.world import World
 from ..core.assembly import Assembly
 from ..core.manager import SubsystemManager
 from . import rng
 from .cancelled import Canceller
+from .dependents import with_dependents
 from .format import SavedTime, SaveError, WorldBody, pack, seal, unpack, unseal
 from .reading import TableReader
 from .unknown import UnknownComponents
@@ -32,9 +35,10 @@ def snapshot(manager: SubsystemManager) -> bytes:
     """
     _require_between_ticks(manager, 'save')
     world, time = manager.world, manager.time
+    left_out = with_dependents(world, world.index.stores.get(Transient, ()))
     body = WorldBody(
-        entities=pack(sorted(world.index.archetypes)),
-        tables=TableWriter(manager).whole_world(),
+        entities=pack(sorted(filterfalse(left_out.__contains__, world.index.archetypes))),
+        tables=TableWriter(manager, left_out).whole_world(),
         next_id=world.next_id,
         time=SavedTime(float(time.rate), time.tick, time.steps, time.scale, bool(time.paused)),
         **rng.capture(manager),

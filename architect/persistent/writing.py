@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import ChainMap, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import cached_property
 from operator import attrgetter
@@ -37,8 +37,8 @@ def known_classes(manager: SubsystemManager) -> Mapping[str, type]:
 class TableWriter:
     """Writes tables in order of name and rows in ascending id, so that equal worlds give equal bytes."""
 
-    def __init__(self, manager: SubsystemManager) -> None:
-        self._manager, self._world = manager, manager.world
+    def __init__(self, manager: SubsystemManager, left_out: Set[int] = frozenset()) -> None:
+        self._manager, self._world, self._left_out = manager, manager.world, left_out
         self._unknown = manager.built(UnknownComponents) or UnknownComponents()
         self._codec = Codec(known_classes(manager), exact=True, lossless=True)
 
@@ -55,14 +55,16 @@ class TableWriter:
         """All the components of exactly one class."""
         if info.singleton:
             return self._plain(info, None, [self._world.singleton(info.cls)])
-        if info.packed:
-            return self._packed(info, None)
         store = self._world.index.stores[info.cls]
+        if info.packed:
+            return self._packed(info, self._kept(sorted(store.holders().tolist())) if self._left_out else None)
         entities = sorted([e for e in store if type(store[e]) is info.cls] if info.cls.__subclasses__() else store)
+        entities = self._kept(entities)
         return self._plain(info, entities, list(map(store.__getitem__, entities)))
 
     def unknown(self) -> list[SavedTable]:
-        return self._unknown.of(self._world) + self._unknown.singletons()
+        kept = self._world.index.archetypes.keys() - self._left_out if self._unknown.tables else ()
+        return self._unknown.of(kept) + self._unknown.singletons()
 
     def group(self, entities: Sequence[int]) -> list[SavedTable]:
         index = self._world.index
@@ -77,6 +79,9 @@ class TableWriter:
             for info in _persistent(holders)
         ]
         return tables + self._unknown.of(set(entities))
+
+    def _kept(self, entities: list[int]) -> list[int]:
+        return [entity for entity in entities if entity not in self._left_out] if self._left_out else entities
 
     def _plain(self, info: ComponentInfo, entities: Sequence[int] | None, components: Sequence[object]) -> SavedTable:
         table = _table(info, None if entities is None else pack(entities))

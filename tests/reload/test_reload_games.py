@@ -238,3 +238,28 @@ def test_bots_play_through_reloads_loads_and_broken_edits(project, caplog, seed)
         assert (cable.caller.entity, seen) == (hero, real)
     assert len(project.all('Hero')) == 2
     assert caplog.messages == []
+
+
+def test_a_reload_keeps_the_game_state_and_its_entities(project):
+    game = """
+        from architect.plugins.states import *
+
+        @Subsystem
+        class Game:
+            def __init__(self, world: World):
+                self.world = world
+
+            @OnEnter('title', 'playing')
+            def enter(self):
+                self.world.spawn(StateScoped(self.world.singleton(GameState).name.partition('.')[0]))
+    """
+    manager = project.start(game, conf="PLUGINS = ['$vendor.states']")
+    manager.get('States').set('playing.paused')
+    manager.tick()
+    project.reload('def enter', 'def begin')
+    manager.tick()
+    assert (manager.get('States').current, manager.time.paused) == ('playing.paused', True)
+    assert [each.state for each in project.all('StateScoped')] == ['playing']
+    manager.get('States').set('title')
+    manager.tick()
+    assert [each.state for each in project.all('StateScoped')] == ['title']
