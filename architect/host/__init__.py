@@ -43,6 +43,8 @@ if TYPE_CHECKING:
     from .media.colors import Color
     from .media.debug import DebugShapes
     from .media.display import Camera, Display
+    from .media.fonts import Fonts
+    from .media.effects import Additive, Flash, Pivot
     from .media.images import Images
     from .media.renderers import Canvas
     from .media.window import Window, open_window
@@ -56,14 +58,17 @@ if TYPE_CHECKING:
 
 __all__ = [
     'KEY_NAMES',
+    'Additive',
     'Audio',
     'Camera',
     'Canvas',
     'Color',
     'DebugShapes',
     'Display',
+    'Flash',
     'FocusGained',
     'FocusLost',
+    'Fonts',
     'GamepadAxis',
     'GamepadConnected',
     'GamepadDisconnected',
@@ -81,6 +86,7 @@ __all__ = [
     'MouseMoved',
     'MouseUp',
     'MouseWheel',
+    'Pivot',
     'Quit',
     'Server',
     'Shape',
@@ -102,18 +108,22 @@ __all__ = [
 ]
 
 _LAZY_MODULES = {
+    'Additive': '.media.effects',
     'Audio': '.media.audio',
     'Camera': '.media.display',
     'Canvas': '.media.renderers',
     'Color': '.media.colors',
     'DebugShapes': '.media.debug',
     'Display': '.media.display',
+    'Fonts': '.media.fonts',
+    'Flash': '.media.effects',
     'HttpRequest': '.network.routes',
     'HttpResponse': '.network.routes',
     'HttpRoutes': '.network.routes',
     'Images': '.media.images',
     'Lag': '.network.lag',
     'LobbyLogin': '.network.lobby_client',
+    'Pivot': '.media.effects',
     'Server': '.network.websocket',
     'Shape': '.media.appearance',
     'Sprite': '.media.appearance',
@@ -128,6 +138,7 @@ _LAZY_MODULES = {
 }
 
 PLUGIN_FOR_MODULE[f'{__name__}.media.appearance'] = 'appearance'  # Shape and Sprite are rejected while it is off
+PLUGIN_FOR_MODULE[f'{__name__}.media.effects'] = 'effects'
 BOOT_CHECKS.append(f'{__name__}.media.missing_images:missing_images')
 
 

@@ -10,6 +10,7 @@ from ...sched.task import Slot
 from .debug import DebugShapes
 from .display import Camera
 from .entities import LABEL, EntityRenderer
+from .fonts import Fonts
 from .painting import DebugPainter
 from .renderers import Canvas, Renderers
 
@@ -45,7 +46,7 @@ class DebugRenderer:
     """Draws what was given to `DebugShapes`, on layer 0 of the overlay."""
 
     def __init__(self, manager: SubsystemManager) -> None:
-        self._manager, self._painter = manager, DebugPainter()
+        self._manager, self._painter = manager, DebugPainter(lambda: manager.get(Fonts))
 
     def collect(self, canvas: Canvas) -> Iterable[int]:
         return (0,)

@@ -13,6 +13,7 @@ from ...base.errors import UsageError
 from .colors import Color, not_a_color
 from .debug import DebugShape
 from .events import Pixel
+from .fonts import Fonts
 
 CACHE_PIXELS = 16_000_000
 """The size limit of the cache, in pixels of 4 bytes each."""
@@ -21,7 +22,20 @@ _LARGEST_BATCHED_SHAPE = 64  # in pixels across. Filling a larger one is faster 
 _DRAW: dict[str, Callable[..., object]] = {'circle': pygame.draw.ellipse, 'rect': pygame.draw.rect}
 _WHITE = pygame.Color('white')
 
-_CacheKey = tuple[Surface, tuple[int, int], bool, int, int]  # image, size, flip, degrees, tint
+Scale = tuple[float, float]
+"""The factors for x and y. A negative one mirrors."""
+
+
+class Light(NamedTuple):
+    """What effects do to a picture, after its tint."""
+
+    added: tuple[int, ...] = (0, 0, 0)
+    """The red, green and blue that a flash adds to each pixel."""
+    blend: int = 0
+    """pygame's flag for the blit."""
+
+
+_CacheKey = tuple[Surface, tuple[int, int], tuple[bool, bool], int, int, Light]  # the arguments of `_transformed`
 
 
 class ShapeFields(NamedTuple):
@@ -42,7 +56,7 @@ class SpriteFields(NamedTuple):
     image: str
     frame: int
     layer: float
-    scale: float
+    scale: float | Scale
     flip: bool
     angle: float
     tint: Color
@@ -77,17 +91,18 @@ class SpritePainter:
         self._new_pixels = 0
 
     def paint(
-        self, target: Surface, sprite: SpriteFields, image: Surface, center: Pixel, scale: float
+        self, target: Surface, sprite: SpriteFields, image: Surface, center: Pixel, scale: Scale, light: Light
     ) -> Surface | None:
         """Returns the picture, if the caller may keep it and blit it wherever this sprite is to be drawn."""
         degrees, tint = round(math.degrees(sprite.angle)) % 360, int(color_of(sprite.tint))
-        is_vast = image.width * image.height * scale * scale > CACHE_PIXELS / 4
+        is_vast = abs(image.width * image.height * scale[0] * scale[1]) > CACHE_PIXELS / 4
+        flips = scale[0] < 0, scale[1] < 0
         if is_vast:
-            image, center = _visible_part(target, image, center, scale, sprite.flip, degrees)
-            picture = _transformed(image, _scaled_size(image, scale), sprite.flip, degrees, tint)
+            image, center = _visible_part(target, image, center, scale, degrees)
+            picture = _transformed(image, _scaled_size(image, scale), flips, degrees, tint, light)
         else:
-            picture = self._cached((image, _scaled_size(image, scale), sprite.flip, degrees, tint))
-        blit_picture(target, picture, center, sprite.alpha)
+            picture = self._cached((image, _scaled_size(image, scale), flips, degrees, tint, light))
+        blit_picture(target, picture, center, sprite.alpha, light.blend)
         return None if is_vast or self.wants_pictures_back else picture
 
     def shape(self, shape: ShapeFields, zoom: float) -> Surface | None:
@@ -113,9 +128,9 @@ class SpritePainter:
         return picture
 
 
-def blit_picture(target: Surface, picture: Surface, center: Pixel, alpha: float) -> None:
+def blit_picture(target: Surface, picture: Surface, center: Pixel, alpha: float, blend: int) -> None:
     picture.set_alpha(round(min(alpha, 1) * 255))  # which is cheaper than a copy for each step of a fade
-    target.blit(picture, _corner(center, picture.size))
+    target.blit(picture, _corner(center, picture.size), None, blend)
     picture.set_alpha(255)  # for the batches
 
 
@@ -123,8 +138,8 @@ def _cost(picture: Surface) -> int:
     return picture.width * picture.height + _ENTRY_PIXELS
 
 
-def _scaled_size(image: Surface, scale: float) -> tuple[int, int]:
-    return _whole_pixels(image.width * scale), _whole_pixels(image.height * scale)
+def _scaled_size(image: Surface, scale: Scale) -> tuple[int, int]:
+    return _whole_pixels(image.width * abs(scale[0])), _whole_pixels(image.height * abs(scale[1]))
 
 
 @functools.lru_cache(maxsize=1024)  # round() to a number of digits is slow, and most lengths repeat
@@ -133,46 +148,50 @@ def _whole_pixels(length: float) -> int:
     return math.ceil(round(length, 6))
 
 
-def _transformed(image: Surface, size: tuple[int, int], flip: bool, degrees: int, tint: int) -> Surface:
+def _transformed(
+    image: Surface, size: tuple[int, int], flips: tuple[bool, bool], degrees: int, tint: int, light: Light
+) -> Surface:
     # Pixels stay crisp when enlarged, and are averaged when shrunk.
-    resize = pygame.transform.smoothscale if size[0] < image.width else pygame.transform.scale
-    picture = pygame.transform.flip(resize(image.convert_alpha(), size), flip, False)
+    shrinks = size != image.size and size[0] <= image.width and size[1] <= image.height
+    resize = pygame.transform.smoothscale if shrinks else pygame.transform.scale
+    picture = pygame.transform.flip(resize(image.convert_alpha(), size), *flips)
     if tint != int(_WHITE):
         picture.fill(pygame.Color(tint), special_flags=pygame.BLEND_RGBA_MULT)
-    return pygame.transform.rotate(picture, -degrees) if degrees else picture
+    if any(light.added):
+        picture.fill(light.added, special_flags=pygame.BLEND_RGB_ADD)
+    if degrees:
+        picture = pygame.transform.rotate(picture, -degrees)
+    return picture.premul_alpha() if light.blend else picture  # an additive blit ignores alpha
 
 
-def _visible_part(
-    target: Surface, image: Surface, center: Pixel, scale: float, flip: bool, degrees: int
-) -> tuple[Surface, Pixel]:
+def _visible_part(target: Surface, image: Surface, center: Pixel, scale: Scale, degrees: int) -> tuple[Surface, Pixel]:
     """Returns the part of a very large image that can be on screen, and the pixel of that part's centre."""
-    mirror, middle = pygame.Vector2(-1 if flip else 1, 1), pygame.Vector2(image.size) / 2
-    visible = (pygame.Vector2(target.size) / 2 - center).rotate(-degrees).elementwise() * mirror / scale + middle
+    factors, middle = pygame.Vector2(scale), pygame.Vector2(image.size) / 2
+    visible = (pygame.Vector2(target.size) / 2 - center).rotate(-degrees).elementwise() / factors + middle
     across, down = (math.hypot(*target.size),) * 2 if degrees else target.size
-    part = _box((visible.x, visible.y), (across / scale + 3, down / scale + 3)).clip(image.get_rect())
+    part = _box((visible.x, visible.y), (across / abs(factors.x) + 3, down / abs(factors.y) + 3)).clip(image.get_rect())
     if not part:
         return Surface((0, 0)), center
-    shift = ((pygame.Vector2(part.size) / 2 + part.topleft - middle).elementwise() * mirror * scale).rotate(degrees)
+    shift = ((pygame.Vector2(part.size) / 2 + part.topleft - middle).elementwise() * factors).rotate(degrees)
     return image.subsurface(part), (center[0] + shift.x, center[1] + shift.y)
 
 
-def paint_shape(target: Surface, shape: ShapeFields, center: Pixel, zoom: float) -> None:
+def paint_shape(target: Surface, shape: ShapeFields, center: Pixel, zoom: float, blend: int) -> None:
     if (draw := _DRAW.get(shape.kind)) is None:
         raise UsageError(f"A Shape's kind is 'circle' or 'rect', not {shape.kind!r}.\n  Write Shape('circle', 'red').")
     box, color = _box(center, (shape.size[0] * zoom, shape.size[1] * zoom)), color_of(shape.color)
-    if shape.alpha >= 1:
+    if shape.alpha >= 1 and not blend:
         draw(target, color, box, shape.outline)
     elif visible := box.clip(target.get_rect()):  # pygame.draw doesn't blend
         translucent = Surface(visible.size, pygame.SRCALPHA)
         draw(translucent, color, box.move(-visible.x, -visible.y), shape.outline)
         translucent.set_alpha(round(shape.alpha * 255))
-        target.blit(translucent, visible)
+        target.blit(translucent, visible, None, blend)
 
 
 class DebugPainter:
-    @functools.cached_property
-    def _font(self) -> pygame.Font:
-        return pygame.Font(None, 18)
+    def __init__(self, fonts: Callable[[], Fonts]) -> None:
+        self._fonts = fonts
 
     def paint(self, target: Surface, shape: DebugShape, start: Pixel, end: Pixel) -> None:
         color = color_of(shape.color)
@@ -181,7 +200,7 @@ class DebugPainter:
         if shape.kind == 'line':
             pygame.draw.line(target, color, start, end, shape.width)
         elif shape.kind == 'text':
-            text = self._font.render(shape.text, True, color)
+            text = self._fonts().get(12, bold=True).render(shape.text, shape.color)
             target.blit(text, _box(start, text.size))
         else:
             center = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
