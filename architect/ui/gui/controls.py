@@ -1,4 +1,4 @@
-"""Widgets that show something: labels, text, buttons, bars, images and entries."""
+"""Widgets that show something: labels, text, buttons, bars and images."""
 
 from __future__ import annotations
 
@@ -6,16 +6,14 @@ from numbers import Real
 from typing import Any
 
 import pygame
-from pygame_gui.elements import UIButton, UIStatusBar, UITextEntryLine
+from pygame_gui.elements import UIButton, UIStatusBar
 
 from ...host import Color
-from ..bindings import DataBinding, TextTemplate
-from ..reactive import Signal
+from ...host.media.fonts import ALIGNMENTS
+from ...host.media.typesetting import printable
 from ..style import themed
 from .base import BaseWidget
-from .theme import GRAY, WHITE, printable
-
-_ALIGNMENTS = {'left': 0.0, 'center': 0.5, 'right': 1.0}
+from .theme import GRAY, WHITE
 
 
 class LabelWidget(BaseWidget):
@@ -33,13 +31,13 @@ class LabelWidget(BaseWidget):
         if (text := printable(self.get('text', ''), lines=self.wraps)) != self.text:
             self.text = text
             self.invalidate()
-            self._text_width = max(self.theme.fonts[self.font].size(line)[0] for line in text.split('\n'))
+            self._text_width = max(self.theme.fonts[self.font].width(line) for line in text.split('\n'))
 
     def measure_width(self) -> int:
         return self._text_width + 2 * self.margin[0]
 
     def measure_height(self, width: int) -> int:
-        return self.theme.fonts[self.font].get_linesize() + 2 * self.margin[1]
+        return self.theme.fonts[self.font].line_height + 2 * self.margin[1]
 
     def text_color(self) -> Color:
         return (self.color or WHITE) if self.enabled else GRAY
@@ -58,7 +56,7 @@ class LabelWidget(BaseWidget):
             margin = max(min(2, self.margin[0]), min(self.margin[0], (self.rect.width - self._text_width) // 2))
             room = self.rect.inflate(-2 * margin, 0)
             picture = self.picture(room.width)
-            left = room.left + (room.width - picture.width) * _ALIGNMENTS[self.align]
+            left = room.left + (room.width - picture.width) * ALIGNMENTS[self.align]
             surface.blit(picture, (left, room.top + (room.height - picture.height) // 2))
 
 
@@ -165,76 +163,3 @@ class ImageWidget(BaseWidget):
                 self._scaled = scale(self._source.convert_alpha(), fitted.size)
             self._scaled.set_alpha(255 if self.enabled else 90)
             surface.blit(self._scaled, fitted)
-
-
-class EntryWidget(BaseWidget):
-    """A text field of one line. If its `text` is bound to just one signal, typing writes to that signal."""
-
-    blocks_clicks = True
-    _bound: str | None = None
-    _placeholder = ''
-
-    def focus(self) -> None:
-        """Gives it the keyboard from the next frame, so that the key which asked for it isn't typed."""
-        self.tree.ui.next_entry = self
-
-    def read(self) -> None:
-        self._placeholder = printable(self.get('placeholder', ''))
-        if (bound := self.get('text', '')) != self._bound:
-            self._bound = bound
-            self._set_text(self.theme.typable(bound)[: self.get('max_length', 200)])
-
-    def measure_width(self) -> int:
-        return 220
-
-    def measure_height(self, width: int) -> int:
-        return self.theme.fonts['normal'].get_linesize() + 12
-
-    def make_element(self, rect: pygame.Rect) -> UITextEntryLine:
-        line = UITextEntryLine(rect, self.theme.gui)
-        line.set_text_length_limit(self.get('max_length', 200))
-        line.set_text(self.text)  # unlike `initial_text`, this isn't translated
-        if self.tree.ui.entry is self:
-            line.focus()  # type: ignore[no-untyped-call]
-        return line
-
-    def arrange(self) -> None:
-        # pygame_gui fails if there is no room for a letter.
-        self.rect.size = max(self.rect.width, 48), max(self.rect.height, self.natural_height(0))
-
-    def draw(self, surface: pygame.Surface, dt: float) -> None:
-        x, y = self.tree.ui.pointer.position
-        self.theme.gui.mouse_position = round(x) - self.rect.left, round(y) - self.rect.top  # for selecting
-        self.draw_element(surface, dt)
-        if self._placeholder and not self.text:
-            hint = self.theme.line(self._placeholder, 'normal', GRAY, self.rect.width - 24)
-            surface.blit(hint, hint.get_rect(midleft=(self.rect.left + 11, self.rect.centery)))
-
-    def edit(self, event: pygame.Event) -> None:
-        self.element().process_event(event)
-        if (text := self.element().get_text()) != self.text:
-            self.text = text
-            self._write()
-
-    def submit(self) -> None:
-        text = self.text
-        if self._signal() is None:
-            self._set_text('')
-        self.fire('on_submit', text=text)
-
-    def _set_text(self, text: str) -> None:
-        if text != self.text:
-            self.text = text
-            self.drop_element()
-
-    def _write(self) -> None:
-        if (signal := self._signal()) is not None:
-            self._bound = self.text
-            self.tree.screen.run(lambda: setattr(signal, 'value', self.text), 'entry')
-
-    def _signal(self) -> Signal[str] | None:
-        parts = self.spec.values.get('text', TextTemplate(())).parts
-        if len(parts) == 1 and isinstance(parts[0], DataBinding):
-            source = parts[0].source(self.tree.screen.owner, self.item)
-            return source if isinstance(source, Signal) else None
-        return None

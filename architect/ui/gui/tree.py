@@ -11,7 +11,8 @@ from ..layout import WidgetSpec
 from ..screen import Gesture, Screen
 from .base import NO_ITEM, BaseWidget
 from .containers import BoxWidget, ListWidget, PanelWidget
-from .controls import BarWidget, ButtonWidget, EntryWidget, ImageWidget, LabelWidget, TextWidget
+from .controls import BarWidget, ButtonWidget, ImageWidget, LabelWidget, TextWidget
+from .entry import EntryWidget
 
 if TYPE_CHECKING:
     from .window_ui import WindowUi

@@ -9,20 +9,21 @@ import pygame
 from ...base.runner import Runner
 from ...core.manager import SubsystemManager
 from ...event.event import Event
-from ...host import Images
+from ...host import Fonts, Images
 from ...host.media import events as host
 from ..screen import Screen
 from .base import BaseWidget
-from .controls import EntryWidget
+from .entry import EntryWidget
 from .pointer import Pointer
 from .theme import BACKDROP, Theme
 from .tree import WidgetTree
 
+_KEY_REPEAT = 500, 25  # the delay and the interval, in milliseconds
+
 
 class WindowUi:
     def __init__(self, manager: SubsystemManager) -> None:
-        font = manager.conf['UI_FONT']
-        self.theme = Theme(font and manager.conf.folder / font)
+        self.theme = Theme(manager.get(Fonts), manager.conf['UI_FONT'] or '')
         self.runner, self._images = manager.get(Runner), manager.get(Images)
         self.pointer = Pointer()
         self.entry: EntryWidget | None = None
@@ -59,16 +60,14 @@ class WindowUi:
 
     def edit(self, event: pygame.Event) -> bool:
         """Gives the focused entry pygame's own events, which have the modifiers and the repeats."""
-        if self.entry and event.type == pygame.TEXTINPUT:
-            self.entry.edit(pygame.Event(event.type, text=self.theme.typable(event.text)))
-        elif self.entry and event.type == pygame.KEYDOWN and event.key not in (pygame.K_RETURN, pygame.K_KP_ENTER):
-            self.entry.edit(pygame.Event(event.type, {'mod': 0} | event.dict))
+        if self.entry and event.type in (pygame.KEYDOWN, pygame.TEXTINPUT, pygame.TEXTEDITING):
+            self.entry.edit(event)
         return False
 
     def type_key(self, key: str) -> bool:
         """Returns whether an entry has the keyboard focus, and so takes the key. Enter and Escape end the focus."""
         entry = self.entry
-        if entry and key in ('return', 'keypad enter', 'escape'):
+        if entry and key in ('return', 'keypad enter', 'escape') and not entry.editor.composition:
             self._focus(None)
             if key != 'escape':
                 entry.submit()
@@ -85,12 +84,14 @@ class WindowUi:
         match event:
             case host.MouseDown(button='left'):
                 self._focus(hit if isinstance(hit := self.pointer.hovered, EntryWidget) and hit.enabled else None)
-                self._click_entry(pygame.MOUSEBUTTONDOWN)
+                if self.entry:
+                    self.entry.click(event.position[0])
                 self.pointer.down()
             case host.MouseUp(button='left'):
-                self._click_entry(pygame.MOUSEBUTTONUP)
                 self.pointer.up()
             case host.MouseMoved():
+                if self.entry and self.pointer.is_pressing(self.entry):
+                    self.entry.drag(event.position[0])
                 self.pointer.move(event.delta)
             case host.MouseWheel():
                 self.pointer.wheel(event.y)
@@ -115,17 +116,8 @@ class WindowUi:
 
     def _focus(self, entry: EntryWidget | None) -> None:
         if entry is not self.entry:
-            if self.entry:
-                self.entry.drop_element()  # and with it the cursor and the selection
-            if pygame.display.get_init():  # the window may have closed before the manager
-                pygame.key.set_repeat(0)
+            for changed in filter(None, (self.entry, entry)):
+                changed.reset_caret()
             self.entry = entry
-            if entry:
-                entry.element().focus()
-                entry.element().edit_position = len(entry.text)
-                entry.element().cursor_has_moved_recently = True
-
-    def _click_entry(self, kind: int) -> None:
-        if self.entry:
-            x, y = self.pointer.position
-            self.entry.edit(pygame.Event(kind, button=1, pos=(x - self.entry.rect.left, y - self.entry.rect.top)))
+            if pygame.display.get_init():  # the window may have closed before the manager
+                pygame.key.set_repeat(*(_KEY_REPEAT if entry else (0,)))
