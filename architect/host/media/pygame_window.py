@@ -51,6 +51,7 @@ def open_pygame_window(manager: SubsystemManager, renderers: Renderers) -> Itera
         # Not pygame.quit(), which would invalidate the fonts that a game has kept.
         undo.callback(pygame.display.quit)
         undo.callback(pygame.mixer.quit)
+        os.environ.setdefault('SDL_IME_SHOW_UI', '1')  # or Windows hides an IME's candidates
         pygame.init()  # skips what it can't start, such as the mixer if there is no device
         try:
             pygame.display.init()

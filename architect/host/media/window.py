@@ -20,9 +20,10 @@ from ...core.manager import SubsystemManager
 from ..threads import offload_threads
 from .colors import Color
 from .display import Display
-from .events import Quit
+from .events import Quit, TextTyped
 from .renderers import Draw, Layers, Renderers
 from .settable import settable
+from .text_input import TextInput
 
 if TYPE_CHECKING:
     import pygame
@@ -132,6 +133,7 @@ class Window:
         backend = self._require_open()
         backend.clear(self.background)
         self._manager.render(seconds)
+        self._manager.get(TextInput).update(len(self._interceptors) + len(self._manager.events.chain(TextTyped)))
         backend.flip()
 
     @internal
