@@ -12,7 +12,8 @@ PACKAGE = Path(__file__).parent.parent
 
 def is_framework(filename: str) -> bool:
     """Whether code from this file is the framework's own, generated code included."""
-    return filename.startswith('<architect') or Path(filename).is_relative_to(PACKAGE)
+    # PyInstaller makes the name relative to the folder that holds the packages.
+    return filename.startswith('<architect') or Path(PACKAGE.parent, filename).is_relative_to(PACKAGE)
 
 
 def place(filename: str | Path, line: int | None = None) -> str:

@@ -13,7 +13,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from . import check, loadtest, new, play, plugins, replay, run, schema, serve
+from . import build, check, loadtest, new, play, plugins, replay, run, schema, serve
 from .errors import report, tidy_logging
 from .interrupts import INTERRUPTED
 from .terminal import flush_each_line, outlive_terminal, reader_has_left
@@ -30,6 +30,7 @@ COMMANDS = {
     'serve': serve,
     'replay': replay,
     'loadtest': loadtest,
+    'build': build,
 }
 
 
@@ -57,7 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog='architect',
-        description='Make, check, run, play, serve and load-test Architect projects.',
+        description='Make, check, run, play, serve, load-test and build Architect projects.',
         allow_abbrev=False,
     )
     parser.add_argument('--version', action='version', version=f'architect {version("architect-ecs")}')

@@ -129,7 +129,8 @@ def _user_frames(error: BaseException) -> list[traceback.FrameSummary]:
     for frame in outside:
         path = Path(frame.filename)
         # On Windows, `site` lists the environment's root too, and a project may be in it.
-        if any(path.is_relative_to(folder) for folder in packages if folder.endswith('-packages')):
+        is_installed = any(path.is_relative_to(folder) for folder in packages if folder.endswith('-packages'))
+        if is_installed or not path.is_absolute():  # in a built game, only the project's paths are absolute
             installed.append(frame)
         elif not path.is_relative_to(sysconfig.get_path('stdlib')):
             own.append(frame)

@@ -16,6 +16,7 @@ from .autosave import autosave
 from .checkpoint import Checkpoint
 from .format import DamagedSaveError, NewerSaveError, SaveError
 from .groups import export_entities, import_entities
+from .location import save_path
 from .snapshots import restore, snapshot
 from .store import SlotInfo, Store
 
@@ -33,5 +34,6 @@ __all__ = [
     'export_entities',
     'import_entities',
     'restore',
+    'save_path',
     'snapshot',
 ]

@@ -7,7 +7,6 @@ import dataclasses
 import os
 import time
 from datetime import UTC, datetime
-from pathlib import Path
 from types import TracebackType
 from typing import Any, NamedTuple, Self, TypeVar, overload
 
@@ -19,6 +18,7 @@ from ..core.config.conf import Conf
 from ..core.manager import SubsystemManager
 from .database import open_database
 from .format import SaveError, seal, unseal
+from .location import save_path
 from .snapshots import restore, snapshot
 
 T = TypeVar('T')
@@ -40,14 +40,14 @@ class Store:
 
     The file is created if it doesn't exist. Every write is one transaction: after an error, a full disk or a killed
     process, the file holds either the old state or the new one. As a service, it is the store in the conf's
-    `SAVE_FILE`.
+    `SAVE_FILE`. In a built game, a relative path is in the user's data folder: see `save_path`.
 
     The constructor and the methods raise SaveError if the file can't be used. The methods raise UsageError if the store
     is closed, or if a slot or a key is not a non-empty string.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path)
+        self.path = save_path(path)
         self._database = open_database(self.path)
         # Every use of a slot runs on this one thread, so an older save is never written after a newer one.
         self._executor = concurrent.futures.ThreadPoolExecutor(1, thread_name_prefix='architect-store')
@@ -166,7 +166,7 @@ class _ProjectStore(Store):
     def __init__(self, conf: Conf) -> None:
         if self._file is None:
             raise ConfError("A Store is needed, but has no file.\n  Name one in conf.py: SAVE_FILE = 'saves.db'.")
-        super().__init__(conf.folder / self._file)
+        super().__init__(save_path(self._file, conf.folder))
 
     def on_destroy(self) -> None:
         self.close()

@@ -6,11 +6,10 @@ import argparse
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from ...base.errors import UsageError
 from ...core.manager import SubsystemManager
-from ...persistent import Store, autosave
+from ...persistent import Store, autosave, save_path
 from ...persistent.lock import playing_from
 from ...persistent.store import DEFAULT_SLOT
 from ...sched.future import Future
@@ -39,7 +38,7 @@ class SaveOption(Option):
 
     def conf_overrides(self, args: argparse.Namespace) -> dict[str, object]:
         """`--save` takes the place of `SAVE_FILE`, so the game's own `Store` is in the same file."""
-        return {} if args.save is None else {'SAVE_FILE': Path(args.save).absolute()}
+        return {} if args.save is None else {'SAVE_FILE': save_path(args.save).absolute()}
 
     @contextmanager
     def after_boot(self, manager: SubsystemManager, args: argparse.Namespace) -> Iterator[None]:

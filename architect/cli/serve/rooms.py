@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ...base.errors import UsageError
 from ...core.config.conf import Conf
+from ...persistent import save_path
 from ...persistent.lock import playing_from
 from ...room.kinds import Kinds, with_rooms
 from ...room.storage import SqliteStorage, Storage
@@ -112,7 +113,7 @@ def _check(args: argparse.Namespace) -> None:
 
 
 def _file(args: argparse.Namespace, conf: Conf) -> Path:
-    return Path(args.save or conf.folder / DEFAULT_FILE)
+    return save_path(args.save) if args.save else save_path(DEFAULT_FILE, conf.folder)
 
 
 def _storage(args: argparse.Namespace, conf: Conf) -> Storage:
