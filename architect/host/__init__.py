@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 
 from ..core.wiring import BOOT_CHECKS, PLUGIN_FOR_MODULE
 from .media.events import (
-    KEY_NAMES,
     FocusGained,
     FocusLost,
     GamepadAxis,
@@ -33,19 +32,22 @@ from .media.events import (
     TouchMoved,
     TouchUp,
     WindowResized,
-    find_key,
 )
+from .media.keys import KEY_NAMES, chords_of, find_key
 
 if TYPE_CHECKING:
     from .headless import run_realtime
     from .media.appearance import Shape, Sprite
     from .media.audio import Audio
-    from .media.colors import Color
+    from .media.colors import Color, check_color
     from .media.debug import DebugShapes
     from .media.display import Camera, Display
-    from .media.fonts import Fonts
+    from .media.drawn_entities import DrawnEntities
     from .media.effects import Additive, Flash, Pivot
+    from .media.fonts import Fonts
     from .media.images import Images
+    from .media.playback import Playback
+    from .media.position_access import Positions
     from .media.renderers import Canvas
     from .media.window import Window, open_window
     from .network.lag import Lag
@@ -65,6 +67,7 @@ __all__ = [
     'Color',
     'DebugShapes',
     'Display',
+    'DrawnEntities',
     'Flash',
     'FocusGained',
     'FocusLost',
@@ -87,6 +90,8 @@ __all__ = [
     'MouseUp',
     'MouseWheel',
     'Pivot',
+    'Playback',
+    'Positions',
     'Quit',
     'Server',
     'Shape',
@@ -98,6 +103,8 @@ __all__ = [
     'Visit',
     'Window',
     'WindowResized',
+    'check_color',
+    'chords_of',
     'find_key',
     'join',
     'listen',
@@ -115,6 +122,7 @@ _LAZY_MODULES = {
     'Color': '.media.colors',
     'DebugShapes': '.media.debug',
     'Display': '.media.display',
+    'DrawnEntities': '.media.drawn_entities',
     'Fonts': '.media.fonts',
     'Flash': '.media.effects',
     'HttpRequest': '.network.routes',
@@ -124,11 +132,14 @@ _LAZY_MODULES = {
     'Lag': '.network.lag',
     'LobbyLogin': '.network.lobby_client',
     'Pivot': '.media.effects',
+    'Positions': '.media.position_access',
+    'Playback': '.media.playback',
     'Server': '.network.websocket',
     'Shape': '.media.appearance',
     'Sprite': '.media.appearance',
     'Visit': '.network.visit',
     'Window': '.media.window',
+    'check_color': '.media.colors',
     'join': '.network.websocket',
     'listen': '.network.websocket',
     'log_in': '.network.lobby_sockets',

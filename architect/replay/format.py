@@ -55,6 +55,7 @@ class Host(Struct, omit_defaults=True):
     desktop_size: tuple[int, int] | UnsetType | None = UNSET
     driver: str | UnsetType | None = UNSET
     gamepads: dict[int, str] | UnsetType = UNSET
+    keyboard_layout: dict[str, str] | UnsetType = UNSET
 
 
 class TableChange(Struct, array_like=True):

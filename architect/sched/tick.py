@@ -75,8 +75,8 @@ class TickScheduler(Scheduler):
         self._run([task for task in self.tasks() if task.label in labels], None if time.paused else time.dt, time.step)
 
     @property
-    @internal
     def fixed_schedulers(self) -> dict[float, FixedScheduler]:
+        """The schedulers that `fixed` has made, by period."""
         return self._fixed_schedulers
 
     @property

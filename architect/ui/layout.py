@@ -88,9 +88,9 @@ class LayoutReader:
         handlers: dict[str, str] = {}
         for written, node in listing.mapping().items():
             if (key := find_key(written)) is None:
-                advice = node.suggest(written, KEY_NAMES) or "\n  Keys are named like 'w', 'escape' and 'f1'."
+                advice = node.suggest(written, KEY_NAMES) or "\n  Keys are named like 'w', 'escape' and 'ctrl+s'."
                 node.complain(f'there is no key {written!r}.{advice}')
-            elif key in handlers:
+            elif key in handlers and key != 'menu':  # released games may give it as 'scancode 101' too
                 node.complain(f'the key {key!r} is given twice.')
             handlers[key or written] = self._handler(node, 'keys', in_row=False)
         return handlers

@@ -11,8 +11,9 @@ from ..base.scope import ErrorCollector, Handle
 from ..base.service import ConfKey, Service
 from ..core.manager import SubsystemManager
 from ..event.event import Event
-from ..host import Window, find_key
+from ..host import Window, chords_of, find_key
 from ..host.media import events as host
+from ..host.media.text_input import TextInput
 from ..sched.task import Slot
 from .graph import Source
 from .screen import Screen
@@ -23,9 +24,10 @@ if TYPE_CHECKING:
     from .subsystem import UiSubsystem
 
 _PRESSES = (host.KeyDown, host.GamepadDown, host.TextTyped, host.MouseDown, host.MouseWheel, host.TouchDown)
-_OTHERS = (host.MouseMoved, host.MouseUp, host.FocusLost)
+_OTHERS = (host.MouseMoved, host.MouseUp, host.KeyUp, host.FocusLost)
 """These are never prevented, so that the game sees the release of every press that it saw."""
 _FIRST = 1_000_000
+_TEXT_READERS = 2  # `_handle` and `_edit`
 _PAD_AS_KEYS = {'a': 'return', 'dpad_up': 'up', 'dpad_down': 'down', 'dpad_left': 'left', 'dpad_right': 'right'}
 
 
@@ -44,6 +46,7 @@ class Screens:
         self._mounted: list[Screen] = []
         self._unread: list[Screen] = []
         self._stack: list[Screen] = []
+        self._keys_down: set[str] = set()
         self._changes = Source()
         self._ui: WindowUi | None = None
         manager.PRELOADED.on(self._read_layouts)
@@ -149,6 +152,7 @@ class Screens:
     def _draw(self, dt: float) -> None:
         if self._window.surface is not None:
             self._window_ui().draw(self._window.surface, self._shown(), self._interactive(), dt)
+            self._manager.get(TextInput).idle_readers = 0 if self._window_ui().entry else _TEXT_READERS
 
     def _edit(self, raw_event: Any) -> bool:
         return self._ui is not None and self._ui.edit(raw_event)
@@ -157,8 +161,14 @@ class Screens:
         was_modal = any(screen.kind == 'modal' for screen in self._stack)
         if isinstance(event, _PRESSES) and was_modal:
             event.prevent()
+        if isinstance(event, host.FocusLost):
+            self._keys_down.clear()
         if isinstance(event, host.KeyDown):
+            self._keys_down.add(event.key)
             used = self._press(event.key)
+        elif isinstance(event, host.KeyUp):
+            self._keys_down.discard(event.key)
+            return
         elif isinstance(event, host.GamepadDown):
             used = self._press_on_pad(event.button)
         else:
@@ -169,13 +179,14 @@ class Screens:
     def _press(self, key: str) -> bool:
         if self._ui and self._ui.type_key(key):
             return True
-        if self._stack and key == find_key(self._manager.conf['UI_BACK_KEY']):
-            self.back()
-            return True
-        for screen in self._interactive():
-            if handler := screen.load().keys.get(key):
-                screen.call(handler)
+        for chord in chords_of(key, self._keys_down):
+            if self._stack and chord == find_key(self._manager.conf['UI_BACK_KEY']):
+                self.back()
                 return True
+            for screen in self._interactive():
+                if handler := screen.load().keys.get(chord):
+                    screen.call(handler)
+                    return True
         return self._navigate(key)
 
     def _press_on_pad(self, button: str) -> bool:

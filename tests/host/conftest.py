@@ -1,5 +1,8 @@
+import ctypes
 from contextlib import ExitStack
+from pathlib import Path
 
+import pygame
 import pytest
 
 from architect import SubsystemManager
@@ -19,3 +22,16 @@ def play(monkeypatch):
             return manager, stack.enter_context(open_window(manager))
 
         yield start
+
+
+@pytest.fixture
+def sdl(monkeypatch):
+    """The SDL library that pygame has loaded, which can make virtual gamepads."""
+    monkeypatch.setenv('SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS', '1')
+    packages = Path(pygame.__file__).parent.parent
+    found = [*packages.glob('pygame*.libs/libSDL2-2*'), *packages.glob('pygame/SDL2.dll')]
+    if not found:
+        pytest.skip("this pygame's SDL is not where its Linux and Windows wheels keep it")
+    library = ctypes.CDLL(str(found[0]))
+    library.SDL_JoystickOpen.restype = ctypes.c_void_p
+    return library

@@ -1,7 +1,6 @@
 import ctypes
 import subprocess
 import sys
-from pathlib import Path
 
 import pygame
 import pytest
@@ -67,19 +66,6 @@ def test_the_repeats_that_a_text_field_turns_on_are_no_presses(play):
     window.frame(0)
     pygame.key.set_repeat()
     assert heard == [typed.KeyDown('a'), typed.KeyUp('a'), typed.KeyDown('a')]
-
-
-@pytest.fixture
-def sdl(monkeypatch):
-    """The SDL library that pygame has loaded, which can make virtual gamepads."""
-    monkeypatch.setenv('SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS', '1')
-    packages = Path(pygame.__file__).parent.parent
-    found = [*packages.glob('pygame*.libs/libSDL2-2*'), *packages.glob('pygame/SDL2.dll')]
-    if not found:
-        pytest.skip("this pygame's SDL is not where its Linux and Windows wheels keep it")
-    library = ctypes.CDLL(str(found[0]))
-    library.SDL_JoystickOpen.restype = ctypes.c_void_p
-    return library
 
 
 def test_gamepads_come_and_go_and_a_new_one_takes_the_free_number(sdl, play):

@@ -6,8 +6,10 @@ from pygame._sdl2 import controller
 from ...event.event import Event
 from . import events
 from .display import Display
+from .keys import NAMED_SCANCODES
 
 _MOUSE_BUTTONS = {1: 'left', 2: 'middle', 3: 'right', 6: 'x1', 7: 'x2'}  # 4 and 5 repeat the wheel
+_CHARACTERS = range(0x21, 0x1100)  # the alphabets from Latin to Georgian
 # These two are in the order of SDL's numbers.
 _PAD_AXES = dict(enumerate(['left_x', 'left_y', 'right_x', 'right_y', 'left_trigger', 'right_trigger']))
 _PAD_BUTTONS = dict(
@@ -25,7 +27,7 @@ class EventTranslator:
 
     def __init__(self, display: Display) -> None:
         self._display = display
-        self._key_names = _key_names()
+        display.keyboard_layout = _keyboard_layout()
         self._held: set[str] = set()
         self._pads: dict[int, tuple[int, controller.Controller]] = {}  # by SDL's id, which changes on reconnecting
         controller.init()
@@ -56,13 +58,15 @@ class EventTranslator:
             case pygame.KEYUP:
                 self._held.discard(key := self._key_name(raw))
                 return events.KeyUp(key)
+            case pygame.KEYMAPCHANGED:
+                self._display.keyboard_layout = _keyboard_layout()
             case pygame.TEXTINPUT:
                 return events.TextTyped(raw.text)
         return None
 
     def _key_name(self, raw: pygame.event.Event) -> str:
         if scancode := getattr(raw, 'scancode', 0):
-            return self._key_names.get(scancode) or f'scancode {scancode}'
+            return NAMED_SCANCODES.get(scancode) or f'scancode {scancode}'
         return _name_of(raw.key)  # an event posted by code seldom has one
 
     def _pointer_event(self, raw: pygame.event.Event) -> Event | None:
@@ -140,15 +144,15 @@ def _name_of(key: int) -> str:
     name = pygame.key.name(key).lower()
     if len(name) == 3 and name[0] == '[':
         return f'keypad {name[1]}'
-    return {'enter': 'keypad enter', 'equals': 'keypad =', 'break': 'pause'}.get(name, name)
+    return {'enter': 'keypad enter', 'equals': 'keypad =', 'break': 'pause', 'numlock': 'num lock'}.get(name, name)
 
 
-def _key_names() -> dict[int, str]:
-    """For each scancode, pygame's name for the key that a US keyboard has there."""
-    respelled = {'GRAVE': 'BACKQUOTE', 'APOSTROPHE': 'QUOTE'}
-    places = [name.removeprefix('KSCAN_') for name in dir(pygame) if name.startswith('KSCAN_')]
-    names = {}
-    for place in places:
-        if key := getattr(pygame, f'K_{place.lower() if len(place) == 1 else respelled.get(place, place)}', None):
-            names[getattr(pygame, f'KSCAN_{place}')] = _name_of(key)
-    return names
+def _keyboard_layout() -> dict[str, str]:
+    """Returns the character on each key that has another one on a US keyboard."""
+    # pygame can't tell a scancode's character. But this tuple, when indexed by a character, looks up its scancode.
+    scancodes = pygame.key.ScancodeWrapper(range(512))  # type: ignore[arg-type]
+    found = {scancodes[code]: chr(code) for code in _CHARACTERS}
+    names = {
+        NAMED_SCANCODES.get(scancode, f'scancode {scancode}'): each for scancode, each in found.items() if scancode
+    }
+    return {name: each for name, each in names.items() if each != name and each.isprintable()}

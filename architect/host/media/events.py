@@ -4,45 +4,10 @@ Keys are named by their place on a US keyboard, in lower case: 'w', '1', 'space'
 The UI prevents the events that it has used, and input bindings ignore a prevented press.
 """
 
-import functools
-import unicodedata
-from string import ascii_lowercase, digits
-
 from ...event.event import Event
-
-KEY_NAMES = (
-    *ascii_lowercase,
-    *digits,
-    *"`-=[]\\;',./",
-    *('space', 'return', 'escape', 'tab', 'backspace', 'up', 'down', 'left', 'right'),
-    *('insert', 'delete', 'home', 'end', 'page up', 'page down'),
-    *('caps lock', 'scroll lock', 'num lock', 'print screen', 'pause', 'menu'),
-    *('alt gr', 'clear', 'help', 'sys req', 'power', 'euro', 'currencysubunit', 'ac back'),
-    *(f'f{number}' for number in range(1, 16)),
-    *(f'{side} {name}' for side in ('left', 'right') for name in ('shift', 'ctrl', 'alt', 'meta')),
-    *(f'keypad {name}' for name in (*digits, *'+-*/.=', 'enter')),
-    *(f'scancode {number}' for number in range(512)),  # the keys that have no name
-)
 
 Pixel = tuple[float, float]
 """A point in pixels, from the window's top left corner."""
-
-
-def find_key(name: object, among: tuple[str, ...] = KEY_NAMES) -> str | None:
-    """Returns the standard name of a key, ignoring case, spaces and underscores, or None if there is no such key.
-
-    `among` is the names to look in.
-    """
-    return _by_folded(among).get(_fold(name)) if isinstance(name, str) else None
-
-
-@functools.lru_cache(maxsize=8)
-def _by_folded(names: tuple[str, ...]) -> dict[str, str]:
-    return {_fold(name): name for name in names}
-
-
-def _fold(name: str) -> str:
-    return ''.join(unicodedata.normalize('NFKC', name).replace('_', ' ').casefold().split())
 
 
 class KeyDown(Event):

@@ -15,6 +15,7 @@ An `Action` is something that the player does. A `Context` binds keys to actions
 from .declarations import Action, Binding, Context
 from .mark import InputAction
 from .modifiers import DeadZone, Modifier, Negate, Scale, SwizzleAxis
+from .players import LocalPlayer
 from .service import Input, InputPlugin
 from .tracking import ActionEvent, InputState
 from .triggers import DoubleTap, Down, Hold, Press, Pressed, Released, Tap, Trigger, Verdict
@@ -32,6 +33,7 @@ __all__ = [
     'InputAction',
     'InputPlugin',
     'InputState',
+    'LocalPlayer',
     'Modifier',
     'Negate',
     'Press',

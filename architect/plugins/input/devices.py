@@ -3,11 +3,14 @@
 import math
 from collections import deque
 from dataclasses import dataclass
+from typing import Any
 
 from ... import Event, EventListener, Future, Service
+from ...host import chords_of
 from ..event import (
     FocusLost,
     GamepadAxis,
+    GamepadConnected,
     GamepadDisconnected,
     GamepadDown,
     GamepadUp,
@@ -21,7 +24,7 @@ from ..event import (
     TouchMoved,
     TouchUp,
 )
-from .keys import find_key
+from .keys import MODIFIER_KEYS, find_key, is_on_pad
 
 PRESS_POINT = 0.5
 """The level from which an analogue key counts as pressed."""
@@ -37,8 +40,11 @@ class LevelChange:
 
     levels: dict[tuple[str, int], float]
     pointer: tuple[float, float]
+    keys_down: frozenset[str]
+    """The modifier keys that were down."""
     is_analogue: bool = False
     cancels: bool = False
+    plug: GamepadConnected | GamepadDisconnected | None = None
 
 
 @Service
@@ -48,9 +54,20 @@ class Devices:
         self.motion: dict[str, float] = {}
         """How far the mouse, its wheel and fingers have moved since this was last taken."""
         self.pointer = (0.0, 0.0)
-        self.captures: list[Future[str]] = []
+        self.captures: dict[Future[str], bool] = {}
+        """What waits for the next key, and whether it takes a chord."""
+        self._keys_down: frozenset[str] = frozenset()  # modifier keys, including those whose press the UI took
+        self._lone_modifier: str | None = None  # captured when it is released, unless it has begun a chord
         self._levels: dict[tuple[str, int], float] = {}  # as of the end of the queue
         self._captured_axes: set[tuple[str, int]] = set()  # ignored until they are released
+
+    def change(self, levels: dict[tuple[str, int], float], **details: Any) -> LevelChange:
+        return LevelChange(levels, self.pointer, self._keys_down, **details)
+
+    @_listens_first
+    def modifier_down(self, event: KeyDown) -> None:
+        if event.key in MODIFIER_KEYS:
+            self._keys_down |= {event.key}
 
     @_listens_last
     def key_down(self, event: KeyDown) -> None:
@@ -58,6 +75,11 @@ class Devices:
 
     @_listens_first
     def key_up(self, event: KeyUp) -> None:
+        if event.key == self._lone_modifier:
+            self._capture(event.key)
+        if event.key in self._keys_down:
+            self._keys_down -= {event.key}
+            self._queue(self.change({}))  # it may end a chord
         self._set(event.key, 0.0)
 
     @_listens_last
@@ -103,9 +125,13 @@ class Devices:
             self._set(key, event.value, event.pad, is_analogue=True)
 
     @_listens_first
+    def pad_plugged_in(self, event: GamepadConnected) -> None:
+        self._queue(self.change({}, plug=event))
+
+    @_listens_first
     def pad_unplugged(self, event: GamepadDisconnected) -> None:
-        held = [(key, pad) for key, pad in self._levels if key.startswith('gamepad ') and pad == event.pad]
-        self._queue(LevelChange(dict.fromkeys(held, 0.0), self.pointer))
+        held = [(key, pad) for key, pad in self._levels if is_on_pad(key) and pad == event.pad]
+        self._queue(self.change(dict.fromkeys(held, 0.0), plug=event))
 
     @_listens_last
     def touch_down(self, event: TouchDown) -> None:
@@ -126,7 +152,8 @@ class Devices:
     @_listens_first
     def focus_lost(self, event: FocusLost) -> None:
         self.motion.clear()
-        self._queue(LevelChange(dict.fromkeys(self._levels, 0.0), self.pointer, cancels=True))
+        self._keys_down, self._lone_modifier = frozenset(), None
+        self._queue(self.change(dict.fromkeys(self._levels, 0.0), cancels=True))
 
     def _press(self, event: Event, name: str, source: int = 0) -> None:
         key = find_key(name)
@@ -134,10 +161,21 @@ class Devices:
             self._set(key, 1.0, source)
 
     def _is_captured(self, key: str) -> bool:
-        waiting, self.captures = [future for future in self.captures if not future.done()], []
-        for future in waiting:
-            future.set_result(key)
-        return bool(waiting)
+        self.captures = {future: chords for future, chords in self.captures.items() if not future.done()}
+        if not self.captures:
+            return False
+        if key in MODIFIER_KEYS and any(self.captures.values()):
+            self._lone_modifier = key
+        else:
+            self._capture(key)
+        return True
+
+    def _capture(self, key: str) -> None:
+        chord = key if key in MODIFIER_KEYS else find_key(chords_of(key, self._keys_down)[0]) or key
+        waiting, self.captures, self._lone_modifier = self.captures, {}, None
+        for future, takes_chord in waiting.items():
+            if not future.done():
+                future.set_result(chord if takes_chord else key)
 
     def _move(self, event: Event, key: str, x: float, y: float) -> None:
         if not event.prevented:
@@ -147,7 +185,7 @@ class Devices:
     def _set(self, name: str, level: float, source: int = 0, *, is_analogue: bool = False) -> None:
         key = find_key(name)
         if key and level != self._levels.get((key, source), 0.0):
-            self._queue(LevelChange({(key, source): level}, self.pointer, is_analogue))
+            self._queue(self.change({(key, source): level}, is_analogue=is_analogue))
 
     def _queue(self, change: LevelChange) -> None:
         self._levels = {held: level for held, level in (self._levels | change.levels).items() if level}

@@ -10,7 +10,7 @@ from ... import UsageError, did_you_mean
 from ...level import DataFiles
 from .declarations import Action, Binding, Context, action_advice
 from .files import read_files
-from .keys import AXES, checked_key, find_key
+from .keys import axes_of, checked_key, find_key
 
 Rebindings = dict[str, dict[str, dict[str, str | None]]]
 """By context, action and declared key: the key that stands in for it, or None."""
@@ -126,17 +126,15 @@ class Keymap:
         self._is_stale |= self.is_enabled(context) != on
         self._switched[context] = on
 
-    def _live_bindings(self) -> dict[str, list[Binding]]:
-        """Returns the bindings of the enabled contexts by action, except those whose keys a higher context takes."""
-        live: dict[str, list[Binding]] = {}
+    def _live_bindings(self) -> list[tuple[str, str, Binding]]:
+        """Returns the context, action and binding of each enabled key, unless a higher context takes that key."""
+        live = []
         consumed: set[str] = set()
         enabled = [context for name, context in self.contexts.items() if self.is_enabled(name)]
         for _, peers in groupby(sorted(enabled, key=lambda each: -each.priority), lambda each: each.priority):
-            bound = [pair for context in peers for pair in self._as_rebound(context)]
-            for action, binding in bound:
-                if consumed.isdisjoint(AXES[binding.key]):
-                    live.setdefault(action, []).append(binding)
-            consumed.update(axis for _, binding in bound for axis in AXES[binding.key])
+            bound = [(context.name, *pair) for context in peers for pair in self._as_rebound(context)]
+            live += [(name, action, each) for name, action, each in bound if consumed.isdisjoint(axes_of(each.key))]
+            consumed.update(axis for *_, binding in bound for axis in axes_of(binding.key))
         return live
 
     def _as_rebound(self, context: Context) -> list[tuple[str, Binding]]:

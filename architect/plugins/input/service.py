@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from ... import (
     DeclarationError,
@@ -20,11 +20,17 @@ from ... import (
     field,
 )
 from ...base.internal import internal
+from ...host import Display
 from ...level import DataFiles
-from .declarations import action_advice
+from .chords import Chords
+from .declarations import Binding, action_advice
 from .devices import Devices, LevelChange
 from .keymap import Keymap
-from .tracking import REST, ActionEvent, InputState, Tracker
+from .keys import is_on_pad
+from .players import LocalPlayer, Players
+from .polling import Schedules
+from .reader import ActionReader
+from .tracking import ActionEvent, InputState
 
 
 @Plugin('input', version='1.0.0', deps=['event'])
@@ -41,12 +47,12 @@ class InputPlugin(PluginBase):
 
     def on_ready(self, manager: SubsystemManager) -> None:
         if controls := manager.built(Input):
-            controls.check_listeners()
+            controls.finish_boot()
 
 
 @Service
-class Input(Keymap):
-    """The service for the player's controls: it declares actions, switches contexts, and rebinds keys.
+class Input(Keymap, ActionReader):
+    """The service for the player's controls: it declares and polls actions, switches contexts, and rebinds keys.
 
     It updates first in each tick and frame, on real time, even while the game is paused.
     """
@@ -54,11 +60,13 @@ class Input(Keymap):
     def __init__(
         self, manager: SubsystemManager, devices: Devices, files: DataFiles, settings: InputPlugin.Settings
     ) -> None:
-        super().__init__(files, settings.files)
+        Keymap.__init__(self, files, settings.files)
         self._manager, self._devices = manager, devices
-        self._trackers: dict[str, Tracker] = {}
+        self._schedules, self._chords = Schedules(manager), Chords()
+        self._players = Players(self._schedules, lambda: self.actions, self._labels_for)
+        ActionReader.__init__(self, self._players, None)
         self._held: dict[tuple[str, int], float] = {}
-        self._levels: dict[str, float] = {}
+        self._motion: dict[str, float] = {}
         self._outbox: deque[ActionEvent] = deque()  # so that a listener's error loses no later event
         self._unchecked: list[tuple[str, str]] = []
         # Ticks and frames each measure the same real time. The clock that is ahead is used.
@@ -74,22 +82,59 @@ class Input(Keymap):
         """The last position of the mouse or a finger, in pixels."""
         return self._devices.pointer
 
-    def value(self, action: str) -> Any:
-        """Returns an action's current value, whatever its triggers decide: a bool, float, vec2 or vec3.
+    @property
+    def players(self) -> Mapping[int, LocalPlayer]:
+        """The local players who have joined, by number."""
+        return dict(self._players.joined)
 
-        Raises `UsageError` if there is no such action.
+    def join(self, *, pad: int | None = None, keys: str | Iterable[str] = ()) -> LocalPlayer:
+        """Adds a local player, who has the gamepad `pad`, or the keyboard bindings of the contexts `keys`, or both.
+
+        `Input` itself no longer reads those. The same arguments again return the same player. Raises `UsageError` if
+        it is given neither, if a context is unknown, or if another player has one of them.
         """
-        if tracker := self._trackers.get(action):
-            return tracker.typed(tracker.value)
-        if action not in self.actions:
-            raise UsageError(f'There is no input action {action!r}.{action_advice(action, self.actions)}')
-        return Tracker(self.actions[action]).typed(REST)
+        contexts = frozenset(self._context(name).name for name in ([keys] if isinstance(keys, str) else keys))
+        if not (contexts if pad is None else type(pad) is int and pad >= 0):
+            raise UsageError(
+                f"A player needs a gamepad's number or a context's keys, not pad={pad!r}.\n"
+                "  Write join(pad=0) or join(keys='wasd')."
+            )
+        self._is_stale = True
+        return self._players.join(pad, contexts)
 
-    def next_key(self) -> Future[str]:
-        """Returns a future of the next key that is pressed, for a rebinding screen. That press triggers no action."""
+    def leave(self, player: int) -> None:
+        """Removes the local player with this number, and cancels their actions.
+
+        Raises `UsageError` if there is no such player.
+        """
+        if player not in self._players.joined:
+            raise UsageError(f'There is no local player {player!r}.\n  The numbers in use are {[*self.players]}.')
+        # Otherwise a button that is still down would be a new press, and could join again.
+        pad = self._players.joined[player].pad
+        self._held = {held: level for held, level in self._held.items() if not is_on_pad(held[0]) or held[1] != pad}
+        self._enqueue(self._players.leave(player).bind({}, {}), self.pointer)
+        self._is_stale = True
+
+    def next_key(self, *, chords: bool = False) -> Future[str]:
+        """Returns a future of the next key that is pressed, for a rebinding screen. That press triggers no action.
+
+        With `chords`, it may be a chord, and a modifier key by itself counts when it is released.
+        """
         future: Future[str] = Future()
-        self._devices.captures.append(future)
+        self._devices.captures[future] = chords
         return future
+
+    def _labels_for(self, action: str, player: int | None, prefers_pad: bool) -> list[str]:
+        keys = [binding.key for binding in self._bindings_of(player).get(action, [])]
+        preferred = [key for key in keys if is_on_pad(key) == prefers_pad]
+        return list(dict.fromkeys(map(self._manager.get(Display).key_label, preferred or keys)))
+
+    def _bindings_of(self, player: int | None) -> dict[str, list[Binding]]:
+        by_action: dict[str, list[Binding]] = {}
+        for context, action, binding in self._live_bindings():
+            if self._players.has_binding(player, context, binding.key):
+                by_action.setdefault(action, []).append(binding)
+        return by_action
 
     def _listeners(self, action: str, state: InputState) -> EventChain:
         return self._manager.events.chain(f'input {action} {state}')
@@ -99,11 +144,15 @@ class Input(Keymap):
         """Returns the chain that an `@InputAction` method listens to, and has its action checked."""
         self._unchecked.append((action, listener))
         if self._manager.running:  # during the boot, a subsystem may still define it
-            self.check_listeners()
+            self._check_listeners()
         return self._listeners(action, state)
 
     @internal
-    def check_listeners(self) -> None:
+    def finish_boot(self) -> None:
+        self._check_listeners()
+        self._schedules.follow_fixed_periods()
+
+    def _check_listeners(self) -> None:
         unchecked, self._unchecked = self._unchecked, []
         for action, listener in unchecked:
             if action not in self.actions:
@@ -114,6 +163,8 @@ class Input(Keymap):
         self._tick_clock = max(self._tick_clock + dt, self._frame_clock)
         self._has_ticked = True
         self._update(self._tick_clock)
+        self._schedules.begin('tick')
+        self._schedules.follow_fixed_periods()
 
     def _frame(self, dt: float) -> None:
         self._frame_clock = max(self._frame_clock + dt, self._tick_clock)
@@ -122,6 +173,7 @@ class Input(Keymap):
         # If a tick has just done this frame's work, a second update would repeat events and clear the mouse's motion.
         if not has_ticked or is_behind or self._is_stale or self._devices.changes or self._devices.motion:
             self._update(self._frame_clock)
+        self._schedules.begin('frame')
 
     def _update(self, now: float) -> None:
         """Applies the changes one by one, so that no tap is lost. The elapsed time goes with the last one."""
@@ -131,16 +183,16 @@ class Input(Keymap):
             self._step(changes.popleft(), {}, 0.0, repeats=False)
         dt, self._now = now - self._now, now
         motion, self._devices.motion = self._devices.motion, {}
-        self._step(changes.popleft() if changes else LevelChange({}, self.pointer), motion, dt, repeats=True)
+        self._step(changes.popleft() if changes else self._devices.change({}), motion, dt, repeats=True)
 
     def _step(self, change: LevelChange, motion: dict[str, float], dt: float, *, repeats: bool) -> None:
-        self._held = {held: level for held, level in (self._held | change.levels).items() if level}
-        # Of several pads or fingers on one key, the strongest counts.
-        self._levels = {key: level for (key, _), level in sorted(self._held.items(), key=lambda item: abs(item[1]))}
-        self._levels |= motion
-        for tracker in self._trackers.values():
-            events = tracker.cancel() if change.cancels else tracker.step(self._levels, dt, repeats=repeats)
-            self._enqueue(events, change.pointer)
+        self._held = {held: level for held, level in (self._held | self._chords.resolve(change)).items() if level}
+        self._motion = motion
+        if change.plug:
+            self._players.plug(change.plug)
+        for player, trackers in self._players.trackers.items():
+            trackers.hold(self._players.held_by(player, self._held), motion)
+            self._enqueue(trackers.step(change, dt, repeats=repeats), change.pointer)
         self._flush()
 
     def _flush(self) -> None:
@@ -148,13 +200,10 @@ class Input(Keymap):
         self._send()
         if self._is_stale:
             self._is_stale = False
-            actions, live = self.actions, self._live_bindings()
-            for name, tracker in list(self._trackers.items()):
-                if tracker.action != actions.get(name):
-                    self._enqueue(self._trackers.pop(name).cancel(), self.pointer)
-            for name, action in actions.items():
-                tracker = self._trackers.setdefault(name, Tracker(action))
-                self._enqueue(tracker.bind(live.get(name, []), self._levels), self.pointer)
+            self._chords.bound = {binding.key for *_, binding in self._live_bindings()}
+            for player, trackers in self._players.trackers.items():
+                trackers.hold(self._players.held_by(player, self._held), self._motion)
+                self._enqueue(trackers.bind(self.actions, self._bindings_of(player)), self.pointer)
             self._send()
 
     def _enqueue(self, events: list[ActionEvent], pointer: tuple[float, float]) -> None:
@@ -163,16 +212,20 @@ class Input(Keymap):
         self._outbox += events
 
     def _send(self) -> None:
-        while self._outbox:
-            event = self._outbox.popleft()
-            self._manager.events.emit(event)
-            self._listeners(event.action, event.state).dispatch(event)
+        self._schedules.is_updating = True
+        try:
+            while self._outbox:
+                event = self._outbox.popleft()
+                self._manager.events.emit(event)
+                self._listeners(event.action, event.state).dispatch(event)
+        finally:
+            self._schedules.is_updating = False
 
     def _reset(self, manager: SubsystemManager) -> None:
-        """After a reset, the contexts are as declared, and new subsystems get no end of an earlier action."""
-        for tracker in self._trackers.values():
-            self._enqueue(tracker.cancel(), self.pointer)
-        self._trackers.clear()
+        """After a reset, no player has joined and the contexts are as declared. No earlier action ends later."""
+        for player in self.players:
+            self.leave(player)
+        self._enqueue(self._trackers.bind({}, {}), self.pointer)
         self._switched.clear()
         self._is_stale = True
         self._send()

@@ -9,7 +9,7 @@ from ... import Event
 from ...math import vec2, vec3
 from .declarations import KINDS, Action, Binding
 from .devices import PRESS_POINT
-from .keys import AXES
+from .keys import axes_of
 from .modifiers import Modifier, Value
 from .triggers import Down, Press, Trigger, Verdict
 
@@ -41,12 +41,18 @@ class ActionEvent(Event):
     """The real seconds that this event stands for."""
     pointer: tuple[float, float] = (0.0, 0.0)
     """The pixel that the mouse or finger was on."""
+    player: int | None = None
+    """The number of the local player, or None if the key is no player's."""
+    pad: int | None = None
+    """The number of the gamepad, or None if the key is not on one."""
 
 
 class Tracker:
     def __init__(self, action: Action) -> None:
         self.action = action
         self.value = REST
+        self.pushes: dict[Binding, Value] = {}
+        """The value of each key that is not at rest."""
         self._keys: dict[Trigger, list[Binding]] = {}  # keys with the same trigger act as one
         self._presses: dict[Trigger, Press] = {}
         self._held_values: dict[Trigger, Value] = {}  # so that a tap can say which way it was
@@ -70,22 +76,23 @@ class Tracker:
         self._unmute(levels)
         for trigger, before in self._keys.items():
             kept = [binding for binding in before if binding in bindings]
-            if len(kept) < len(before) and self._read(kept, levels) == REST:
+            was_down = trigger in self._presses and self._presses[trigger].is_down  # its gamepad may be another's now
+            if (was_down or len(kept) < len(before)) and self._read(kept, levels) == REST:
                 self._presses.pop(trigger, None)
         self._bindings, self._keys = bindings, keys
-        self.value = self._read(bindings, levels)
+        self._measure(levels)
         continues = any(press.last in (Verdict.Waiting, Verdict.Firing) for press in self._presses.values())
         return [] if continues else self._end(InputState.Canceled)
 
     def cancel(self) -> list[ActionEvent]:
         self._presses.clear()
-        self.value = REST
+        self._measure({})
         return self._end(InputState.Canceled)
 
     def step(self, levels: Levels, dt: float, *, repeats: bool) -> list[ActionEvent]:
         """Lets `dt` pass with the keys at these levels. Without `repeats`, it reports only what is new."""
         self._unmute(levels)
-        self.value = self._read(self._bindings, levels)
+        self._measure(levels)
         verdicts = {self._judge(trigger, levels, dt): self._held_values.get(trigger, REST) for trigger in self._keys}
         verdicts.pop(Verdict.Idle, None)
         events = []
@@ -115,6 +122,18 @@ class Tracker:
                 return vec2(*value[:2])
         return vec3(*value)
 
+    def combined(self, values: list[Value]) -> Value:
+        """Returns the action's value when its keys have these values."""
+        if not any(map(any, values)):
+            return REST
+        if self.action.kind == 'button':  # a stick that leans the other way must not undo a press
+            values = [max(values)]
+        # On each axis the strongest push either way counts: two keys for 'left' are one, and 'left' undoes 'right'.
+        axes = [max(0.0, *pushes) + min(0.0, *pushes) for pushes in zip(*values, strict=True)]
+        count = KINDS[self.action.kind]
+        x, y, z = _padded(_modified(_padded(axes[:count]), self.action.modifiers)[:count])
+        return (float(x >= PRESS_POINT), 0.0, 0.0) if self.action.kind == 'button' else (x, y, z)
+
     def _judge(self, trigger: Trigger, levels: Levels, dt: float) -> Verdict:
         keys = self._keys[trigger]
         value = self.value if len(keys) == len(self._bindings) else self._read(keys, levels)
@@ -126,17 +145,15 @@ class Tracker:
         press.last = trigger.judge(press)
         return press.last
 
+    def _measure(self, levels: Levels) -> None:
+        self.pushes = self._pushes(self._bindings, levels)
+        self.value = self.combined([*self.pushes.values()])
+
     def _read(self, bindings: list[Binding], levels: Levels) -> Value:
-        values = [_value_of(binding, levels) for binding in bindings if not self._muted or binding not in self._muted]
-        if not any(map(any, values)):
-            return REST
-        if self.action.kind == 'button':  # a stick that leans the other way must not undo a press
-            values = [max(values)]
-        # On each axis the strongest push either way counts: two keys for 'left' are one, and 'left' undoes 'right'.
-        axes = [max(0.0, *pushes) + min(0.0, *pushes) for pushes in zip(*values, strict=True)]
-        count = KINDS[self.action.kind]
-        x, y, z = _padded(_modified(_padded(axes[:count]), self.action.modifiers)[:count])
-        return (float(x >= PRESS_POINT), 0.0, 0.0) if self.action.kind == 'button' else (x, y, z)
+        return self.combined([*self._pushes(bindings, levels).values()])
+
+    def _pushes(self, bindings: list[Binding], levels: Levels) -> dict[Binding, Value]:
+        return {each: push for each in bindings if any(push := _value_of(each, levels)) and each not in self._muted}
 
     def _unmute(self, levels: Levels) -> None:
         self._muted = {each for each in self._muted if math.hypot(*_value_of(each, levels)) >= PRESS_POINT}
@@ -150,7 +167,7 @@ class Tracker:
 
 
 def _value_of(binding: Binding, levels: Levels) -> Value:
-    axes = [levels.get(axis, 0.0) for axis in AXES[binding.key]]
+    axes = [levels.get(axis, 0.0) for axis in axes_of(binding.key)]
     return _modified(_padded(axes), binding.modifiers) if any(axes) else REST
 
 
