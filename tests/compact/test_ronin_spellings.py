@@ -56,7 +56,8 @@ def test_importing_and_using_it_patches_nothing_and_loads_no_numpy_or_pygame():
 def test_one_import_gives_every_name_and_none_hides_another():
     names = {}
     exec('from architect.compact import *', names)
-    theirs = [*architect.__all__, *fsm.__all__, *math.__all__, *ui.__all__, *set(remote.__all__) - {'Remote'}]
+    also_at_the_top = {name for name in remote.__all__ if getattr(architect, name, None) is getattr(remote, name)}
+    theirs = [*architect.__all__, *fsm.__all__, *math.__all__, *ui.__all__, *set(remote.__all__) - also_at_the_top]
     assert len(theirs) == len(set(theirs))
     assert names.keys() >= {*theirs, *(name for name, value in vars(compact).items() if callable(value))}
     assert (compact.World, compact.StateTree, compact.vec3) == (architect.World, fsm.StateTree, math.vec3)
