@@ -152,7 +152,8 @@ class Screens:
     def _draw(self, dt: float) -> None:
         if self._window.surface is not None:
             self._window_ui().draw(self._window.surface, self._shown(), self._interactive(), dt)
-            self._manager.get(TextInput).idle_readers = 0 if self._window_ui().entry else _TEXT_READERS
+            text_input, entry = self._manager.get(TextInput), self._window_ui().entry
+            text_input.caret, text_input.idle_readers = (entry.caret, 0) if entry else (None, _TEXT_READERS)
 
     def _edit(self, raw_event: Any) -> bool:
         return self._ui is not None and self._ui.edit(raw_event)

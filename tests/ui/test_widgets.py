@@ -123,6 +123,17 @@ def test_text_wraps_where_a_label_is_cut(show):
     assert not any(player.pixels((100, 0, 100, 100)) + player.pixels((300, 0, 100, 100)))
 
 
+@pytest.mark.parametrize(
+    ('words', 'lines'),
+    [('aaaa bbbb cccc', 'aaaa bbbb\ncccc'), ('a 猫猫猫猫猫猫猫', 'a 猫猫猫猫猫\n猫猫'), ('W' * 8, 'WWWWWW\nWW')],
+    ids=['at a space', 'before an ideograph', 'inside a long word'],
+)
+def test_where_text_wraps(show, words, lines):
+    text = 'widgets: [{type: text, width: 100, text: $a}, {type: text, at: [200, 0], width: 200, text: $b}]'
+    player, _ = show(text, a=words, b=lines)
+    assert player.pixels((0, 0, 200, 100)) == player.pixels((200, 0, 200, 100))
+
+
 @pytest.mark.parametrize('kind', ['label', 'text', 'button', 'bar, value: 0', 'entry'])
 def test_a_players_text_is_neither_markup_nor_a_translation_nor_a_binding(show, kind):
     player, hud = show(f'widgets: [{{type: {kind}, id: a, width: 380, text: $name}}]', name=Signal(''), gold=7)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from functools import lru_cache
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, get_args
 
 from ...base.errors import UsageError
 from ...base.internal import internal
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 log = logging.getLogger('architect')
 
 Align = Literal['left', 'center', 'right']
-ALIGNMENTS = {'left': 0.0, 'center': 0.5, 'right': 1.0}
 
 _MAX_SIZE, _MAX_OUTLINE = 512, 8
 _MAX_OPEN = 32  # each size of a font keeps its file open
@@ -61,7 +60,7 @@ class Fonts:
         """
         check_color(color)
         check_color(outline_color)
-        if align not in ALIGNMENTS:
+        if align not in get_args(Align):
             raise UsageError(f"Text is aligned 'left', 'center' or 'right', not {align!r}.")
         pixels = max(1, round(min(checked_amount(size, "A text's size"), _MAX_SIZE)))
         outline = round(min(checked_amount(outline, "A text's outline"), _MAX_OUTLINE))

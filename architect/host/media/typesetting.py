@@ -4,7 +4,6 @@ A *character* is what a player sees as one: a grapheme cluster, such as a letter
 a line that is drawn with one font file.
 """
 
-import importlib.util
 import math
 import unicodedata
 from bisect import bisect_right
@@ -16,18 +15,18 @@ from pathlib import Path
 
 import pygame
 import pygame.freetype
+import pygame_gui
 import regex
 
 from .colors import Color
-from .fonts import ALIGNMENTS
 
 MAX_LENGTH = 4000
 """In code points. With the next two, it stops a player's message from asking for a huge surface."""
 _MAX_WIDTH, _MAX_AREA = 8192, 8_000_000
 
-_PACKAGE = importlib.util.find_spec('pygame_gui')  # which is slow to import
-assert _PACKAGE and _PACKAGE.origin, 'The pygame extra is not installed.'
-_FOLDER = Path(_PACKAGE.origin).parent / 'data'
+ALIGNMENTS = {'left': 0.0, 'center': 0.5, 'right': 1.0}
+
+_FOLDER = Path(pygame_gui.__file__).parent / 'data'
 REGULAR, BOLD = _FOLDER / 'NotoSans-Regular.ttf', _FOLDER / 'NotoSans-Bold.ttf'
 _CHINESE, _JAPANESE = _FOLDER / 'NotoSansSC-Regular.otf', _FOLDER / 'NotoSansJP-Regular.otf'
 _KOREAN = _FOLDER / 'NotoSansKR-Regular.ttf'
@@ -118,10 +117,13 @@ class Font:
     def _runs(self, line: str) -> list[tuple[pygame.Font, str]]:
         if self._own.issuperset(line):
             return [(self._face(self._file), line)]
-        self._own.update(letter for letter in set(line) if _has(self._file, letter))
         # The two languages draw many of the same ideographs differently, and only Japanese has kana.
         han = (_JAPANESE, _CHINESE) if _KANA.search(line) else (_CHINESE, _JAPANESE)
         files = self._file, REGULAR, *han, _KOREAN
+        lacking = set(line)
+        self._own.update(letter for letter in lacking if _has(self._file, letter))
+        for file in files:  # fills the cache a file at a time, because FreeType takes milliseconds to change files
+            lacking = {letter for letter in lacking if not _has(file, letter)}
         chosen = (self._choose(character, files) for character in _CHARACTER.findall(line))
         return [(self._face(file), ''.join(map(itemgetter(1), run))) for file, run in groupby(chosen, itemgetter(0))]
 
@@ -135,7 +137,7 @@ class Font:
         return self._file, character[0]
 
 
-@lru_cache(16384)
+@lru_cache(32768)
 def _has(file: Path, letter: str) -> bool:
     return bool(_INVISIBLE.match(letter) or _glyphs(file).get_metrics(letter)[0])
 

@@ -9,8 +9,7 @@ import pygame
 from pygame_gui.elements import UIButton, UIStatusBar
 
 from ...host import Color
-from ...host.media.fonts import ALIGNMENTS
-from ...host.media.typesetting import printable
+from ...host.media.typesetting import ALIGNMENTS, printable
 from ..style import themed
 from .base import BaseWidget
 from .theme import GRAY, WHITE

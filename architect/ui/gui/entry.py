@@ -29,6 +29,7 @@ class EntryWidget(BaseWidget):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self.editor = LineEditor(self.get('max_length', 200))
+        self.caret = pygame.Rect()
         self._font = self.theme.fonts['normal']
         self._bound: str | None = None
         self._placeholder = ''
@@ -75,11 +76,9 @@ class EntryWidget(BaseWidget):
         surface.blit(self._picture[1], room)
         self._since_input += dt
         self._since_click += dt
-        if self.tree.ui.entry is self:
-            caret = pygame.Rect(room.left + self._caret_x, room.top, 1, room.height)
-            pygame.key.set_text_input_rect(caret)  # where an IME shows its candidates
-            if self._since_input % _BLINK_SECONDS < _BLINK_SECONDS / 2:
-                surface.fill(GOLD, caret)
+        self.caret = pygame.Rect(room.left + self._caret_x, room.top, 1, room.height)
+        if self.tree.ui.entry is self and self._since_input % _BLINK_SECONDS < _BLINK_SECONDS / 2:
+            surface.fill(GOLD, self.caret)
 
     def edit(self, event: pygame.Event) -> None:
         self.editor.handle(event)
@@ -142,7 +141,7 @@ class EntryWidget(BaseWidget):
             return self.rect.left + _PADDING + math.copysign(span, index - self._first) - x
 
         indexes = boundaries(self.text)
-        after = bisect_left(indexes, 0, key=distance)
+        after = bisect_left(indexes, 0.0, key=distance)
         return min(indexes[max(0, after - 1) : after + 1], key=lambda index: abs(distance(index)))
 
     def _set_text(self, text: str) -> None:
