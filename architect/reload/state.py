@@ -46,7 +46,8 @@ class WorldState:
                     self._tables.append(writer.table(info))
                     continue
             self._unsaved[info] = _components_of(world, info)
-        self._tables.sort(key=lambda table: table.name)
+        # A base's table is empty if only its subclasses are held.
+        self._tables = sorted((table for table in self._tables if table.ids != b''), key=lambda table: table.name)
 
     def register_classes(self, manager: SubsystemManager, modules: Collection[str]) -> None:
         """Registers the components that the old world knew, and that no scan finds because their module is unlisted."""
