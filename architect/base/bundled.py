@@ -25,6 +25,7 @@ def _plugins_by_component() -> dict[str, str]:
     folder = PACKAGE / 'plugins'
     plugins = {path: path.relative_to(folder).with_suffix('').parts[0] for path in sorted(folder.rglob('*.py'))}
     plugins |= dict.fromkeys(PACKAGE.glob('host/media/appearance.py'), 'appearance')
+    plugins |= dict.fromkeys(PACKAGE.glob('host/media/effects.py'), 'effects')
     return {
         name: f'$vendor.{plugin}'
         for path, plugin in plugins.items()

@@ -121,6 +121,7 @@ def test_a_number_gives_no_access_that_its_name_does_not(start_manager):
 
 GAME = """
 from architect import Component, Event, Remote, ServerSubsystem, SubsystemServer, field
+from architect.host import Shape, Sprite
 from architect.remote import Caller
 
 @Component(replicate=True)
@@ -134,12 +135,13 @@ class Written(Event):
 @SubsystemServer
 class Desk(ServerSubsystem):
     def on_ready(self):
-        self.world.spawn(Log())
+        self.world.spawn(Log(), Shape(), Sprite('desk.png', scale=2))
 
     @Remote
     def write(self, caller: Caller, line: str) -> int:
         for entity, log in self.world.query(Log):
             log.lines.append(line)
+            self.world.get(entity, Sprite).scale += 0.25
             caller.emit(Written(len(log.lines)))
         return entity
 """
@@ -150,7 +152,7 @@ from architect import SubsystemManager, host
 from architect.remote import Rpc
 import game
 
-with SubsystemManager(game, side='client') as client:
+with SubsystemManager(conf='.', side='client') as client:
     client.events.on(game.Written, lambda event: print(event.count))
     host.join(client, sys.argv[1])
     for line in 'one', 'two':
@@ -158,6 +160,7 @@ with SubsystemManager(game, side='client') as client:
         while not reply.done():
             client.tick()
             time.sleep(0.01)
+    print(client.world.get(reply.result(), host.Sprite).scale)
     print(*client.world.get(reply.result(), game.Log).lines[-2:], architect.__path__[0])
 """
 
@@ -177,7 +180,7 @@ def released(tmp_path_factory):
 @pytest.mark.parametrize('rooms', [[], ['--rooms']], ids=['one world', 'rooms'])
 @pytest.mark.parametrize('old_side', ['server', 'client'])
 def test_the_first_release_and_this_one_play_together(released, tmp_path, old_side, rooms):
-    (tmp_path / 'conf.py').write_text("MOD_MODULES = ['game']\n")
+    (tmp_path / 'conf.py').write_text("MOD_MODULES = ['game']\nPLUGINS = ['appearance']\n")
     (tmp_path / 'game.py').write_text(GAME)
     roots = {'server': ROOT, 'client': ROOT, old_side: released}
 
@@ -192,4 +195,4 @@ def test_the_first_release_and_this_one_play_together(released, tmp_path, old_si
             printed = subprocess.check_output(command, timeout=120, **options('client'))
         finally:
             server.kill()
-    assert printed.split(maxsplit=4) == ['101', '102', 'one', 'two', f'{roots["client"] / "architect"}\n']
+    assert printed.split(maxsplit=5) == ['101', '102', '2.5', 'one', 'two', f'{roots["client"] / "architect"}\n']

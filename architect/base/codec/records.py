@@ -154,7 +154,11 @@ class Record(Converter):
     def signature(self, within: tuple[Converter, ...] = ()) -> str:
         if self in within:
             return type_name(self.cls)
-        fields = ', '.join(f'{name}: {converter.signature((*within, self))}' for name, converter in self.fields.items())
+        converters = dict(self.fields)
+        for name, spec in self._specs.items():  # a field whose type was widened must still match a released peer's
+            if hint := spec.metadata.get('released_as'):
+                converters[name] = self._codec.converter(hint)
+        fields = ', '.join(f'{name}: {converter.signature((*within, self))}' for name, converter in converters.items())
         return f'{type_name(self.cls)}({fields})'
 
     def describe(self, key_of: KeyOf) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The components that say what entities look like."""
 
+import dataclasses
 from typing import Literal
 
 from ...component.declare import Component
@@ -36,7 +37,8 @@ class Sprite:
     """A name given to `Images.add`, or a path from the project's folder. If it is empty, nothing is drawn."""
     frame: int = 0
     layer: int = 0
-    scale: float = 1.0
+    scale: float | tuple[float, float] = dataclasses.field(default=1.0, metadata={'released_as': float})
+    """One factor, or one for x and one for y. In a pair, a negative one mirrors."""
     flip: bool = False
     """Mirrors left and right."""
     angle: float = 0.0

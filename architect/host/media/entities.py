@@ -2,26 +2,27 @@
 
 It keeps a table with a *row* for each `Shape` and `Sprite`, in ascending entity id. A frame takes each row's style
 (`styles.py`) and position (`positions.py`), culls and sorts the rows as arrays, and blits them in batches. A row that
-is translucent, or whose style has no picture yet, is painted singly, between two batches.
+is translucent, or whose style has no picture yet, is painted singly, between two batches. Additive rows have
+batches of their own.
 """
 
 from bisect import bisect_left
 from collections.abc import Iterable
 from contextlib import ExitStack
-from itertools import chain
+from itertools import chain, groupby, islice
 from operator import is_not, itemgetter
 from typing import Any
 
 import numpy as np
-from pygame import Surface
+from pygame import BLEND_RGB_ADD, Surface
 
-from ...base.errors import UsageError
 from ...base.runner import Runner
-from ...component.position import PositionFields, find_position
 from ...core.manager import SubsystemManager
 from .appearance import Shape, Sprite
 from .display import Camera
+from .effect_rows import EffectRows
 from .images import Images
+from .position_access import position_fields_of
 from .positions import Array, DrawnPositions
 from .renderers import Canvas
 from .styles import Styles
@@ -34,7 +35,7 @@ class EntityRenderer:
 
     def __init__(self, manager: SubsystemManager, undo: ExitStack) -> None:
         self._manager = manager
-        self._styles = Styles(self._report, undo)
+        self._styles, self._effects = Styles(self._report, undo), EffectRows(manager)
         self._positions: DrawnPositions | None = None
         self._matched: list[list[int]] = []  # the queries' ids when the rows were made
         self._ghosts: list[int] = []
@@ -47,7 +48,8 @@ class EntityRenderer:
         if positions is None:
             return ()
         with np.errstate(all='ignore'):  # a position may be infinite or NaN, and is then culled
-            styles.update(self._manager.get(Images), canvas.camera.zoom)
+            effects = self._effects.read(self._entities, positions.ghosts)
+            styles.update(self._manager.get(Images), canvas.camera.zoom, effects)
             world_x, world_y = positions.read()
             x, y = _to_screen(canvas.camera, *styles.with_offsets(world_x, world_y))
             (width, height), radius = canvas.surface.size, styles.radius
@@ -60,6 +62,7 @@ class EntityRenderer:
         self._rows, self._x, self._y, self._left, self._top = rows.data, x.data, y.data, left.data, top.data
         self._layers, self._pictures = styles.layer[rows], styles.pictures.take(rows)
         self._singles: list[int] = styles.is_single[rows].nonzero()[0].tolist()
+        self._is_additive = styles.is_additive.take(rows) if effects else None
         self._drawn = 0
         return _distinct(self._layers)
 
@@ -79,7 +82,12 @@ class EntityRenderer:
 
     def _blit(self, target: Surface, start: int, end: int) -> None:
         corners = zip(self._left[start:end], self._top[start:end], strict=True)
-        target.fblits(zip(self._pictures[start:end].tolist(), corners, strict=True))
+        blits = zip(self._pictures[start:end].tolist(), corners, strict=True)
+        if self._is_additive is None:
+            target.fblits(blits)
+            return
+        for is_additive, run in groupby(self._is_additive[start:end].tobytes()):  # one call takes one kind of blending
+            target.fblits(islice(blits, len(bytes(run))), BLEND_RGB_ADD if is_additive else 0)
 
     def _update_rows(self) -> DrawnPositions | None:
         """Makes the rows again if the queries have changed. Returns None if there is nothing to draw."""
@@ -91,7 +99,7 @@ class EntityRenderer:
         if not classes and not ghosts:
             return None
         if self._positions is None:
-            self._positions = DrawnPositions(self._manager, self._find_position())
+            self._positions = DrawnPositions(self._manager, position_fields_of(self._manager, 'nothing can be drawn'))
         matches = [self._positions.matches(cls) for cls in classes]
         matched = [each.ids for each in matches]
         ghost_ids = [row[0] for row in ghosts]
@@ -109,17 +117,6 @@ class EntityRenderer:
             self._positions.following.cancel()
         self._positions, self._matched = None, []
         self._styles.drop_pictures()  # most were made from images that have been replaced
-
-    def _find_position(self) -> PositionFields:
-        name = self._manager.conf.get('SCENE_POSITION')
-        found = find_position(self._manager.world.components.values(), name)
-        if found is None:
-            problem = f'{name!r} is not a component with' if name else 'It is not clear which component holds'
-            raise UsageError(
-                f'{problem} a position, so nothing can be drawn.\n'
-                "  Set the conf's SCENE_POSITION to the name of a component that has x and y, or a vector."
-            )
-        return found
 
     def _report(self, error: Exception, row: int) -> None:
         if not self._manager.get(Runner).survives(error, LABEL, self._entities[row]):

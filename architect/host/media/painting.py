@@ -19,6 +19,7 @@ CACHE_PIXELS = 16_000_000
 """The size limit of the cache, in pixels of 4 bytes each."""
 _ENTRY_PIXELS = 256  # what an entry costs beyond its pixels, so that tiny ones are bounded too
 _LARGEST_BATCHED_SHAPE = 64  # in pixels across. Filling a larger one is faster than blitting it
+_LONGEST_STRETCH = 4096  # in pixels. Rotating a longer beam would make a picture that fills the cache
 _DRAW: dict[str, Callable[..., object]] = {'circle': pygame.draw.ellipse, 'rect': pygame.draw.rect}
 _WHITE = pygame.Color('white')
 
@@ -95,7 +96,9 @@ class SpritePainter:
     ) -> Surface | None:
         """Returns the picture, if the caller may keep it and blit it wherever this sprite is to be drawn."""
         degrees, tint = round(math.degrees(sprite.angle)) % 360, int(color_of(sprite.tint))
-        is_vast = abs(image.width * image.height * scale[0] * scale[1]) > CACHE_PIXELS / 4
+        width, height = image.width * abs(scale[0]), image.height * abs(scale[1])
+        is_stretched_far = max(width, height) > _LONGEST_STRETCH and abs(scale[0]) != abs(scale[1])
+        is_vast = width * height > CACHE_PIXELS / 4 or is_stretched_far
         flips = scale[0] < 0, scale[1] < 0
         if is_vast:
             image, center = _visible_part(target, image, center, scale, degrees)

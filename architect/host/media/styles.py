@@ -2,6 +2,7 @@
 
 Components with equal fields share a style. Reading the fields of every component would take longer than blitting them,
 so while a window is open, a write to a field drops that component's style, and only then are its fields read again.
+A row with effects has a variant of its component's style.
 """
 
 import functools
@@ -11,26 +12,28 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import compress, count
-from operator import attrgetter, not_
+from operator import add, attrgetter, not_
 from types import MemberDescriptorType
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pygame import Surface
+from pygame import BLEND_RGB_ADD, Surface, Vector2
 
 from ...base.errors import UsageError
 from .appearance import Shape, Sprite
+from .effect_rows import Effects
 from .events import Pixel
 from .images import Images
-from .painting import ShapeFields, SpriteFields, SpritePainter, blit_picture, paint_shape
+from .painting import Light, Scale, ShapeFields, SpriteFields, SpritePainter, blit_picture, color_of, paint_shape
 
 _SHARED_STYLES = 4096
+_ADDITIVE_STEPS = 64  # of alpha. Each needs a picture of its own
 _NUMBERS = struct.Struct('6d')
 _read_shape = attrgetter(*ShapeFields._fields)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Style:
     numbers: bytes
     """The layer, the offset, the radius on screen, and half the picture's size, or -1 if it is painted singly.
@@ -39,7 +42,9 @@ class _Style:
     """
     fields: Any = None
     image: Surface | None = None
-    scale: float = 1.0
+    scale: Scale = (1.0, 1.0)
+    """From the image's pixels to the screen's."""
+    light: Light = Light()
     picture: Surface | None = None
     """It has one after it has been painted, so nothing off screen is transformed."""
     paintings: int = 0
@@ -74,6 +79,7 @@ class Styles:
         self._components: list[Any] = []  # holding them keeps their addresses from being reused
         self._addresses: list[int] = []
         self._by_address: dict[int, _Style] = {}
+        self._effects: dict[int, Effects] = {}
         self._distinct = 0  # entities may share a component
         self._are_arrays_stale = True
         self._made_for: tuple[object, float] | None = None
@@ -91,7 +97,9 @@ class Styles:
             del self._by_address[address]
         self._distinct, self._are_arrays_stale = len(present), True
 
-    def update(self, images: Images, zoom: float) -> None:
+    def update(self, images: Images, zoom: float, effects: dict[int, Effects]) -> None:
+        if effects is not self._effects:
+            self._effects, self._are_arrays_stale = effects, True
         # A game's own `Images` may give another surface at any time.
         made_for = images.version if type(images) is Images else object(), zoom
         if made_for != self._made_for or self._painter.wants_pictures_back:
@@ -109,6 +117,8 @@ class Styles:
                 self.layer = small  # which NumPy sorts five times as fast
             self.pictures = np.fromiter([style.picture for style in styles], object, len(styles))
             self.is_single = self.half_width < 0
+            self.is_additive = np.zeros(len(styles), bool)
+            self.is_additive[[row for row, (_, _, is_additive) in effects.items() if is_additive]] = True
             self._are_arrays_stale = False
 
     def drop_pictures(self) -> None:
@@ -121,14 +131,15 @@ class Styles:
         """Paints one row, and keeps the picture if there is one, for the batches of later frames."""
         style = self._styles[row]
         if style.image is None:
-            paint_shape(target, style.fields, center, self._zoom)
+            paint_shape(target, style.fields, center, self._zoom, style.light.blend)
             style.paintings += 1  # a shape that changes in each frame is not worth a picture
             if style.paintings == 2 and (picture := self._painter.shape(style.fields, self._zoom)):
                 self._batch(style, picture, *(side * self._zoom for side in style.fields.size[:2]))
         elif style.picture:
-            blit_picture(target, style.picture, center, style.fields.alpha)
+            blit_picture(target, style.picture, center, style.fields.alpha, style.light.blend)
         else:
-            picture = style.picture = self._painter.paint(target, style.fields, style.image, center, style.scale)
+            picture = self._painter.paint(target, style.fields, style.image, center, style.scale, style.light)
+            style.picture = picture
             if picture and style.fields.alpha >= 1:
                 self._batch(style, picture, *picture.size)
 
@@ -144,6 +155,11 @@ class Styles:
             except Exception as error:
                 self._report(error, row)
                 styles[row] = _HIDDEN
+        for row, effects in self._effects.items():
+            try:
+                styles[row] = self._shared(_variant, (styles[row], effects, self._zoom))
+            except Exception as error:
+                self._report(error, row)
         return styles
 
     def _style_of(self, component: Any) -> _Style:
@@ -160,11 +176,14 @@ class Styles:
 
     def _sprite_style(self, values: tuple[Any, ...]) -> _Style:
         sprite = SpriteFields._make(values)
-        if not (sprite.alpha > 0 and sprite.image and sprite.scale > 0):
+        if not (sprite.alpha > 0 and sprite.image):
             return _HIDDEN
-        image = self._images.get(sprite.image, sprite.frame)
-        scale = sprite.scale * self._zoom / self._images.pixels_per_unit(sprite.image)
-        return _Style(_numbers(sprite, math.hypot(*image.size) * scale / 2), sprite, image, scale)
+        x, y = _factors(sprite.scale)
+        if not abs(x * y) > 0:
+            return _HIDDEN
+        image, density = self._images.get(sprite.image, sprite.frame), self._images.pixels_per_unit(sprite.image)
+        x, y = (-x if sprite.flip else x) * self._zoom / density, y * self._zoom / density
+        return _Style(_numbers(sprite, math.hypot(image.width * x, image.height * y) / 2), sprite, image, (x, y))
 
     def _shape_style(self, values: tuple[Any, ...]) -> _Style:
         shape = ShapeFields._make(values)
@@ -176,6 +195,42 @@ class Styles:
             if isinstance(size := values[2], int | float):
                 error.add_note(f"A Shape's size is a width and a height. Write size=({size}, {size}).")
             raise
+
+
+def _factors(scale: Any) -> Scale:
+    try:
+        if hasattr(scale, '__len__'):
+            x, y = scale
+            return x + 0.0, y + 0.0
+        return (max(scale, 0.0),) * 2  # so that a sprite stays hidden when an easing overshoots 0
+    except (TypeError, ValueError):
+        raise UsageError(f"A Sprite's scale is one number or two, not {scale!r}.\n  Write scale=(2, 1).") from None
+
+
+def _variant(key: tuple[_Style, Effects, float]) -> _Style:
+    """Returns a style with effects: a pivot becomes an offset, and the others become colours."""
+    style, (pivot, flash, is_additive), zoom = key
+    if style is _HIDDEN:
+        return style
+    fields, image = style.fields, style.image
+    if pivot:
+        size = Vector2(image.size).elementwise() * Vector2(style.scale) / zoom if image else Vector2(*fields.size[:2])
+        shift = ((Vector2(0.5) - pivot).elementwise() * size).rotate_rad(fields.angle if image else 0)
+        fields = fields._replace(offset=(fields.offset[0] + shift.x, fields.offset[1] + shift.y))
+    color, strength = flash or ('black', 0)
+    brightness = 1.0
+    if is_additive:
+        brightness, fields = round(min(fields.alpha, 1) * _ADDITIVE_STEPS) / _ADDITIVE_STEPS, fields._replace(alpha=1)
+    *own, opacity = color_of(fields.tint if image else fields.color)
+    kept = [round(part * (1 - strength) * brightness) for part in own]
+    added = tuple(int(part * strength * brightness) for part in color_of(color)[:3])
+    if image:
+        fields = fields._replace(tint=(*kept, opacity))
+    else:
+        fields = fields._replace(color=(*map(add, kept, added), opacity))
+    radius = _NUMBERS.unpack(style.numbers)[3]
+    light = Light(added, BLEND_RGB_ADD if is_additive else 0)
+    return _Style(_numbers(fields, radius), fields, image, style.scale, light)
 
 
 def _read_sprite(sprite: Sprite) -> tuple[Any, ...]:

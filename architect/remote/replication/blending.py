@@ -41,7 +41,7 @@ class Blending:
         self, world: World, cls: type, fields: Sequence[str] | None, angles: Collection[str], jump: float
     ) -> None:
         info = component_info(cls)
-        hints = {name: unaliased(field_type(cls, name)) for name in info.fields}
+        hints = {name: unaliased(field_type(cls, name)) for name in info.fields} | info.field_options('released_as')
         blendable = [name for name, hint in hints.items() if _blends(hint)]
         for name in (*(fields or ()), *angles):
             if name not in blendable:
