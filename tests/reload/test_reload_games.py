@@ -263,3 +263,28 @@ def test_a_reload_keeps_the_game_state_and_its_entities(project):
     manager.get('States').set('title')
     manager.tick()
     assert [each.state for each in project.all('StateScoped')] == ['title']
+
+
+def test_an_attached_child_follows_its_parent_after_a_reload(project):
+    game = """
+        from architect.plugins.attachment import Attached
+
+        @Component
+        class Position:
+            x: float = 0.0
+            y: float = 0.0
+
+        @Subsystem
+        class Game:
+            def __init__(self, world: World):
+                self.world = world
+
+            def on_ready(self):
+                self.world.spawn(Attached(self.world.spawn(Position()), 5))
+    """
+    manager = project.start(game, "PLUGINS = ['attachment']")
+    project.reload('y: float = 0.0', 'y: float = 1.0')
+    parent, child = project.all('Position')
+    parent.x = 10
+    manager.tick()
+    assert child.x == 15

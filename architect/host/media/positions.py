@@ -88,6 +88,9 @@ class DrawnPositions:
         """Returns the lines x and y. They may be kept for the next frame, so don't change them."""
         history = self._interpolation.history(self._cls)
         points = self._living(history)
+        if overrides := history.overrides:
+            rows = np.isin(self._ids, [*overrides]).nonzero()[0].tolist()
+            points = self._with_rows(points, rows, lambda entity: self._fields.read(overrides[entity]))
         if history.births and (unborn := self._interpolation.unborn(history)):
             points = np.where(np.isin(self._ids, [*unborn]), np.nan, points)  # which is culled
         if self._ghosts:

@@ -44,12 +44,16 @@ class History:
         self.births: dict[int, int] = {}
         """The ticks at which entities came, until the screen has got there."""
         self.ghosts: dict[int, Ghost] = {}
+        self.overrides: dict[int, Any] = {}
+        """The components given to `Interpolation.draw_as` since the last tick."""
+        self.overrides_frame = 0
         self._samples: dict[int, deque[tuple[int, Values]]] = {}
         self._offsets: dict[int, _Offset] = {}
 
     def record_tick(self, tick: int, drawn_tick: float) -> None:
         """Takes a snapshot, and forgets what the screen has passed."""
         self.previous, self.latest = self.latest, self.blending.snapshot(tick)
+        self.overrides.clear()
         if self._samples:
             self.births = {entity: born for entity, born in self.births.items() if born > drawn_tick}
             self.ghosts = {entity: ghost for entity, ghost in self.ghosts.items() if ghost.tick > drawn_tick}

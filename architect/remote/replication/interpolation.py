@@ -114,6 +114,13 @@ class Interpolation:
         self.history(cls)
         return self.drawn(entity, cls, self._world.get(entity, cls))
 
+    def draw_as(self, entity: Entity, cls: type[T], component: T) -> None:
+        """Makes `of`, `query` and drawing use this component for an entity, for the rest of this frame.
+
+        Call it early in the frame. Raises `UsageError` if `follow` wasn't called for the class.
+        """
+        self.history(cls).overrides[entity] = component
+
     def query(self, cls: type, /, *more: type) -> Iterator[tuple[Any, ...]]:
         """Yields `(entity, a, b, ...)` for what should be drawn now, with each followed component as `of` gives it.
 
@@ -135,12 +142,17 @@ class Interpolation:
     def history(self, cls: type) -> History:
         if cls not in self._histories:
             raise UsageError(f"{cls.__name__} isn't being followed.\n  Call follow({cls.__name__}) first, in on_init.")
-        return self._histories[cls]
+        history = self._histories[cls]
+        if history.overrides_frame != self._time.frame:
+            history.overrides, history.overrides_frame = {}, self._time.frame
+        return history
 
     @internal
     def drawn(self, entity: int, cls: type, component: T) -> T:
         if (history := self._histories.get(cls)) is None:
             return component
+        if entity in history.overrides:
+            return history.overrides[entity]  # type: ignore[no-any-return]
         if entity in history.ghosts or (entity in self._replica and entity not in self._prediction.entities):
             values = history.replica_at(entity, self._timeline.server_tick)
         else:
