@@ -10,7 +10,7 @@ import time
 from . import harness
 
 SUITES = (
-    *('games', 'drawing', 'neighbors', 'walls', 'overheads'),
+    *('games', 'drawing', 'effects', 'text', 'neighbors', 'walls', 'overheads'),
     *('core', 'scaling', 'compiled', 'operations', 'systems', 'agents'),
     *('space', 'templates', 'saves', 'calls', 'replication', 'gameplay', 'rooms', 'inspector', 'recording'),
     'colyseus',
