@@ -1,14 +1,26 @@
 """`Display`, the state of the window, and `Camera`."""
 
-from typing import Any, Protocol
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from numbers import Real
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ...base.errors import UsageError
+from ...base.runner import running
 from ...base.service import Service
 from ...base.time import checked_amount
 from ...core.config.conf import Conf
 from ...core.config.keys import WINDOW_KEYS
+from ...sched.task import Slot
 from .events import Pixel
+from .keys import label_of
 from .settable import settable
+from .shake import Shake
+
+if TYPE_CHECKING:
+    from .following import Target
 
 
 class Indexed(Protocol):
@@ -36,7 +48,9 @@ def xy(point: Any) -> tuple[float, float]:
 
 
 @Service
-@settable('is_open', 'size', 'focused', 'mouse', 'fps', 'desktop_size', 'driver', 'has_audio', 'gamepads')
+@settable(
+    'is_open', 'size', 'focused', 'mouse', 'fps', 'desktop_size', 'driver', 'has_audio', 'gamepads', 'keyboard_layout'
+)
 class Display:
     """The state of the window and the devices, such as the size and the mouse position. The host updates it."""
 
@@ -55,6 +69,14 @@ class Display:
         self.has_audio = False
         self.gamepads: dict[int, str] = {}
         """The name of each gamepad that is plugged in, by its number."""
+        self.keyboard_layout: dict[str, str] = {}
+        """The character on each of the player's keys that has another one on a US keyboard, by the key's name."""
+
+    def key_label(self, key: str) -> str:
+        """Returns the label of a key, chord or button, to show to the player. On a French keyboard, 'w' gives 'Z'."""
+        if not isinstance(key, str):
+            raise UsageError(f"key_label takes the name of a key, such as 'w', not {key!r}.")
+        return label_of(key, self.keyboard_layout)
 
 
 @Service
@@ -63,9 +85,33 @@ class Camera:
     """The view of the world. `x` and `y` are the point of the world in the middle of the window. y points down."""
 
     def __init__(self, display: Display) -> None:
-        self.x = self.y = 0.0
-        self._zoom = 1.0
         self._display = display
+        self._runner: Any = running.get()  # not a parameter, because games' subclasses pass only the display
+        self._bounds: tuple[float, ...] | None = None
+        self._target: Target | None = None
+        self._goal: tuple[float, float] | None = None  # in the last frame
+        self._smoothing = 0.0
+        self._shake: Shake | None = None
+        self._zoom = 1.0
+        self.x = self.y = 0.0
+
+    @property
+    def x(self) -> float:
+        """The world's x in the middle of the window."""
+        return self._confined(self._x, 0) if self._bounds else self._x
+
+    @x.setter
+    def x(self, x: float) -> None:
+        self._x = x
+
+    @property
+    def y(self) -> float:
+        """The world's y in the middle of the window."""
+        return self._confined(self._y, 1) if self._bounds else self._y
+
+    @y.setter
+    def y(self, y: float) -> None:
+        self._y = y
 
     @property
     def zoom(self) -> float:
@@ -77,12 +123,88 @@ class Camera:
         """How many pixels one unit of the world takes. It must be above 0."""
         self._zoom = checked_amount(zoom, "A camera's zoom", positive=True)
 
+    @property
+    def shake_offset(self) -> tuple[int, int]:
+        """By how many pixels the shake moves the frame that is being drawn. It is (0, 0) outside a frame."""
+        return self._shake.offset if self._shake and self._runner.manager.render_sched.running else (0, 0)
+
     def to_screen(self, point: Point) -> Pixel:
-        """Converts a point in the world to a pixel in the window."""
-        (x, y), (width, height) = xy(point), self._display.size
-        return (x - self.x) * self._zoom + width / 2, (y - self.y) * self._zoom + height / 2
+        """Converts a point in the world to a pixel in the window. During a frame, that includes the shake."""
+        (x, y), (width, height), (right, down) = xy(point), self._display.size, self.shake_offset
+        return (x - self.x) * self._zoom + (width / 2 + right), (y - self.y) * self._zoom + (height / 2 + down)
 
     def to_world(self, pixel: Point) -> tuple[float, float]:
-        """Converts a pixel in the window, such as the mouse position, to a point in the world."""
+        """Converts a pixel in the window, such as the mouse position, to a point in the world. It ignores the shake."""
         (x, y), (width, height) = xy(pixel), self._display.size
         return (x - width / 2) / self._zoom + self.x, (y - height / 2) / self._zoom + self.y
+
+    def follow(self, target: int | type | Callable[[], int | Point | None] | None, *, smoothing: float = 0.0) -> None:
+        """Moves to where `target` is drawn, at the start of each frame. None stops following.
+
+        The target is an entity, a component class for the entity that has it, or a function that returns an entity, a
+        point or None. While there is no such entity, the camera stays. It trails by `smoothing` seconds.
+        """
+        smoothing = checked_amount(smoothing, 'smoothing=')
+        if self._target is None:
+            from .following import Target
+
+            self._target = Target(self._runner.manager)
+            self._each_frame(self._approach_target)
+        self._target.set(target)
+        self._smoothing = smoothing
+
+    def keep_within(self, bounds: Sequence[float] | None) -> None:
+        """Keeps the view inside the world's `(left, top, right, bottom)`, at any zoom. None removes the bounds.
+
+        Along an axis where the view is larger than the bounds, it is centred on them.
+        """
+        match bounds:
+            case None:
+                self.x, self.y, self._bounds = self.x, self.y, None
+            case [left, top, right, bottom] if all(map(_is_number, bounds)) and left <= right and top <= bottom:
+                self._bounds = left, top, right, bottom
+            case _:
+                raise UsageError(f"A camera's bounds are four numbers, (left, top, right, bottom), not {bounds!r}.")
+
+    def shake(self, pixels: float, seconds: float = 0.4) -> None:
+        """Shakes the picture by up to `pixels`, and dies away in `seconds` of real time. Shakes add up."""
+        pixels, seconds = checked_amount(pixels, "A shake's pixels"), checked_amount(seconds, "A shake's seconds")
+        if self._display.is_open and self._runner.repeating is None:
+            if self._shake is None:
+                self._shake = Shake()
+                self._each_frame(self._shake.advance)
+            self._shake.add(pixels, seconds)
+
+    def _each_frame(self, function: Callable[[float], None]) -> None:
+        self._runner.root.own(self._runner.manager.render_sched.add_task(function, Slot.Receive))
+
+    def _confined(self, middle: float, axis: int) -> float:
+        if self._bounds is None:
+            return middle
+        (low, high), half = self._bounds[axis::2], self._display.size[axis] / self._zoom / 2
+        return (low + high) / 2 if high - low < 2 * half else min(max(middle, low + half), high - half)
+
+    def _approach_target(self, dt: float) -> None:
+        assert self._target
+        last, self._goal = self._goal, None
+        if (point := self._target.locate()) is None or not math.isfinite(sum(point := xy(point))):
+            return
+        x, y = self._goal = self._confined(point[0], 0), self._confined(point[1], 1)
+        if last and self._smoothing:
+            self.x = _ease(self.x, last[0], x, dt / self._smoothing)
+            self.y = _ease(self.y, last[1], y, dt / self._smoothing)
+        else:
+            self.x, self.y = point
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real)
+
+
+def _ease(at: float, start: float, end: float, time: float) -> float:
+    """Moves `at` towards a goal that goes steadily from `start` to `end`. `time` is in units of the smoothing.
+
+    It solves `speed = goal - at` exactly. The usual step towards `end` would trail by an amount that depends on the
+    frame's length, so the target would tremble on the screen whenever frames are uneven.
+    """
+    return end + (at - start) * math.exp(-time) + (end - start) * math.expm1(-time) / time if time else at

@@ -41,7 +41,8 @@ class Canvas:
     @property
     def bounds(self) -> tuple[float, float, float, float]:
         """The left, top, right and bottom of the part of the world that is on screen."""
-        return *self.camera.to_world((0, 0)), *self.camera.to_world(self.surface.get_size())
+        (width, height), (x, y) = self.surface.get_size(), self.camera.shake_offset
+        return *self.camera.to_world((-x, -y)), *self.camera.to_world((width - x, height - y))
 
 
 Draw = Callable[[Canvas], object]
