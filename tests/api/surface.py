@@ -47,7 +47,7 @@ OPAQUE = {
 """The world's own records. Only these members of them are public."""
 HANDED_OUT = {
     *OPAQUE, 'Audience', 'Cable', 'Caller', 'Canvas', 'Columns', 'CommandBus', 'DataSet', 'Document', 'EntityPool',
-    'FlowField', 'Terrain',
+    'FlowField', 'Playback', 'Terrain',
     'JoinPoint', 'ListView', 'Matches', 'Method', 'MinecraftGame', 'Neighbors', 'Node', 'Pace', 'Profiler',
     'Recorder', 'RenderScheduler', 'Scope', 'Server', 'Space', 'Squad', 'Template', 'TickScheduler', 'Visit',
 }  # fmt: skip
