@@ -21,6 +21,9 @@ _PICTURE_FORMATS = ('.png', '.jpg', '.jpeg', '.bmp', '.tga')
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument('--frames', metavar='N', type=whole_number, help='run N frames at full speed, then stop')
     parser.add_argument('--screenshot', metavar='FILE', help='at the end, save the last frame')
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument('--fullscreen', action='store_true', help='start in fullscreen')
+    mode.add_argument('--windowed', action='store_true', help='start in a window, even if the game asks for fullscreen')
     launch.add_arguments(parser)
     connect.add_arguments(parser)
 
@@ -37,6 +40,8 @@ def execute(args: argparse.Namespace) -> int:
         if args.frames is None:
             _require_a_screen(manager.get(Display))
         with launch.started(manager, args, 'Playing', real_time=is_client or args.frames is None) as asked_to_stop:
+            if args.fullscreen or args.windowed:
+                window.fullscreen = args.fullscreen
 
             def is_over() -> bool:
                 return asked_to_stop() or manager.time.frame >= last_frame
@@ -47,6 +52,7 @@ def execute(args: argparse.Namespace) -> int:
             elif args.frames is None:
                 window.run(until=is_over)
             else:
+                window.vsync = False  # for full speed
                 while manager.running and not is_over():
                     window.frame(1 / manager.conf['FRAME_RATE'])  # a fixed time step, so that the run is repeatable
     return INTERRUPTED if asked_to_stop() and manager.time.frame < (args.frames or 0) else 0

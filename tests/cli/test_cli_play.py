@@ -90,3 +90,20 @@ def test_a_game_is_not_left_to_run_unseen(monkeypatch, capsys):
 def test_a_bad_screenshot_name_is_refused_before_the_boot(capsys, name, words):
     assert main(['play', '--screenshot', name]) == 1
     assert words in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(('in_game', 'flag'), [(False, '--fullscreen'), (True, '--windowed')])
+def test_the_fullscreen_flag_overrides_the_game(project, architect, in_game, flag):
+    project(
+        f"""
+        from architect.host import Window
+
+        @SubsystemClient
+        class Options:
+            def __init__(self, window: Window):
+                window.fullscreen = {in_game}
+        """,
+        CONF,
+    )
+    assert architect('play', flag, '--frames', '1', '--screenshot', 'shot.png').returncode == 0
+    assert (pygame.image.load('shot.png').size == (100, 20)) == in_game

@@ -31,7 +31,7 @@ def _is_settings(value: Any) -> bool:
     return isinstance(value, Mapping) and all(isinstance(each, Mapping) for each in value.values())
 
 
-def _is_window_size(size: Any) -> bool:
+def is_window_size(size: Any) -> bool:
     is_pair = isinstance(size, tuple | list) and len(size) == 2
     return is_pair and all(type(side) is int and 0 < side <= _LONGEST_WINDOW_SIDE for side in size)
 
@@ -76,7 +76,7 @@ WINDOW_KEYS = (
     ConfKey(
         'WINDOW_SIZE',
         (960, 640),
-        _is_window_size,
+        is_window_size,
         f'a width and a height from 1 to {_LONGEST_WINDOW_SIDE}, such as (960, 640)',
     ),
     ConfKey('WINDOW_TITLE', None, lambda title: isinstance(title, str | None), 'a string'),

@@ -16,6 +16,7 @@ from ...base.runner import Runner
 from ...base.scope import Callback, Handle
 from ...base.service import Service
 from ...base.time import checked_amount
+from ...core.config.keys import is_window_size
 from ...core.manager import SubsystemManager
 from ..threads import offload_threads
 from .colors import Color
@@ -35,16 +36,24 @@ _FPS_SMOOTHING = 0.05  # the weight of the newest frame in the moving average
 
 
 @Service
-@settable('background')
+@settable('background', 'fullscreen', 'vsync', 'logical_size', 'integer_scale')
 class Window:
     """The service for the game's window: its surface, its frames and its renderers.
 
     Every manager has one, even a server. Until a host opens it, `surface` is None. Each frame starts by filling the
-    surface with the colour `background`.
+    surface with the colour `background`. A change of `fullscreen`, `vsync`, `logical_size` or `integer_scale` takes
+    effect at the start of the next frame.
     """
 
     def __init__(self, manager: SubsystemManager, display: Display, runner: Runner) -> None:
         self.background: Color = 'black'
+        self.fullscreen = False
+        """Whether the window covers the desktop. The screen keeps its resolution."""
+        self.vsync = False
+        """Whether each frame waits for the screen's refresh, which then sets the pace in place of `FRAME_RATE`."""
+        self.integer_scale = False
+        """Whether `logical_size` is enlarged only by whole numbers, so that all its pixels have one size."""
+        self._logical_size: tuple[int, int] | None = None
         self._manager, self._display, self._runner = manager, display, runner
         self._backend: PygameWindow | None = None
         self._interceptors: dict[Callback, None] = {}
@@ -55,6 +64,17 @@ class Window:
     def surface(self) -> pygame.Surface | None:
         """The pygame surface to draw on, or None if the window is not open."""
         return self._backend.surface if self._backend else None
+
+    @property
+    def logical_size(self) -> tuple[int, int] | None:
+        """The size that the game draws at, which is scaled to fit the window. With None, it is the window's own."""
+        return self._logical_size
+
+    @logical_size.setter
+    def logical_size(self, size: tuple[int, int] | None) -> None:
+        if size is not None and not is_window_size(size):
+            raise UsageError(f'logical_size is a width and a height in whole pixels, such as (320, 180), not {size!r}.')
+        self._logical_size = size and (size[0], size[1])
 
     def add_renderer(self, draw: Draw, layer: float | Layers = 0, *, overlay: bool = False) -> Handle:
         """Calls `draw(canvas)` in each frame of an open window, to draw in the world among the entities.
@@ -88,6 +108,9 @@ class Window:
         if checked_amount(seconds, 'seconds'):
             average = 1 / self._display.fps if self._display.fps else seconds
             self._display.fps = 1 / (average + (seconds - average) * _FPS_SMOOTHING)
+        # Not in `draw`, so that a replay keeps the size that was recorded.
+        backend.set_mode(bool(self.fullscreen), bool(self.vsync))
+        backend.set_scaling(self._logical_size, self.integer_scale)
         self._pump(backend)
         if manager.running:
             manager.advance(seconds)
@@ -95,14 +118,15 @@ class Window:
             self.draw(seconds)
 
     def run(self, *, until: Callable[[], object] | None = None) -> None:
-        """Runs frames in real time at `FRAME_RATE`, until `until()` is true or the manager stops."""
-        period = 1 / self._manager.conf['FRAME_RATE']
+        """Runs frames in real time, at `FRAME_RATE` or with vsync, until `until()` is true or the manager stops."""
         last = due = time.perf_counter()
         with offload_threads(self._manager):
             while not (until and until()) and self._manager.running:
                 time.sleep(max(due - time.perf_counter(), 0))
                 now = time.perf_counter()
-                due = max(due + period, now)  # a late frame is not made up for
+                # Where vsync works, a frame is always due. Some drivers ignore it, and the loop must not spin there.
+                rate = 1.25 * self._require_open().vsync_rate or self._manager.conf['FRAME_RATE']
+                due = max(due + 1 / rate, now)  # a late frame is not made up for
                 self.frame(now - last)
                 last = now
 
@@ -133,7 +157,8 @@ class Window:
         backend = self._require_open()
         backend.clear(self.background)
         self._manager.render(seconds)
-        self._manager.get(TextInput).update(len(self._interceptors) + len(self._manager.events.chain(TextTyped)))
+        text_readers = len(self._interceptors) + len(self._manager.events.chain(TextTyped))
+        self._manager.get(TextInput).update(backend, text_readers)
         backend.flip()
 
     @internal
@@ -154,7 +179,7 @@ class Window:
         return Handle(lambda: setattr(self, '_observer', None))
 
     def _pump(self, backend: PygameWindow) -> None:
-        for raw in backend.devices.poll():
+        for raw in backend.poll():
             event = backend.devices.translate(raw)
             if self._observer:
                 self._observer(raw, event)
