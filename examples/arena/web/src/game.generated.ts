@@ -14,7 +14,7 @@ export interface Sprite {
   image: string;
   frame: number;
   layer: number;
-  scale: number;
+  scale: number | [number, number];
   flip: boolean;
   angle: number;
   tint: [number, number, number] | string;
@@ -188,7 +188,7 @@ export interface Game {
 export const schema = {
   components: [
     {"name":"Shape","replicate":"all","singleton":false,"bases":[],"fields":[{"name":"kind","type":{"kind":"literal","values":["circle","rect"]},"required":false},{"name":"color","type":{"kind":"union","members":[{"tag":"tuple[int, int, int]","type":{"kind":"tuple","items":[{"kind":"int"},{"kind":"int"},{"kind":"int"}]}},{"tag":"str","type":{"kind":"str"}}]},"required":false},{"name":"size","type":{"kind":"tuple","items":[{"kind":"float"},{"kind":"float"}]},"required":false},{"name":"outline","type":{"kind":"int"},"required":false},{"name":"layer","type":{"kind":"int"},"required":false},{"name":"alpha","type":{"kind":"float"},"required":false},{"name":"offset","type":{"kind":"tuple","items":[{"kind":"float"},{"kind":"float"}]},"required":false}]},
-    {"name":"Sprite","replicate":"all","singleton":false,"bases":[],"fields":[{"name":"image","type":{"kind":"str"},"required":false},{"name":"frame","type":{"kind":"int"},"required":false},{"name":"layer","type":{"kind":"int"},"required":false},{"name":"scale","type":{"kind":"float"},"required":false},{"name":"flip","type":{"kind":"bool"},"required":false},{"name":"angle","type":{"kind":"float"},"required":false},{"name":"tint","type":{"kind":"union","members":[{"tag":"tuple[int, int, int]","type":{"kind":"tuple","items":[{"kind":"int"},{"kind":"int"},{"kind":"int"}]}},{"tag":"str","type":{"kind":"str"}}]},"required":false},{"name":"alpha","type":{"kind":"float"},"required":false},{"name":"offset","type":{"kind":"tuple","items":[{"kind":"float"},{"kind":"float"}]},"required":false}]},
+    {"name":"Sprite","replicate":"all","singleton":false,"bases":[],"fields":[{"name":"image","type":{"kind":"str"},"required":false},{"name":"frame","type":{"kind":"int"},"required":false},{"name":"layer","type":{"kind":"int"},"required":false},{"name":"scale","type":{"kind":"union","members":[{"tag":"float","type":{"kind":"float"}},{"tag":"tuple[float, float]","type":{"kind":"tuple","items":[{"kind":"float"},{"kind":"float"}]}}]},"required":false},{"name":"flip","type":{"kind":"bool"},"required":false},{"name":"angle","type":{"kind":"float"},"required":false},{"name":"tint","type":{"kind":"union","members":[{"tag":"tuple[int, int, int]","type":{"kind":"tuple","items":[{"kind":"int"},{"kind":"int"},{"kind":"int"}]}},{"tag":"str","type":{"kind":"str"}}]},"required":false},{"name":"alpha","type":{"kind":"float"},"required":false},{"name":"offset","type":{"kind":"tuple","items":[{"kind":"float"},{"kind":"float"}]},"required":false}]},
     {"name":"Stat","replicate":"all","singleton":false,"bases":[],"fields":[{"name":"base_value","type":{"kind":"float"},"required":false},{"name":"modifiers","type":{"kind":"list","name":"tuple","item":{"kind":"class","name":"Modifier"}},"required":false}]},
     {"name":"Health","replicate":"all","singleton":false,"bases":[],"fields":[{"name":"max","type":{"kind":"float"},"required":false},{"name":"regen_rate","type":{"kind":"float"},"required":false},{"name":"current","type":{"kind":"float"},"required":false},{"name":"death_reported","type":{"kind":"bool"},"required":false}]},
     {"name":"Unhealable","replicate":"all","singleton":false,"bases":[],"fields":[]},
