@@ -164,6 +164,39 @@ def test_the_window_shows_new_code_and_new_images_and_keeps_an_image_that_is_bro
         assert (color_at(70), images.edits()) == (pygame.Color('blue'), {})
 
 
+def test_a_client_reloads_while_its_window_shows_the_servers_entities(project):
+    game = """
+        from architect.host import Shape
+        from architect.plugins.text import Text
+
+        @Component(replicate=True)
+        class Position:
+            x: float = 0.0
+            y: float = 0.0
+
+        @Subsystem
+        class Stage:
+            version = 1
+
+        @SubsystemServer
+        class Cast:
+            def __init__(self, world: World):
+                world.spawn(Position(), Shape(color='red'), Text('Ann', offset=(0, 40)))
+    """
+    conf = "PLUGINS = ['$vendor.appearance', '$vendor.text']\nWINDOW_SIZE = 100, 100"
+    client = project.start(game, conf, side='client')
+    other = type(project)(project.folder / 'on_server', project.stack)
+    other.write('__init__.py', '')
+    cable = connect(other.start(game, conf, side='server'), client)
+    with open_window(client) as window:
+        for version in 2, 3:
+            cable.tick(10)
+            window.frame(0)
+            assert window.surface.get_at((50, 50)) == pygame.Color('red')
+            project.reload(f'version = {version - 1}', f'version = {version}')
+            assert client.get('Stage').version == version
+
+
 def copy_example(project, name):
     shutil.copytree(EXAMPLES / name, project.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns('__pycache__'))
 

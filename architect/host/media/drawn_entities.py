@@ -23,7 +23,7 @@ class DrawnEntities(Generic[T]):
         self._matched: list[int] | None = None
         self._ghosts: list[int] = []
         self._components: list[T] = []
-        manager.RELOADED.on(self._start_afresh)
+        manager.CLEARED.on(self._start_afresh)
 
     def read(self) -> tuple[list[T], Array]:
         """Returns the components, and a NumPy array whose two rows are their x and y in this frame. Change neither.

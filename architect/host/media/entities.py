@@ -40,7 +40,7 @@ class EntityRenderer:
         self._matched: list[list[int]] = []  # the queries' ids when the rows were made
         self._ghosts: list[int] = []
         self._entities: list[int] = []
-        undo.callback(manager.RELOADED.on(self._start_afresh).cancel)
+        undo.callback(manager.CLEARED.on(self._start_afresh).cancel)
 
     def collect(self, canvas: Canvas) -> Iterable[float]:
         """Culls and sorts what this frame shows, and returns its layers."""
