@@ -36,6 +36,8 @@ def call_site() -> str:
 
 def where(thing: Any) -> str:
     """The place where a function or class is defined. It needs no source file."""
+    if isinstance(thing, functools.partial):
+        return where(thing.func)
     if isinstance(thing, type):
         if '__declared_at__' in vars(thing):
             return str(vars(thing)['__declared_at__'])

@@ -144,6 +144,22 @@ def test_check_lists_data_files_of_every_format_and_names_those_that_it_skips(pr
     assert 'c.xlsx: skipped: an Excel workbook' in result.stderr
 
 
+def test_check_names_the_place_of_a_task_that_is_a_partial(project, architect):
+    project(
+        """
+        from functools import partial
+
+        def blow(wind, dt): ...
+
+        @Subsystem
+        class Weather:
+            def __init__(self, ticks: TickScheduler):
+                ticks.add_task(partial(blow, 3))
+        """
+    )
+    assert '  Update  blow  game.py:4' in architect('check').stdout.splitlines()
+
+
 def test_check_prints_the_sections_and_notes_that_a_game_adds(project, architect):
     project(
         """
