@@ -1,1 +1,1 @@
-"""This file makes the project a package, so its modules import each other as `from .components import Ball`."""
+"""The projects that `architect new` copies, one to a folder."""
