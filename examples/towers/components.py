@@ -21,6 +21,12 @@ class Creep:
     chilled: float = 0.0  # seconds left at half speed
 
 
+@Component
+class Wave:
+    count: int
+    gap: float  # seconds between two creeps
+
+
 @Component(requires=[Position])
 class Tower:
     cost: int

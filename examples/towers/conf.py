@@ -3,6 +3,7 @@
 MOD_NAME = 'towers'
 MOD_MODULES = ['components', 'rules']
 MOD_CLIENT_MODULES = ['view']
-PLUGINS = ['$vendor.appearance']
-TEMPLATES = ['data/creeps.yaml', 'data/towers.yaml']
+PLUGINS = ['$vendor.animation', '$vendor.effects', '$vendor.particles', '$vendor.states', '$vendor.text']
+PLUGIN_SETTINGS = {'animation': {'files': ['clips.yaml']}, 'states': {'paused': ['playing.paused', 'playing.over']}}
+TEMPLATES = ['templates/']
 SAVE_FILE = 'towers.db'
