@@ -1,2 +1,2 @@
 widgets:
-  - {type: label, at: [48, 16], text: $score, font: heading, color: '#14101c'}
+  - {type: label, at: [40, 8], text: $score, font: heading, color: '#14101c'}

@@ -4,11 +4,11 @@ from architect import Component, Entity, EventListener, Query, Sched, SubsystemS
 from architect.level import Scenes
 from architect.plugins.collision import Collisions, Entered
 from architect.plugins.movement import Point, Transform, Velocity
+from architect.plugins.particles import Emitter, Particles
 from architect.plugins.tilemap import TileMap
 
 RUN, GRIP, JUMP, BOUNCE = 220.0, 2200.0, 660.0, 420.0
-GRACE = 0.1
-"""A jump still counts this many seconds after running off an edge, or before landing."""
+GRACE = 0.1  # a jump still counts this many seconds after running off an edge, or before landing
 
 
 @Component
@@ -17,8 +17,7 @@ class Hero:
     holds_jump: bool = False
     since_press: float = GRACE
     since_floor: float = 0.0
-    camp: Point | None = None
-    """Where it starts again after a mishap."""
+    camp: Point | None = None  # where it starts again after a mishap
     coins: int = 0
     has_won: bool = False
 
@@ -49,8 +48,8 @@ class Flag:
 
 @SubsystemServer
 class Rules:
-    def __init__(self, world: World, scenes: Scenes, collisions: Collisions) -> None:
-        self.world, self.scenes, self.collisions = world, scenes, collisions
+    def __init__(self, world: World, scenes: Scenes, collisions: Collisions, particles: Particles) -> None:
+        self.world, self.scenes, self.collisions, self.particles = world, scenes, collisions, particles
 
     def on_ready(self) -> None:
         self.scenes.switch('meadow')
@@ -64,8 +63,7 @@ class Rules:
         if hero.since_press < GRACE and hero.since_floor < GRACE:
             velocity.y, hero.since_press, hero.since_floor = -JUMP, GRACE, GRACE
         hero.since_press += dt
-        if not hero.holds_jump:  # so a tap is a hop
-            velocity.y = max(velocity.y, -BOUNCE)
+        velocity.y = max(velocity.y, -JUMP if hero.holds_jump else -BOUNCE)  # so a tap is a hop
         if all(at.y > tilemap.size[1] + 64 for _, tilemap in self.world.query(TileMap)):
             self.start_again(hero, at, velocity)
 
@@ -82,9 +80,11 @@ class Rules:
         harmful, there = self.world.try_get(event.sensor, Harmful), self.world.get(event.sensor, Transform)
         if self.world.has(event.sensor, Coin):
             hero.coins, hero.camp = hero.coins + 1, at.point if hero.since_floor == 0 else hero.camp
+            self.particles.burst(there, 24, self.world.get(event.sensor, Emitter))
             self.world.despawn(event.sensor)
         elif harmful and harmful.can_be_stomped and velocity.y > 0 and at.y < there.y:
             velocity.y = -JUMP
+            self.particles.burst(there, 24, self.world.get(event.sensor, Emitter))
             self.world.despawn(event.sensor)
         elif harmful:
             self.start_again(hero, at, velocity)

@@ -1,10 +1,11 @@
-"""The keys, the camera and the score."""
+"""The keys, the camera, the hero's looks and the score."""
 
-from architect import ClientSubsystem, Entity, Query, Sched, SubsystemClient
-from architect.host import Camera, Display, Images, Sprite, Window
+from architect import ClientSubsystem, OnAdd, Query, Sched, SubsystemClient
+from architect.host import Camera, Images, Sprite, Window
 from architect.plugins.collision import Collisions
-from architect.plugins.input import Input, InputAction, InputState
+from architect.plugins.input import Input, InputAction
 from architect.plugins.movement import Transform, Velocity
+from architect.plugins.particles import Emitter
 from architect.plugins.tilemap import TileMap
 from architect.remote import Interpolation
 from architect.ui import UiDef, UiSubsystem
@@ -17,19 +18,21 @@ STANDING, STRIDING = 8, 9
 @SubsystemClient
 class View(ClientSubsystem):
     def __init__(self, window: Window, camera: Camera, images: Images, keys: Input, smooth: Interpolation) -> None:
-        self.window, self.camera, self.keys, self.smooth = window, camera, keys, smooth
+        self.window, self.camera, self.keys, window.logical_size = window, camera, keys, (640, 360)
         images.add('tiles', 'maps/tiles.png', frame_size=(32, 32))
         smooth.follow(Transform, jump=64)
+        camera.follow(Hero, smoothing=0.15)
+
+    @OnAdd(TileMap)
+    def show_map(self, tilemap: TileMap) -> None:
+        self.window.background = tilemap.background or 'black'
+        self.camera.keep_within((0, 0, *tilemap.size))
 
     @Sched.Tick('BeforeUpdate', before=Rules)
     @Query('<Hero>')
     def read_keys(self, hero: Hero) -> None:
         hero.run, hero.holds_jump = self.keys.value('run'), self.keys.value('jump')
-
-    @InputAction('jump', InputState.Started)
-    @Query('<Hero>')
-    def jump(self, hero: Hero) -> None:
-        hero.since_press = 0
+        hero.since_press = 0 if self.keys.just_pressed('jump') else hero.since_press
 
     @InputAction('restart')
     def restart(self) -> None:
@@ -40,14 +43,11 @@ class View(ClientSubsystem):
         self.manager.get(Collisions).debug ^= True
 
     @Sched.Render('BeforeUpdate')
-    @Query('<Hero,Sprite,Velocity>')
-    def follow(self, entity: Entity, hero: Hero, sprite: Sprite, velocity: Velocity) -> None:
-        at, camera, ((_, tilemap),) = self.smooth.of(entity, Transform), self.camera, self.world.query(TileMap)
+    @Query('<Hero,Transform,Velocity,Sprite,Emitter>')
+    def pose(self, hero: Hero, at: Transform, velocity: Velocity, sprite: Sprite, dust: Emitter) -> None:
         sprite.frame = STRIDING if hero.since_floor else STANDING + int(at.x / 14) % 3 if velocity.x else STANDING
-        (width, height), (screen_width, screen_height) = tilemap.size, self.manager.get(Display).size
-        self.window.background, camera.zoom = tilemap.background or 'black', screen_height / height
-        half = screen_width / camera.zoom / 2
-        camera.x, camera.y = min(max(at.x, half), width - half), height / 2
+        stretch = 1 + abs(velocity.y) / 2400 if hero.since_floor else 1
+        sprite.scale, dust.rate = (1 / stretch, stretch), 0 if hero.since_floor else abs(velocity.x) / 6
 
     @Sched.Render('BeforeUpdate')
     @Query('<Sprite,Velocity>')
