@@ -18,7 +18,8 @@ STANDING, STRIDING = 8, 9
 @SubsystemClient
 class View(ClientSubsystem):
     def __init__(self, window: Window, camera: Camera, images: Images, keys: Input, smooth: Interpolation) -> None:
-        self.window, self.camera, self.keys, window.logical_size = window, camera, keys, (640, 360)
+        self.window, self.camera, self.keys = window, camera, keys
+        window.logical_size = 640, 360
         images.add('tiles', 'maps/tiles.png', frame_size=(32, 32))
         smooth.follow(Transform, jump=64)
         camera.follow(Hero, smoothing=0.15)
@@ -32,7 +33,8 @@ class View(ClientSubsystem):
     @Query('<Hero>')
     def read_keys(self, hero: Hero) -> None:
         hero.run, hero.holds_jump = self.keys.value('run'), self.keys.value('jump')
-        hero.since_press = 0 if self.keys.just_pressed('jump') else hero.since_press
+        if self.keys.just_pressed('jump'):
+            hero.since_press = 0
 
     @InputAction('restart')
     def restart(self) -> None:

@@ -90,7 +90,8 @@ class Menu(UiSubsystem):
 class Board(ClientSubsystem):
     def __init__(self, towers: Towers, window: Window, camera: Camera, images: Images, audio: Audio) -> None:
         self.templates, self.road = towers.templates, towers.road
-        window.logical_size, camera.x, camera.y, camera.zoom = (960, 640), 9.5, 5, 48
+        window.logical_size = 960, 640
+        camera.x, camera.y, camera.zoom = 9.5, 5, 48
         images.add('sheet', 'images/sheet.png', frame_size=(72, 72), pixels_per_unit=48)
         audio.play_music('sounds/music.ogg', volume=0.25, fade=2)
         self.manager.get(Interpolation).follow(Position)
