@@ -1,8 +1,8 @@
 """The project's settings: docs/conf.md. Play alone with `architect play`, or together, in three terminals:
 
 architect serve --watch
-architect play --connect ws://127.0.0.1:8765 --login ann
-architect play --connect ws://127.0.0.1:8765 --login bob --latency 150
+architect play --watch --connect ws://127.0.0.1:8765 --login ann
+architect play --watch --connect ws://127.0.0.1:8765 --login bob --latency 150
 
 To let other machines join, see docs/serving.md.
 """
