@@ -293,8 +293,8 @@ class Noisy:
 
 def test_a_pass_that_runs_again_does_nothing_twice(start_game, monkeypatch):
     sounds, game = [], start_game(Position, Steer, Stride, Walking, Noisy)
-    mixer = SimpleNamespace(play=lambda *args: sounds.append(args) or list, stop_all=list)
-    monkeypatch.setattr('architect.host.media.mixer.Mixer', lambda volume: mixer)
+    mixer = SimpleNamespace(play=lambda *args: sounds.append(args), stop_all=list)
+    monkeypatch.setattr('architect.host.media.mixer.Mixer', lambda: mixer)
     cable = game.join(Position(), Steer())
     client, noisy = cable.client, cable.client.get(Noisy)
     client.get(Display).has_audio = True
