@@ -9,11 +9,12 @@ import pygame
 import pytest
 
 from architect import SubsystemManager, create_client, create_server
-from architect.host import Camera, KeyDown, KeyUp, Sprite, open_window
+from architect.host import Camera, GamepadDown, KeyDown, KeyUp, Sprite, open_window
 from architect.persistent import restore, snapshot
 from architect.plugins.health import Health
 from architect.plugins.inventory import Inventory, Items
 from architect.plugins.movement import Transform
+from architect.plugins.text import Text
 from architect.remote import Avatar, Rpc
 from architect.testing import connect
 from architect.ui import Screens
@@ -208,6 +209,32 @@ def test_two_clients_on_one_server_see_each_other_move_and_neither_can_stop_the_
         assert (ash.screens, ash.manager.time.paused) == (['Pause'], False)
         ash.click(ash.widget('Pause', 'restart'))
         assert ash.widget('Hud', 'notice').text == 'Others are still playing.'
+
+
+def test_names_and_damage_are_shown_once_and_stay_out_of_a_save_that_a_server_loads(start_manager):
+    with playing() as player:
+
+        def texts():
+            return sorted(text.text for _, text in player.world.query(Text))
+
+        player.stand_by(player.find('slime')[0], -20)
+        player.press('space')
+        assert '16' in texts()
+        saved = snapshot(player.manager)
+        restore(player.manager, saved)
+        player.stand_by(*player.find('merchant'), 50)
+        player.wait(1.2)
+        assert texts() == ['Cinder the dragon', 'Mabel the merchant']
+    restore(server := start_manager(conf=DUNGEON, side='server'), saved)
+    assert 'text' not in server.plugins
+
+
+def test_the_prompts_name_the_buttons_of_the_device_that_was_used_last():
+    with playing() as player:
+        assert player.widget('Hud', 'nova').text == '[Q] Nova'
+        player.manager.events.emit(GamepadDown('x', pad=0))
+        player.wait()
+        assert player.widget('Hud', 'nova').text == '[Y] Nova'
 
 
 def test_the_demos_bot_can_join_the_dungeons_server():

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -136,12 +137,13 @@ def item(item_id: str) -> Surface:
     return _outlined(on)
 
 
-def gloom() -> Surface:
+@cache
+def gloom(size: tuple[int, int]) -> Surface:
     """Clear in the middle, and dark at the edges."""
     on = Surface((41, 41), pygame.SRCALPHA)
     for x, y in product(range(41), repeat=2):
         on.set_at((x, y), (8, 5, 16, min(round(math.hypot(x - 20, y - 20) ** 3 / 90), 200)))
-    return on
+    return pygame.transform.smoothscale(on, size)
 
 
 def _outlined(picture: Surface) -> Surface:

@@ -6,4 +6,3 @@ flinch: {layer: 2, curves: {Sprite.tint: [[0, [255, 60, 60]], [0.3, [255, 255, 2
 fall: {mode: hold, frames: [0], fps: 4, curves: {Sprite.angle: [[0, 0], [0.25, -1.57]]}}
 glint: {mode: loop, curves: {Sprite.offset: [[0, [0, 0]], [0.5, [0, -5]], [1, [0, 0]]]}}
 perish: {mode: hold, curves: {Sprite.alpha: [[0, 1], [0.5, 0]], Sprite.scale: [[0, 1], [0.5, 1.4]]}}
-burst: {mode: hold, curves: {Shape.alpha: [[0, 0.55], [0.5, 0]], Shape.size: [[0, [40, 40]], [0.15, [320, 320]]]}}

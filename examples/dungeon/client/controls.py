@@ -4,7 +4,7 @@ from architect import ClientSubsystem, Entity, Sched, SubsystemClient
 from architect.host import Audio
 from architect.plugins.animation import AnimationSystem
 from architect.plugins.combat import Combat, Recovering
-from architect.plugins.input import ActionEvent, Input, InputAction, InputState
+from architect.plugins.input import Input, InputAction
 from architect.plugins.inventory import Items, ItemStack
 from architect.plugins.loot import Drop
 from architect.plugins.movement import Transform
@@ -38,11 +38,10 @@ class Controls(ClientSubsystem):
     def yield_to_menus(self) -> None:
         (self.keys.disable if self.screens.is_modal else self.keys.enable)('playing')
 
-    @InputAction('walk')
-    @InputAction('walk', InputState.Completed)
-    @InputAction('walk', InputState.Canceled)
-    def walk(self, event: ActionEvent) -> None:
-        heading = round(event.value.x, 1), round(event.value.y, 1)  # rounded, to ignore stick jitter
+    @Sched.Tick('BeforeUpdate')
+    def walk(self) -> None:
+        push = self.keys.value('walk')
+        heading = round(push.x, 1), round(push.y, 1)  # rounded, to ignore stick jitter
         if heading != self.heading and self.me.is_alive:
             self.me.ask('Walk.steer', *heading)
         self.heading = heading

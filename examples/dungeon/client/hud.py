@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from math import ceil
 
+from architect import Sched
 from architect.host import Images
 from architect.plugins.attributes import Attributes
 from architect.plugins.cooldown import Cooldowns
 from architect.plugins.health import Health
-from architect.plugins.input import InputAction
+from architect.plugins.input import Input, InputAction
 from architect.plugins.inventory import GOLD, Inventory, Items
 from architect.plugins.status import StatusEffectList
 from architect.ui import ObservableList, Screens, Signal, Sink, UiDef, UiSubsystem
@@ -38,9 +39,17 @@ class Skill:
 class Hud(UiSubsystem):
     """The layout reads these properties on each frame."""
 
-    def __init__(self, me: Me, quest: Quest, screens: Screens) -> None:
-        self.me, self.quest, self.screens = me, quest, screens
+    def __init__(self, me: Me, quest: Quest, screens: Screens, controls: Input) -> None:
+        self.me, self.quest, self.screens, self.controls = me, quest, screens, controls
+        self.keys = dict.fromkeys(controls.actions, '')
         self.level = self.exp = self.gold = self.potions = self.hit_points = self.most_hit_points = 0
+
+    @Sched.Render()
+    def follow_keys(self) -> None:
+        """The prompts name the keys of the keyboard or the gamepad, whichever was used last."""
+        for action in self.keys:
+            if labels := self.controls.labels(action):  # there are none while a menu is open
+                self.keys[action] = ''.join(labels[:4]) if action == 'walk' else labels[0]
 
     @Sink
     def follow_health(self) -> None:
@@ -77,11 +86,11 @@ class Hud(UiSubsystem):
 
     @property
     def nova(self) -> Skill | None:
-        return self._skill('nova', '[Q] Nova')
+        return self._skill('nova', 'Nova')
 
     @property
     def potion(self) -> Skill | None:
-        return self._skill('potion', f'[R] Potion ({self.potions})') if self.potions else Skill(0, '[R] No potions')
+        return self._skill('potion', f'Potion ({self.potions})') if self.potions else Skill(0, 'No potions')
 
     @property
     def listener(self) -> Look | None:

@@ -11,14 +11,14 @@ contexts:
   playing:
     bindings:
       walk:
-        - d
-        - right
-        - {key: a, modifiers: Negate}
-        - {key: left, modifiers: Negate}
-        - {key: s, modifiers: SwizzleAxis}
-        - {key: down, modifiers: SwizzleAxis}
         - {key: w, modifiers: [SwizzleAxis, Negate]}
+        - {key: a, modifiers: Negate}
+        - {key: s, modifiers: SwizzleAxis}
+        - d
         - {key: up, modifiers: [SwizzleAxis, Negate]}
+        - {key: left, modifiers: Negate}
+        - {key: down, modifiers: SwizzleAxis}
+        - right
         - {key: gamepad left_xy, modifiers: DeadZone}
       attack: [space, mouse left, gamepad x]
       nova: [q, mouse right, gamepad y]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from architect import Async, ClientSubsystem, Entity, EventListener, SubsystemClient
-from architect.host import Audio
+from architect.host import Audio, Display
 from architect.plugins.health import Health
 from architect.plugins.inventory import Inventory
 from architect.plugins.movement import Transform
@@ -27,6 +27,7 @@ class Me(ClientSubsystem):
         self._notice, self._notice_ends = '', 0.0
         for name, tune in sounds.TUNES.items():
             audio.add(name, sounds.samples(*tune), sounds.RATE)
+        audio.play_music('cave', volume=0.3, fade=2)
 
     @property
     def hero(self) -> Entity | None:
@@ -39,6 +40,11 @@ class Me(ClientSubsystem):
     @property
     def is_alive(self) -> bool:
         return bool((health := self.my(Health)) and health.is_alive)
+
+    @property
+    def keys(self) -> dict[str, str]:
+        """The labels of the keys that the screens use, on the player's own keyboard."""
+        return {key: self.manager.get(Display).key_label(key) for key in 'eort'}
 
     def count(self, item_id: str) -> int:
         return bag.count(item_id) if (bag := self.my(Inventory)) else 0

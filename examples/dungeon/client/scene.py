@@ -1,28 +1,46 @@
 """The figures: which sprite each has, which clip it plays, and where the camera looks."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import pygame
-
-from architect import ClientSubsystem, Component, Entity, EventListener, Query, Sched, SubsystemClient
+from architect import (
+    ClientSubsystem,
+    Component,
+    Entity,
+    EventListener,
+    Plugin,
+    PluginBase,
+    Query,
+    Sched,
+    SubsystemClient,
+)
 from architect.host import Audio, Camera, Images, Shape, Sprite, Window
+from architect.persistent import Transient
 from architect.plugins.animation import AnimationFinished, AnimationSystem, Animator
 from architect.plugins.combat import Combat
+from architect.plugins.effects import Flash
 from architect.plugins.health import Health
 from architect.plugins.inventory import Items
 from architect.plugins.loot import Drop
 from architect.plugins.movement import Transform
+from architect.plugins.particles import Emitter, Particles
 from architect.remote import Interpolation
 
 from ..shared import CAMP, HEIGHT, WIDTH, Burst, Kind, Look, Struck
 from . import art
 from .me import Me
 
-VIEW = 800, 480
-"""The largest area that a window of any size shows, so that the view stays within the hero's sight."""
 STRIDE_SECONDS = 0.12
 """The walk animation continues this long after the last move, so that a late snapshot doesn't interrupt it."""
+BLOOD = {Kind.HERO: '#e0524f', Kind.SLIME: '#6fdc6b', Kind.DRAGON: '#ff9d3c'}
+SPLASH = Emitter(lifetime=0.5, speed=(40, 130), offset=(0, -14), gravity=(0, 300), size=5, layer=1)
+FROST = Emitter(lifetime=0.6, speed=(500, 800), drag=5, size=8, end_size=2, color='#8fe8ff', additive=True, layer=1)
+
+
+@Plugin('looks', deps={'attachment': '>=1.0', 'effects': '>=1.0', 'particles': '>=1.0', 'text': '>=1.0'})
+class Looks(PluginBase):
+    """Turns these on here and not in conf.py, so that the server and the bots do without them."""
 
 
 @Component(persist=False)
@@ -47,26 +65,20 @@ class Scene(ClientSubsystem):
         audio: Audio,
         smooth: Interpolation,
         animation: AnimationSystem,
+        particles: Particles,
         items: Items,
     ) -> None:
-        self.me, self.window, self.camera, self.images = me, window, camera, images
-        self.audio, self.smooth, self.animation = audio, smooth, animation
+        self.me, self.camera, self.images, self.audio = me, camera, images, audio
+        self.smooth, self.animation, self.particles = smooth, animation, particles
+        window.logical_size, camera.zoom = (1200, 720), 1.5  # the view stays within the hero's sight
+        camera.x, camera.y = CAMP
+        camera.follow(lambda: me.hero)
+        camera.keep_within((0, 0, WIDTH, HEIGHT))
         smooth.follow(Transform, jump=100)
         for kind, (_, width, height) in art.FIGURES.items():
             images.add(kind, partial(art.sheet, kind), frame_size=(width, height), pixels_per_unit=1 / art.PIXEL)
         for item_id in items:
             art.add_item(images, item_id)
-
-    @Sched.Render('BeforeUpdate')
-    def follow_hero(self) -> None:
-        if surface := self.window.surface:
-            camera = self.camera
-            camera.zoom = max(surface.width / VIEW[0], surface.height / VIEW[1])
-            view = pygame.FRect((0, 0), pygame.Vector2(surface.size) / camera.zoom)
-            hero = self.me.hero
-            view.center = self.smooth.of(hero, Transform).point if hero and self.me.my(Transform) else CAMP
-            view.clamp_ip(0, 0, WIDTH, HEIGHT)
-            camera.x, camera.y = view.center
 
     @Sched.Render('BeforeUpdate')
     @Query('<Look,Transform,!Gait>')
@@ -104,17 +116,20 @@ class Scene(ClientSubsystem):
     @EventListener()
     def suffer(self, event: Struck) -> None:
         self.audio.play('hurt' if event.target == self.me.hero else 'hit')
+        if event.target == self.me.hero:
+            self.camera.shake(14 if event.killed else 4)
+        self.particles.burst(event.at, 40 if event.killed else 10, replace(SPLASH, color=BLOOD[event.kind]))
         if (health := self.world.try_get(event.target, Health)) and (health.is_alive or event.kind == Kind.HERO):
             self.animation.play(event.target, 'flinch', restart=True)
         elif event.killed:
-            self.world.spawn(Transform(*event.at), figure(event.kind, tint='#ff8080'), Animator('perish'))
+            self.world.spawn(Transform(*event.at), figure(event.kind), Flash(0.4), Animator('perish'), Transient())
 
     @EventListener()
     def burst(self, event: Burst) -> None:
         self.audio.play('nova')
-        self.world.spawn(Transform(*event.at), Shape(color='#8fe8ff', layer=-2, alpha=0), Animator('burst'))
+        self.particles.burst(event.at, 200, FROST)
 
     @EventListener()
     def clear_away(self, event: AnimationFinished) -> None:
-        if event.clip in ('burst', 'perish'):
+        if event.clip == 'perish':
             self.world.despawn(event.entity)

@@ -7,7 +7,7 @@ widgets:
       - type: row
         children:
           - {type: label, text: Bag, font: heading, width: fill}
-          - {type: button, id: sort, text: '[O] Order by $order', on_click: sort}
+          - {type: button, id: sort, text: '[$me.keys.o] Order by $order', on_click: sort}
       - type: list
         id: rows
         items: $rows

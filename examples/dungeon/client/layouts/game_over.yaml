@@ -13,7 +13,7 @@ widgets:
         enabled: not $wait  # so that a late click from the fight doesn't start a new game
         children:
           - {type: button, text: Rise in $wait, visible: $wait, width: fill}
-          - {type: button, text: '[R] Rise', color: gold, visible: not $wait, width: fill, on_click: rise}
+          - {type: button, text: '[$me.keys.r] Rise', color: gold, visible: not $wait, width: fill, on_click: rise}
           - {type: button, text: New game, width: fill, on_click: restart}
           - {type: button, text: Quit, width: fill, on_click: quit}
       - {type: label, text: $me.notice, visible: $me.notice, color: orange, align: center}

@@ -25,10 +25,13 @@ widgets:
     anchor: bottom
     at: [0, 10]
     children:
-      - {type: label, text: '[E] Talk to $listener.name', visible: $listener, font: heading, align: center}
+      - {type: label, text: '[$keys.talk] Talk to $listener.name', visible: $listener, font: heading, align: center}
       - type: row
         width: 346
         children:
-          - {type: bar, id: nova, value: $nova.charge, text: $nova.text, color: '#2f6fb8', font: normal, width: 170, height: 30}
-          - {type: bar, value: $potion.charge, text: $potion.text, color: '#a8324f', font: normal, width: 170, height: 30}
-      - {type: label, text: '[WASD] Walk    [Space] Attack    [E] Talk    [I] Bag    [Esc] Menu', font: small, align: center}
+          - {type: bar, id: nova, value: $nova.charge, text: '[$keys.nova] $nova.text', color: '#2f6fb8', font: normal, width: 170, height: 30}
+          - {type: bar, value: $potion.charge, text: '[$keys.drink] $potion.text', color: '#a8324f', font: normal, width: 170, height: 30}
+      - type: label
+        text: '[$keys.walk] Walk    [$keys.attack] Attack    [$keys.talk] Talk    [$keys.bag] Bag    [$keys.pause] Menu'
+        font: small
+        align: center

@@ -36,4 +36,4 @@ widgets:
       - type: row
         children:
           - {type: label, id: notice, text: $me.notice, color: orange, width: fill}
-          - {type: button, text: '[E] Leave', on_click: close}
+          - {type: button, text: '[$me.keys.e] Leave', on_click: close}

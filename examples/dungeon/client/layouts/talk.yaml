@@ -16,6 +16,6 @@ widgets:
         row: {type: button, text: '[$item.number] $item.text', align: left, on_click: reply}
       - type: row
         children:
-          - {type: button, text: '[T] Trade', color: gold, visible: $has_shop, width: fill, on_click: shop}
-          - {type: button, text: '[E] Leave', width: fill, on_click: close}
+          - {type: button, text: '[$me.keys.t] Trade', color: gold, visible: $has_shop, width: fill, on_click: shop}
+          - {type: button, text: '[$me.keys.e] Leave', width: fill, on_click: close}
       - {type: label, text: $me.notice, visible: $me.notice, color: orange}
