@@ -1,22 +1,51 @@
-"""The keys, the tracers and the scores."""
+"""The keys, the effects and the scores."""
 
 import math
 
-from architect import ClientSubsystem, EventListener, Sched, SubsystemClient
-from architect.host import Audio, Camera, DebugShapes, Display
+from architect import (
+    ClientSubsystem,
+    Component,
+    Entity,
+    EventListener,
+    Plugin,
+    PluginBase,
+    Query,
+    Sched,
+    SubsystemClient,
+)
+from architect.host import Audio, Camera, DebugShapes, Display, Shape, Window
+from architect.plugins.attachment import Attached
 from architect.plugins.collision import WALLS
+from architect.plugins.effects import Flash
 from architect.plugins.input import Input
 from architect.plugins.movement import Transform
+from architect.plugins.particles import Emitter, Particles
+from architect.plugins.text import Text
 from architect.remote import Interpolation, Rpc, Timing
 from architect.ui import UiDef, UiSubsystem
 
 from .shared import Controls, Fighter, Fighting, Fired, Match, Shot
 
+SPARKS = Emitter(lifetime=0.35, speed=(60, 260), drag=4, size=6, color='gold', end_color='red', additive=True, layer=1)
+
+
+@Plugin('looks', deps={'attachment': '>=1.0', 'effects': '>=1.0', 'particles': '>=1.0', 'text': '>=1.0'})
+class Looks(PluginBase):
+    """Turns these on here and not in conf.py, so that the server and the browser's page do without them."""
+
+
+@Component
+class Shown:
+    """The health that a fighter's tag shows. When it changes, the fighter was hit."""
+
+    health: int
+
 
 @SubsystemClient
 class Player(ClientSubsystem):
-    def __init__(self, rpc: Rpc, keys: Input, camera: Camera, display: Display) -> None:
+    def __init__(self, rpc: Rpc, keys: Input, camera: Camera, display: Display, window: Window) -> None:
         self.rpc, self.keys, self.camera, self.display = rpc, keys, camera, display
+        window.logical_size, window.background = (960, 640), '#12151f'
         camera.x, camera.y = 480, 320
 
     @Sched.Tick('BeforeUpdate', before=Fighting)
@@ -49,16 +78,24 @@ class Effects(ClientSubsystem):
         if event.shooter != self.rpc.entity:
             self.shapes.line(event.start, event.end, color='salmon', width=2, seconds=0.08)
             self.audio.play('shot', volume=0.3)
-        if event.is_hit:
-            self.shapes.circle(event.end, 9, color='red', outline=0, seconds=0.15)
+        self.manager.get(Particles).burst(event.end, 30 if event.is_hit else 6, SPARKS)
 
-    @Sched.Render('AfterUpdate')
-    def show_fighters(self) -> None:
-        for entity, at, fighter in self.smooth.query(Transform, Fighter):
-            muzzle = at.x + 24 * math.cos(at.heading), at.y + 24 * math.sin(at.heading)
-            self.shapes.line(at.point, muzzle, color='white', width=4)
-            name = 'You' if entity == self.rpc.entity else fighter.name
-            self.shapes.text((at.x, at.y - 28), f'{name} {"|" * fighter.health}', color='white')
+    @Sched.Tick()
+    @Query('<Fighter,!Shown>')
+    def dress(self, entity: Entity, fighter: Fighter) -> None:
+        self.world.add(entity, Shown(fighter.health))
+        self.world.add(entity, Text(size=14, outline=1, offset=(0, -34), layer=2))
+        self.world.spawn(Attached(entity, dx=17, turns=True), Shape('circle', 'white', (10, 10), layer=1))
+
+    @Sched.Tick()
+    @Query('<Fighter,Shown,Text>')
+    def label(self, entity: Entity, fighter: Fighter, shown: Shown, text: Text) -> None:
+        text.text = f'{"You" if entity == self.rpc.entity else fighter.name} {"•" * fighter.health}'
+        if fighter.health != shown.health:
+            shown.health = fighter.health
+            self.world.add(entity, Flash(0.25))
+            if entity == self.rpc.entity:
+                self.manager.get(Camera).shake(6)
 
 
 @UiDef('hud.yaml')

@@ -25,7 +25,7 @@ def arrowhead() -> Any:
 class View:
     def __init__(self, world: World, window: Window, camera: Camera, images: Images, smooth: Interpolation) -> None:
         self.world = world
-        window.background = '#101828'
+        window.background, window.logical_size = '#101828', (int(WIDTH), int(HEIGHT))
         camera.x, camera.y = WIDTH / 2, HEIGHT / 2
         images.add('boid', arrowhead)
         smooth.follow(Position, jump=HEIGHT / 2)  # crossing an edge is not a flight across the screen
