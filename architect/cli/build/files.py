@@ -12,7 +12,7 @@ from pathlib import Path
 from ...base.errors import UsageError
 from ...base.source import is_framework
 from ...core.config.conf import Conf
-from .mentions import imports_in, parse, strings_in_code, strings_in_data
+from .mentions import has_compiled_query, imports_in, parse, strings_in_code, strings_in_data
 from .output import MARKER
 
 _NOT_THE_GAME = re.compile(r'\..*|__pycache__|node_modules|tests|test_.*\.py|conftest\.py|.*\.egg-info|.*~')
@@ -30,8 +30,11 @@ class GameFiles:
         self.included: list[Path] = []
         self.imports: set[str] = set()
         """What the included code imports by an absolute name."""
+        self.dotted_names: set[str] = set()
+        """The strings in that code that could name a module, as in the conf's lists or for `import_module`."""
         self.absolute: list[str] = []
         """Files that the game names by an absolute path."""
+        self._may_compile = conf['COMPILE_QUERIES']
         self._candidates = list(walk(self.folder))
         self._by_name: dict[str, list[Path]] = {}
         for path in self._candidates:
@@ -70,6 +73,8 @@ class GameFiles:
 
     def _used_by_code(self, path: Path) -> Iterator[Path]:
         tree = parse(path)
+        if self._may_compile and has_compiled_query(tree):  # its subsystem may be added after the boot
+            self.imports.add('numba')
         for level, name in imports_in(tree):
             if level:
                 yield from _module(path.parents[level - 1], name)
@@ -78,7 +83,8 @@ class GameFiles:
                 yield from _module(self.folder, name.removeprefix(f'{self.folder.name}.'))
         for text in set(strings_in_code(tree)):
             yield from self._matched(text) if '*' in text else self._named(text, path.parent)
-            if re.fullmatch(r'[\w.]{1,100}', text):  # as in the conf's lists, or for `import_module`
+            if re.fullmatch(r'[\w.]{1,100}', text):
+                self.dotted_names.add(text)
                 yield from _module(self.folder, text)
 
     def _named(self, text: str, beside: Path) -> Iterator[Path]:

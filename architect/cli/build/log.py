@@ -7,7 +7,7 @@ import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import IO, TextIO
 
 _MAX_BYTES = 2**20
 """A longer log is emptied at the next start."""
@@ -35,7 +35,7 @@ def show_failure(name: str, log: Path) -> None:
 
 
 class _Tee(io.TextIOBase):
-    def __init__(self, terminal: TextIO | None, file: BinaryIO) -> None:
+    def __init__(self, terminal: TextIO | None, file: IO[bytes]) -> None:
         self._terminal, self._file = terminal, file
 
     def write(self, text: str) -> int:

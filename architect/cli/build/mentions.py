@@ -34,6 +34,10 @@ def imports_in(tree: ast.Module) -> Iterator[tuple[int, str]]:
             yield from ((node.level, f'{node.module}.{name}' if node.module else name) for name in names)
 
 
+def has_compiled_query(tree: ast.Module) -> bool:
+    return any(isinstance(node, ast.keyword) and ast.unparse(node) == 'compiled=True' for node in ast.walk(tree))
+
+
 def strings_in_code(tree: ast.Module) -> Iterator[str]:
     """Each string, with `*` for the parts that are computed."""
     for node in ast.walk(tree):

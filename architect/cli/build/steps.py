@@ -36,7 +36,7 @@ def build(args: argparse.Namespace) -> None:
         with manager.get(DataFiles).collecting(), manager:
             data_files = manager.get(DataFiles).paths()
         files = GameFiles(conf, data_files, args.include, args.exclude)
-        libraries = Libraries(conf, files.imports, modules_before)
+        libraries = Libraries(conf, files, modules_before)
         _print_contents(files, libraries)
 
         err.print('Running PyInstaller, which takes a minute or so.', style='dim')
