@@ -63,7 +63,7 @@ async def stalls(worker: Worker) -> dict[str, float]:
     return late
 
 
-def measure(project: Path | None, *, background: bool | None) -> dict[str, float]:
+def measure(project: Path | None, *, background: bool) -> dict[str, float]:
     kind = {'seats': 4, 'save_seconds': 600, 'background': background}
     with tempfile.TemporaryDirectory() as folder:
         overrides = {'ROOMS': {'other': kind, 'busy': kind}, 'SAVE_FILE': Path(folder, 'saves.db')}
@@ -79,7 +79,7 @@ def measure(project: Path | None, *, background: bool | None) -> dict[str, float
 def report() -> bool:
     worst = 0.0
     for name, project in ('a dungeon', DUNGEON), (f'{ENTITIES:,} entities', None):
-        on_thread, inline = measure(project, background=None), measure(project, background=False)
+        on_thread, inline = measure(project, background=True), measure(project, background=False)
         figures = (f'{each} {on_thread[each] * 1e3:.0f} ms ({inline[each] * 1e3:.0f})' for each in on_thread)
         print(f"{name} makes another room's tick late by (with background=False): {', '.join(figures)}", flush=True)
         worst = max(worst, *on_thread.values())

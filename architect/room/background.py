@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import asyncio
 import gc
-import sqlite3
 import sys
 import time
 from collections.abc import Awaitable, Callable, Iterator
@@ -26,7 +25,7 @@ _LONGEST_WITHOUT_COLLECTING = 10.0
 class Background:
     def __init__(self) -> None:
         self.kinds: set[str] = set()
-        """The kinds whose rooms may use it."""
+        """The kinds whose rooms use it."""
         self._boots = ThreadPoolExecutor(1, thread_name_prefix='architect-boot')
         self._snapshots = ThreadPoolExecutor(8, thread_name_prefix='architect-snapshot')  # none waits for a larger one
         self._users = 0
@@ -60,12 +59,6 @@ class Background:
                 if was_collecting:
                     gc.enable()
 
-    def finds_bound_connection(self) -> bool:
-        """Whether an open SQLite connection works on this thread only, as they do by default."""
-        connections = [each for each in gc.get_objects() if issubclass(type(each), sqlite3.Connection)]
-        with ThreadPoolExecutor(1) as other:  # not a lasting thread, as the process may fork afterwards
-            return any(_works(each) and not other.submit(_works, each).result() for each in connections)
-
     def close(self) -> None:
         self._boots.shutdown(cancel_futures=True)
         self._snapshots.shutdown()
@@ -80,11 +73,3 @@ async def to_the_end(work: Awaitable[T], on_cancel: Callable[[], object] = lambd
         on_cancel()
         await asyncio.wait([task])
         raise
-
-
-def _works(connection: sqlite3.Connection) -> bool:
-    try:
-        connection.cursor().close()
-    except sqlite3.Error:
-        return False
-    return True

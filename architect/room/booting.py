@@ -1,21 +1,17 @@
-"""`Booter`: boots a worker's rooms, on another thread if their kind allows it."""
+"""`Booter`: boots a worker's rooms, on another thread if their kind asks for that."""
 
 from __future__ import annotations
 
 import asyncio
-import logging
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ..persistent import SaveError
 from .background import to_the_end
 from .kinds import kind_of
 from .room import Room
 
 if TYPE_CHECKING:
     from .worker import Worker
-
-log = logging.getLogger('architect')
 
 
 class Booter:
@@ -30,8 +26,6 @@ class Booter:
         async def boot() -> None:
             for name, kind in self._worker.kinds.items():
                 room = Room(self._worker, f'{name}.0', kind, 0, None).boot()  # its requests to others never start
-                if kind.background is None and not self._background.finds_bound_connection():
-                    self._background.kinds.add(name)
                 if kind.seats:
                     guards[name] = room.server.logins.guard_name or lobby
                 room.stop()
@@ -47,7 +41,7 @@ class Booter:
         if kind_of(address) in self._background.kinds:
             self.in_progress += 1
             is_wanted = [True]
-            await to_the_end(self._boot_in_background(address, make, is_wanted), on_cancel=is_wanted.clear)
+            await to_the_end(self._boot_in_background(make, is_wanted), on_cancel=is_wanted.clear)
         else:
             self._on_booted(make().boot())
 
@@ -56,17 +50,11 @@ class Booter:
         if self.in_progress:
             await self._background.boot(lambda: None)
 
-    async def _boot_in_background(self, address: str, make: Callable[[], Room], is_wanted: list[bool]) -> None:
+    async def _boot_in_background(self, make: Callable[[], Room], is_wanted: list[bool]) -> None:
         worker = self._worker
         with self._background.sharing():
             try:
                 room = await self._background.boot(lambda: make().boot() if is_wanted and not worker.draining else None)
-            except Exception as error:
-                if worker.kinds.of(address).background or isinstance(error, SaveError):
-                    raise
-                room = make().boot()  # its code may need the worker's own thread
-                self._background.kinds.discard(kind_of(address))
-                log.warning("%s can't boot on another thread, so the other rooms wait for its kind: %r", address, error)
             finally:
                 self.in_progress -= 1
             if room and worker.draining:

@@ -51,8 +51,8 @@ class RoomKind:
     """The dataclass of a new room's options, or its name as 'module.Class'."""
     queue: str | None = None
     """Makes the room a queue, which forms matches of the kind that this names."""
-    background: bool | None = None
-    """Whether the room boots, loads and takes snapshots on another thread. None decides at startup."""
+    background: bool = False
+    """Whether the room boots, loads and takes snapshots on another thread. Not every game's code can stand that."""
 
     def __post_init__(self) -> None:
         checked_amount(self.seats, 'seats')

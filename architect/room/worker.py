@@ -74,8 +74,7 @@ class Worker:
     def try_each_kind(self) -> dict[str, str | None]:
         """Boots and stops one room of each kind, so that an error shows at startup and not at the first join.
 
-        Returns the name of the `@Authenticate` method, or None, for each kind that has seats. It also finds
-        the kinds that can boot on another thread.
+        Returns the name of the `@Authenticate` method, or None, for each kind that has seats.
         """
         return self.booter.try_each_kind()
 

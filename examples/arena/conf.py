@@ -22,7 +22,7 @@ MOD_SERVER_MODULES = ['server', 'bots']
 MOD_CLIENT_MODULES = ['client']
 PLUGINS = ['$vendor.collision', '$vendor.appearance', '$vendor.input', '$vendor.accounts']
 PLUGIN_SETTINGS = {'input': {'files': ['keys.yaml']}}
-ROOMS = {'arena': {'seats': 4, 'keep': False, 'options': 'shared.Options'}}
+ROOMS = {'arena': {'seats': 4, 'keep': False, 'background': True, 'options': 'shared.Options'}}
 
 TICK_RATE = 60
 WINDOW_TITLE = 'WASD to move, the mouse to aim and shoot'

@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import sqlite3
 import threading
 from contextlib import asynccontextmanager, closing
 
@@ -29,8 +28,8 @@ def running(tmp_path):
             done.set()
             await task
 
-    def start(*sources):
-        worker = Worker(Conf({'ROOMS': {'pit': {'seats': 2}}, 'TICK_RATE': 200}), storage, sources)
+    def start(*sources, **settings):
+        worker = Worker(Conf({'ROOMS': {'pit': {'seats': 2, **settings}}, 'TICK_RATE': 200}), storage, sources)
         worker.try_each_kind()
         return run(worker)
 
@@ -68,7 +67,7 @@ def test_other_rooms_tick_during_a_boot_which_outlasts_its_request(running):
             assert 'pit.slow' in worker.rooms
             assert gc.isenabled()
 
-    asyncio.run(play(running(Slow)))
+    asyncio.run(play(running(Slow, background=True)))
 
 
 def test_only_the_room_that_is_saved_waits_for_its_snapshot(running):
@@ -121,32 +120,38 @@ def test_only_the_room_that_is_saved_waits_for_its_snapshot(running):
             assert time >= large.manager.time.tick
             assert {count.ticks for _, count in reopened.manager.world.query(Count)} == {time}
 
-    asyncio.run(play(running(Holder, Count, Large)))
+    asyncio.run(play(running(Holder, Count, Large, background=True)))
 
 
-@SubsystemServer
-class OwnDatabase:
-    def __init__(self):
-        self.connection = sqlite3.connect(':memory:')
+def test_by_default_a_room_boots_and_saves_on_the_thread_of_its_ticks(running):
+    local = threading.local()
 
-    def on_destroy(self):
-        self.connection.close()
+    class Bound:
+        def to_data(self):
+            return local.value
 
+        @classmethod
+        def from_data(cls, data):
+            return cls()
 
-@SubsystemServer
-class OwnLoop:
-    def __init__(self):
-        self.loop = asyncio.get_running_loop()
+    @Component
+    class Holder:
+        value: Bound
 
+    @SubsystemServer
+    class Large:
+        def __init__(self, world: World, rooms: Rooms):
+            local.value = rooms.address
+            for _ in range(400):
+                world.spawn(Holder(Bound()))
 
-@pytest.mark.parametrize('subsystem', [OwnDatabase, OwnLoop])
-def test_a_game_that_needs_the_workers_thread_boots_there(running, subsystem):
     async def play(start):
         async with start as worker:
-            built = worker.rooms[await worker.create('pit')].manager.get(subsystem)
-            assert built.loop.is_running() if subsystem is OwnLoop else built.connection.execute('SELECT 1')
+            room = worker.rooms[await worker.create('pit')]
+            assert local.value == 'pit.1'
+            await room.save()
 
-    asyncio.run(play(running(subsystem)))
+    asyncio.run(play(running(Holder, Large)))
 
 
 def test_characters_move_between_large_rooms_that_keep_saving(serve):
