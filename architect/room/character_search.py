@@ -73,7 +73,7 @@ class CharacterSearch:
             address = account.locations.get(key)
             if address == here and room.transfers.has_character(player):
                 return key, here, None
-            if address and address != here and (redirect := await self._ask(address)):
+            if address and address != here and (redirect := await self._ask(address, self._is_temporary(account, key))):
                 return key, address, redirect
         key = keys[0] if keys else here
         # A worker of an earlier release may not have recorded the move.
@@ -97,10 +97,16 @@ class CharacterSearch:
         is_return = ticket.is_return or self.client in history.clients or room.transfers.destination_of(self.player)
         return [followed] if followed and is_return else []
 
-    async def _ask(self, address: str) -> str | None:
-        """Returns a redirect to that room, if it has the player."""
+    def _is_temporary(self, account: Account, key: str) -> bool:
+        """Whether the character has only been in matches, and `one_character` doesn't forbid a second one."""
+        kept = {name for name, kind in self.room.worker.kinds.items() if kind.keep or kind.one_character}
+        visited = [key, *(address for address, each in account.history.rooms.items() if each == key)]
+        return kept.isdisjoint(map(kind_of, [*visited, self.room.address]))
+
+    async def _ask(self, address: str, may_pass_over: bool = False) -> str | None:
+        """Returns a redirect to that room, if it has the player. See unloadable.py for `may_pass_over`."""
         try:
-            answer = await self.room.worker.ask_room(address, 'holds', self.player)
+            answer = await self.room.worker.ask_room(address, 'holds', self.player, may_pass_over)
         except RoomMissing:
             answer = None
         await self.room.snapshots.finished()

@@ -15,6 +15,7 @@ from typing import Any
 
 from ..core.config.conf import Conf
 from ..core.discovery.boot import Source
+from ..persistent import SaveError
 from ..remote.addresses import choose_to_evict
 from ..remote.room_errors import NotOwner, RoomError, Unavailable
 from .background import Background
@@ -27,6 +28,7 @@ from .pacing import Pacer
 from .private import is_private, new_code, new_private_address
 from .room import Room
 from .storage import Storage
+from .unloadable import UnloadableSaves
 from .worker_rpc import WorkerRpc
 from .worker_tasks import AddressLocks, WorkerTasks
 
@@ -59,6 +61,7 @@ class Worker:
         self.observers: list[Callable[[Room], object]] = []
         """Functions to call with each room that opens, before `on_open`."""
         self._locks, self.booter = AddressLocks(), Booter(self, self._add)
+        self._unloadable = UnloadableSaves()
         self._beat = asyncio.Event()
         self._connected_since = math.inf
         self._leased_until = -math.inf
@@ -168,17 +171,20 @@ class Worker:
     # Opening and closing
 
     async def _serve(self, address: str, op: str, *args: Any) -> Any:
+        may_pass_over = op == 'reserve' or (op == 'holds' and any(args[1:2]))
         async with self._locks.hold(address):
-            room = self.rooms.get(address) or await self._open(address)
+            room = self.rooms.get(address) or await self._open(address, may_pass_over)
         reply = await room.serve(op, *args)
         if op == 'reserve' and room.seats.taken == room.kind.seats:  # so that other lobbies stop asking it
             self.tasks.spawn(self._report(room))
         return reply
 
-    async def _open(self, address: str) -> Room:
+    async def _open(self, address: str, may_pass_over: bool) -> Room:
         last_commit, saved = await self.tasks.blocking(self.directory.load, address)
         try:
             kind = self.kinds.of(address)
+            if may_pass_over:
+                self._unloadable.pass_over(address, saved)
             metadata = await self.tasks.blocking(self.directory.metadata, address, is_match=not kind.keep)
             await self._evict_if_full()
             if not (self.draining or self._is_full):
@@ -190,7 +196,12 @@ class Worker:
             await self.tasks.blocking(self.directory.release, address)
             if isinstance(error, RoomError):
                 raise
-            log.exception("%s can't be opened.", address)
+            if saved and isinstance(error, SaveError):
+                self._unloadable.add(address, kind, saved)
+                if may_pass_over:
+                    self._unloadable.pass_over(address, saved)
+            else:
+                log.exception("%s can't be opened.", address)
             raise RoomError(f"{address} can't be opened.") from None
 
     def _add(self, room: Room) -> None:
