@@ -58,11 +58,11 @@ def test_it_includes_what_the_conf_the_code_and_the_data_name(report, tmp_path):
         '../shared/b.yaml': '{}',
         'hud.yaml': "- {image: art/héros 1.png, width: 2}\n- image: art/ada's hat.png\n- more.json",
         'more.json': json.dumps(['art/龍.png']),
-        'maps/one.tmx': '<tileset source="../../sets/r&amp;b.tsx"/>',
+        'maps/one.tmx': '<tileset source="../../sets/r&amp;b.tsx"/><image source="../art/sky.png"/>',
         '../sets/r&b.tsx': '<image source="tiles.png"/>',
     }
     named |= dict.fromkeys(['../sets/tiles.png', 'steps/1.wav', 'music/a.ogg', 'fonts/deep/a.ttf'], '')
-    named |= dict.fromkeys(['art/héros 1.png', "art/ada's hat.png", 'art/龍.png'], '')
+    named |= dict.fromkeys(['art/sky.png', 'art/héros 1.png', "art/ada's hat.png", 'art/龍.png'], '')
     unnamed = {'tool.py': "'art/draft.png'", 'art/draft.png': '', 'other/1.wav': ''}
     write(named | unnamed | {'../far.png': ''}, 'game')
     sections = report('game')

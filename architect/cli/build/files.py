@@ -88,7 +88,7 @@ class GameFiles:
                 yield from _module(self.folder, text)
 
     def _named(self, text: str, beside: Path) -> Iterator[Path]:
-        """The project's files whose paths end in the text, or else the folder, or the file outside, at that path."""
+        """The project's files whose paths end in the text, and the file or the folder at that path."""
         text = text.replace('\\', '/')
         if len(text) > _LONGEST_PATH or not re.search(r'[^\W\d]', text) or '\0' in text:
             return
@@ -100,7 +100,7 @@ class GameFiles:
         same_name = self._by_name.get(ending.rpartition('/')[2], ())
         yield from (path for path in same_name if _folded(path.as_posix()).endswith(ending))
         for path in {_normal(self.folder / text), _normal(beside / text)}:
-            if os.path.isfile(path) and not path.is_relative_to(self.folder):
+            if path in same_name or (os.path.isfile(path) and not path.is_relative_to(self.folder)):
                 yield path
             elif self.folder in path.parents and os.path.isdir(path):
                 yield from (each for each in self._candidates if path in each.parents)
