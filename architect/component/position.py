@@ -6,6 +6,7 @@ import dataclasses
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
@@ -29,7 +30,7 @@ class PositionFields:
     def is_vector(self) -> bool:
         return len(self.axes) == 1
 
-    @property
+    @cached_property
     def field_type(self) -> Any:
         """The type of the vector, or of the first number."""
         return unaliased(field_type(self.info.cls, self.axes[0]))

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from ..base.codec.containers import part_type
-from ..component.info import ComponentInfo
-from ..component.position import find_position
+from ..component.position import PositionFields
 
 
 class Point(NamedTuple):
@@ -17,24 +15,13 @@ class Point(NamedTuple):
     z: float | None = None
 
 
-def position_component(
-    held: Iterable[ComponentInfo], known: Iterable[ComponentInfo], name: str | None
-) -> ComponentInfo | None:
-    """The component that takes a position. Within a family, one that the template holds comes first."""
-    found = find_position([info.cls for info in (*held, *known)], name)
-    return found.info if found else None
-
-
 class Placer:
     """Produces the field values of a position component, for points in a disc."""
 
-    def __init__(self, info: ComponentInfo, center: Point, radius: float) -> None:
-        self.info, self._center, self._radius = info, center, radius
-        fields = find_position([info.cls], info.name)
-        assert fields is not None  # `position_component` chose it
-        self._fields = fields
+    def __init__(self, fields: PositionFields, center: Point, radius: float) -> None:
+        self.info, self._fields, self._center, self._radius = fields.info, fields, center, radius
         self._whole = (part_type(fields.field_type) if fields.is_vector else fields.field_type) is int
-        self.has_z = fields.dimensions == 3 if fields.is_vector else 'z' in info.fields
+        self.has_z = fields.dimensions == 3 if fields.is_vector else 'z' in self.info.fields
 
     def draw(self, generator: random.Random) -> dict[str, Any]:
         """The values for a random point in the disc."""

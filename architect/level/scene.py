@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..component.origin import InScene
+from ..component.position import find_position
 from .document import Node
 from .library import TemplateLibrary
-from .placing import Placer, Point, position_component
+from .placing import Placer, Point
 from .problems import TemplateError
 from .spec import SpecReader, TemplateSpec
 from .template import Template
@@ -82,14 +83,16 @@ class EntryReader:
             return None
         placer = None
         if place:
-            info = position_component([part.info for part in parts], reader.components.values(), wanted)
-            if info is None:
+            # Within a family, a component that the template holds comes first.
+            infos = *(part.info for part in parts), *reader.components.values()
+            fields = find_position([info.cls for info in infos], wanted)
+            if fields is None:
                 problem = f'{wanted!r} is not a component with' if wanted else "can't tell which component holds"
                 place.node.complain(
                     f"{problem} a position.\n  Name one with x and y, or a vector, in the conf's SCENE_POSITION."
                 )
                 return None
-            placer = Placer(info, place.center, place.radius)
+            info, placer = fields.info, Placer(fields, place.center, place.radius)
             if place.center.z is not None and not placer.has_z:
                 place.node.complain(f'{info.name} has no z.\n  Give two numbers.')
             spec.listed[info.family] = info

@@ -14,6 +14,7 @@ from ..base.source import label
 from ..base.spelling import did_you_mean
 from ..component.info import ComponentInfo, info_of_instance
 from ..component.origin import FromTemplate
+from ..component.position import PositionFields
 from .document import Node
 from .factory import field_factory
 from .placing import Placer, Point
@@ -101,20 +102,21 @@ class Template:
 
     @internal
     def build_at(
-        self, at: Any, info: ComponentInfo | None, codec: Codec, extra: tuple[object, ...], overrides: dict[str, Any]
+        self, at: Any, fields: PositionFields | None, codec: Codec, extra: tuple[object, ...], overrides: dict[str, Any]
     ) -> list[Any]:
-        """Like `build`, with the position `at` stored in the component `info`."""
-        if info is None:
+        """Like `build`, with the position `at` stored in those fields."""
+        if fields is None:
             raise self._error(
                 "it isn't clear which component holds position=.\n  Name one in the conf's SCENE_POSITION."
             )
+        info = fields.info
         if any(isinstance(component, info.family) for component in extra):
             raise self._error(f'it was given both position= and a {info.name}.\n  Remove one.')
         try:
             point = Point(*(codec.decode(axis, float) for axis in at))
         except (CodecError, TypeError):
             raise self._error(f'position= takes (x, y) or (x, y, z), not {at!r}.') from None
-        placer = Placer(info, point, 0)
+        placer = Placer(fields, point, 0)
         if point.z is not None and not placer.has_z:
             raise self._error(f'{info.name} has no z.\n  Give two numbers.')
         if info.cls in self.components:

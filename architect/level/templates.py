@@ -1,7 +1,7 @@
 """`Templates`: entities that designers write in data files."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from ..base.codec import CodecError
@@ -12,11 +12,11 @@ from ..base.service import Service
 from ..base.spelling import did_you_mean
 from ..component.info import component_info
 from ..component.origin import FromTemplate, InScene, LoadedScenes
+from ..component.position import find_position
 from ..component.world import World
 from ..core.config.conf import Conf, names_key
 from .document import Document
 from .files import DataFiles, PathLike
-from .placing import position_component
 from .problems import TemplateError
 from .store import TemplateStore
 from .template import Template
@@ -34,6 +34,7 @@ class Templates:
     def __init__(self, world: World, conf: Conf, files: DataFiles, store: TemplateStore) -> None:
         self._world, self._files, self._store, self._library = world, files, store, store.library
         self._conf = conf
+        self._find_position = cache(find_position)  # a search takes as long as twenty spawns
         for cls in (FromTemplate, InScene, LoadedScenes):  # so that a query's text can name them
             world.components.register(cls)
         self._library.add(*conf['TEMPLATES'])
@@ -77,9 +78,9 @@ class Templates:
         """Returns the components that `spawn` would give its entity, without spawning it."""
         template = self[name]
         if 'position' in overrides and not template.has_field('position'):
-            known = map(component_info, self._world.components.values())
-            info = position_component(map(component_info, template.components), known, self._conf.get('SCENE_POSITION'))
-            return template.build_at(overrides.pop('position'), info, self._library.value.codec, extra, overrides)
+            classes = *template.components, *self._world.components.values()  # of one family, the template's own wins
+            fields = self._find_position(classes, self._conf.get('SCENE_POSITION'))
+            return template.build_at(overrides.pop('position'), fields, self._library.value.codec, extra, overrides)
         return template.build(*extra, **overrides)
 
     def check_field(self, cls: type, name: str, check: Callable[[Any], object]) -> Handle:

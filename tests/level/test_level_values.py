@@ -52,6 +52,20 @@ def test_a_spawn_takes_a_position_as_a_scene_does_unless_a_field_has_that_name(t
     assert templates.build('ranked', position=3)[0] == Rank(3)
 
 
+def test_the_position_component_is_not_looked_for_at_each_spawn(templates, monkeypatch):
+    templates.build('arrow', position=(0, 0))
+    monkeypatch.setattr('architect.component.position._guess', None)
+    assert templates.build('arrow', position=(1, 2))[1] == Position(1, 2)
+
+
+def test_a_position_component_that_becomes_known_later_is_found(boot):
+    manager = boot(TOWERS.replace('[Position], x: 9', '[]'), Tower, Rank)
+    with pytest.raises(TemplateError, match='SCENE_POSITION'):
+        manager.get(Templates).build('arrow', position=(1, 2))
+    manager.world.components.register(Position)
+    assert manager.get(Templates).build('arrow', position=(1, 2))[1] == Position(1, 2)
+
+
 @pytest.mark.parametrize(
     ('extra', 'position', 'advice'),
     [
