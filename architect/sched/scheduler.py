@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ..base.errors import UsageError
+from ..base.internal import internal
 from ..base.method import require_callback
 from ..base.runner import Runner, running
 from ..base.source import where
@@ -58,6 +59,12 @@ class Scheduler:
         self._tasks[task] = None
         self._arranged = None
         return self._runner.adopt(task, function)
+
+    @internal
+    def move_to_front(self, task: Task) -> Task:
+        """Orders a task as if it had been added before all the others, and returns it."""
+        self._tasks, self._arranged = {task: None} | self._tasks, None
+        return task
 
     def tasks(self) -> list[Task]:
         """Returns all the tasks in running order. Raises ScheduleError if no order is possible."""

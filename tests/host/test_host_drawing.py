@@ -5,7 +5,7 @@ import pytest
 from pyglm.glm import vec2
 
 from architect import Component, Phase, PluginError, Sched, Subsystem, SubsystemManager, UsageError
-from architect.host import Audio, Camera, DebugShapes, Display, Images, Shape, Sprite, Window
+from architect.host import Audio, Camera, DebugShapes, Display, Images, Shape, Sprite, Window, open_window
 from architect.host.media import painting
 from architect.testing import connect
 
@@ -38,6 +38,20 @@ def scalings(monkeypatch):
     sizes, scale = [], pygame.transform.scale
     monkeypatch.setattr(pygame.transform, 'scale', lambda image, size: sizes.append(size) or scale(image, size))
     return sizes
+
+
+@pytest.mark.usefixtures('play')  # for the dummy devices
+def test_update_draws_over_the_entities_if_the_manager_was_started_before_the_window():
+    @Subsystem
+    class Marker:
+        @Sched.Render()
+        def draw(self):
+            window.surface.set_at((50, 50), GREEN)
+
+    manager = SubsystemManager(Marker, conf={'WINDOW_SIZE': (100, 100), 'PLUGINS': ['$vendor.appearance']}).start()
+    manager.world.spawn(Position(), Shape('rect', RED))
+    with open_window(manager) as window:
+        assert seen(window, (0, 0), (2, 2)) == [GREEN, RED]
 
 
 def test_entities_are_drawn_by_layer_and_then_by_y(play):

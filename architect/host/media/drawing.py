@@ -27,11 +27,12 @@ class Drawing:
     def install(self, undo: ExitStack) -> None:
         """Adds the tasks and the built-in renderers, until `undo` closes."""
         entities, debug = EntityRenderer(self._manager, undo), DebugRenderer(self._manager)
+        sched = self._manager.render_sched  # it has the game's tasks already, if the manager was started first
         for handle in (
             self._renderers.add_builtin(entities.draw, LABEL, entities.collect, overlay=False),
             self._renderers.add_builtin(debug.draw, 'Drawing.debug_shapes', debug.collect, overlay=True),
-            self._manager.render_sched.add_task(self.entities),
-            self._manager.render_sched.add_task(self.debug_shapes, Slot.Settle),
+            sched.move_to_front(sched.add_task(self.entities)),
+            sched.move_to_front(sched.add_task(self.debug_shapes, Slot.Settle)),
         ):
             undo.callback(handle.cancel)
 
