@@ -91,18 +91,20 @@ def check(binding: DataBinding, owner: object, in_row: bool) -> object:
     return None
 
 
-def no_such_attribute(holder: object, name: str) -> str:
+def no_such_attribute(holder: object, name: str, fix: str = '') -> str:
     known = [each for each in dir(holder) if not each.startswith('_')]
-    return f'{type(holder).__name__} has no {name!r}.{did_you_mean(name, known)}'
+    return f'{type(holder).__name__} has no {name!r}.{did_you_mean(name, known) or fix}'
 
 
-def _follow(binding: DataBinding, found: object) -> object:
+def _follow(binding: DataBinding, owner: object) -> object:
+    found = owner
     for name in binding.path:
         if found is None or isinstance(found, Mapping) or hasattr(found, '__getattr__'):
             return None
         holder, found = found, inspect.getattr_static(found, name, _ABSENT)
         if found is _ABSENT:
-            binding.node.complain(no_such_attribute(holder, name))
+            fix = '\n  Give it a first value in the class, or in __init__, on_init or on_ready. on_open is too late.'
+            binding.node.complain(no_such_attribute(holder, name, fix if holder is owner else ''))
             return None
         if inspect.isfunction(found):
             binding.node.complain(f'{name!r} is a method, which a binding cannot call.\n  Make it a property.')

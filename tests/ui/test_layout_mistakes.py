@@ -37,6 +37,7 @@ def hud(path):
         ('{type: label, width: 99999}', 'to 8192'),
         ('{type: label, at: 3}', 'expected'),
         ('{type: label, text: HP $helth}', "Did you mean 'health'?"),
+        ('{type: label, text: $offers}', 'on_open is too late'),
         ('{type: label, text: $time.pased}', "Did you mean 'paused'?"),
         ('{type: label, text: "${health + 1}"}', 'only a name'),
         ('{type: label, text: $manager.__class__}', 'is private'),
