@@ -183,10 +183,13 @@ def test_a_shake_moves_the_picture_and_nothing_that_the_game_reads(play):
 
 
 def test_a_subclass_may_have_its_own_members_of_these_names():
+    names = ['shake', 'follow', 'bounds', 'shake_offset', '_shake', '_target', '_bounds', '_smoothing', '_x']
+
     class Old(Camera):
         def __init__(self, display: Display):
             super().__init__(display)
-            self.shake, self.follow, self.bounds = 0.5, None, 'level'
+            for name in names:
+                setattr(self, name, 0.5)
 
     with SubsystemManager(services={Camera: Old}) as manager:
         assert manager.get(Camera).to_screen((0, 0)) == (480, 320)

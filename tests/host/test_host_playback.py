@@ -209,6 +209,16 @@ def test_a_game_sees_the_same_with_and_without_a_device(play, monkeypatch, drive
     assert (loop.active, audio.current_music) == (False, None)
 
 
+def test_a_subclass_may_have_its_own_current_music(start_manager):
+    class Old(Audio):
+        def play_music(self, name):
+            self.current_music = name
+
+    audio = start_manager(services={Audio: Old}).get(Audio)
+    audio.play_music('hum')
+    assert audio.current_music == 'hum'
+
+
 @pytest.mark.parametrize(
     ('mistake', 'words'),
     [

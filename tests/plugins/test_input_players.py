@@ -99,6 +99,18 @@ def test_a_player_who_leaves_is_cancelled_and_must_press_again_to_join(manager, 
     assert pads(controls) == {0: 3}
 
 
+def test_a_subclass_may_have_its_own_players(start_manager):
+    class Old(Input):
+        def seat(self, *names):
+            self.players = names
+
+    manager = start_manager(conf={'PLUGINS': ['$vendor.input']}, services={Input: Old})
+    manager.get(Input).seat('ann', 'bob')
+    manager.request_reset()
+    manager.tick(2)
+    assert manager.get(Input).players == ('ann', 'bob')
+
+
 def test_a_reset_removes_the_players(manager, controls, play):
     assert controls.join(pad=0) is controls.join(pad=0)
     manager.request_reset()

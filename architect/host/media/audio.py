@@ -32,10 +32,12 @@ class Audio:
     It is silent if there is no window or no sound device.
     """
 
+    current_music: str | None = None  # not a property, as a game's subclass may set its own
+    """The name that `play_music` was last given, even if that track has ended. It is None after `stop_music`."""
+
     def __init__(self, conf: Conf, display: Display, runner: Runner) -> None:
         self._folder, self._display, self._runner = conf.folder, display, runner
         self._volume = self._effects_volume = self._music_volume = 1.0
-        self._current_music: str | None = None
         self._files: dict[str, bytes] = {}
         self._mixer: Mixer | None = None
 
@@ -66,11 +68,6 @@ class Audio:
     @music_volume.setter
     def music_volume(self, volume: float) -> None:
         self._music_volume = checked_amount(volume, 'A volume')
-
-    @property
-    def current_music(self) -> str | None:
-        """The name that `play_music` was last given, even if that track has ended. It is None after `stop_music`."""
-        return self._current_music
 
     def add(self, name: str, samples: Iterable[float], rate: int = 44100) -> None:
         """Registers a sound made by code: one channel of `rate` samples a second, each from -1 to 1.
@@ -123,7 +120,7 @@ class Audio:
 
     def stop_all(self) -> None:
         """Stops every sound that is playing, and the music."""
-        self._current_music = None
+        vars(self).pop('current_music', None)
         if self._mixer:
             self._mixer.stop_all()
 
@@ -142,7 +139,7 @@ class Audio:
             if mixer := self._open_mixer():
                 mixer.music.change(source, loop, volume, fade)
                 mixer.music.update(0, self._volume * self._music_volume)
-            self._current_music = name
+            self.current_music = name
 
     def _open_mixer(self) -> Mixer | None:
         if not self._display.has_audio:

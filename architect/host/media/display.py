@@ -86,32 +86,33 @@ class Camera:
 
     def __init__(self, display: Display) -> None:
         self._display = display
-        self._runner: Any = running.get()  # not a parameter, because games' subclasses pass only the display
-        self._bounds: tuple[float, ...] | None = None
-        self._target: Target | None = None
-        self._goal: tuple[float, float] | None = None  # in the last frame
-        self._smoothing = 0.0
-        self._shake: Shake | None = None
+        # Two underscores, because a game's subclass may well have its own `_target` or `_shake`.
+        self.__runner: Any = running.get()  # not a parameter, because games' subclasses pass only the display
+        self.__bounds: tuple[float, ...] | None = None
+        self.__target: Target | None = None
+        self.__goal: tuple[float, float] | None = None  # in the last frame
+        self.__smoothing = 0.0
+        self.__shake: Shake | None = None
         self._zoom = 1.0
         self.x = self.y = 0.0
 
     @property
     def x(self) -> float:
         """The world's x in the middle of the window."""
-        return self._confined(self._x, 0) if self._bounds else self._x
+        return self._confined(self.__x, 0) if self.__bounds else self.__x
 
     @x.setter
     def x(self, x: float) -> None:
-        self._x = x
+        self.__x = x
 
     @property
     def y(self) -> float:
         """The world's y in the middle of the window."""
-        return self._confined(self._y, 1) if self._bounds else self._y
+        return self._confined(self.__y, 1) if self.__bounds else self.__y
 
     @y.setter
     def y(self, y: float) -> None:
-        self._y = y
+        self.__y = y
 
     @property
     def zoom(self) -> float:
@@ -123,14 +124,10 @@ class Camera:
         """How many pixels one unit of the world takes. It must be above 0."""
         self._zoom = checked_amount(zoom, "A camera's zoom", positive=True)
 
-    @property
-    def shake_offset(self) -> tuple[int, int]:
-        """By how many pixels the shake moves the frame that is being drawn. It is (0, 0) outside a frame."""
-        return self._shake.offset if self._shake and self._runner.manager.render_sched.running else (0, 0)
-
     def to_screen(self, point: Point) -> Pixel:
         """Converts a point in the world to a pixel in the window. During a frame, that includes the shake."""
-        (x, y), (width, height), (right, down) = xy(point), self._display.size, self.shake_offset
+        (x, y), (width, height) = xy(point), self._display.size
+        right, down = self.__shake.offset if self.__shake and self.__runner.manager.render_sched.running else (0, 0)
         return (x - self.x) * self._zoom + (width / 2 + right), (y - self.y) * self._zoom + (height / 2 + down)
 
     def to_world(self, pixel: Point) -> tuple[float, float]:
@@ -145,13 +142,13 @@ class Camera:
         point or None. While there is no such entity, the camera stays. It trails by `smoothing` seconds.
         """
         smoothing = checked_amount(smoothing, 'smoothing=')
-        if self._target is None:
+        if self.__target is None:
             from .following import Target
 
-            self._target = Target(self._runner.manager)
+            self.__target = Target(self.__runner.manager)
             self._each_frame(self._approach_target)
-        self._target.set(target)
-        self._smoothing = smoothing
+        self.__target.set(target)
+        self.__smoothing = smoothing
 
     def keep_within(self, bounds: Sequence[float] | None) -> None:
         """Keeps the view inside the world's `(left, top, right, bottom)`, at any zoom. None removes the bounds.
@@ -160,39 +157,39 @@ class Camera:
         """
         match bounds:
             case None:
-                self.x, self.y, self._bounds = self.x, self.y, None
+                self.x, self.y, self.__bounds = self.x, self.y, None
             case [left, top, right, bottom] if all(map(_is_number, bounds)) and left <= right and top <= bottom:
-                self._bounds = left, top, right, bottom
+                self.__bounds = left, top, right, bottom
             case _:
                 raise UsageError(f"A camera's bounds are four numbers, (left, top, right, bottom), not {bounds!r}.")
 
     def shake(self, pixels: float, seconds: float = 0.4) -> None:
         """Shakes the picture by up to `pixels`, and dies away in `seconds` of real time. Shakes add up."""
         pixels, seconds = checked_amount(pixels, "A shake's pixels"), checked_amount(seconds, "A shake's seconds")
-        if self._display.is_open and self._runner.repeating is None:
-            if self._shake is None:
-                self._shake = Shake()
-                self._each_frame(self._shake.advance)
-            self._shake.add(pixels, seconds)
+        if self._display.is_open and self.__runner.repeating is None:
+            if self.__shake is None:
+                self.__shake = Shake()
+                self._each_frame(self.__shake.advance)
+            self.__shake.add(pixels, seconds)
 
     def _each_frame(self, function: Callable[[float], None]) -> None:
-        self._runner.root.own(self._runner.manager.render_sched.add_task(function, Slot.Receive))
+        self.__runner.root.own(self.__runner.manager.render_sched.add_task(function, Slot.Receive))
 
     def _confined(self, middle: float, axis: int) -> float:
-        if self._bounds is None:
+        if self.__bounds is None:
             return middle
-        (low, high), half = self._bounds[axis::2], self._display.size[axis] / self._zoom / 2
+        (low, high), half = self.__bounds[axis::2], self._display.size[axis] / self._zoom / 2
         return (low + high) / 2 if high - low < 2 * half else min(max(middle, low + half), high - half)
 
     def _approach_target(self, dt: float) -> None:
-        assert self._target
-        last, self._goal = self._goal, None
-        if (point := self._target.locate()) is None or not math.isfinite(sum(point := xy(point))):
+        assert self.__target
+        last, self.__goal = self.__goal, None
+        if (point := self.__target.locate()) is None or not math.isfinite(sum(point := xy(point))):
             return
-        x, y = self._goal = self._confined(point[0], 0), self._confined(point[1], 1)
-        if last and self._smoothing:
-            self.x = _ease(self.x, last[0], x, dt / self._smoothing)
-            self.y = _ease(self.y, last[1], y, dt / self._smoothing)
+        x, y = self.__goal = self._confined(point[0], 0), self._confined(point[1], 1)
+        if last and self.__smoothing:
+            self.x = _ease(self.x, last[0], x, dt / self.__smoothing)
+            self.y = _ease(self.y, last[1], y, dt / self.__smoothing)
         else:
             self.x, self.y = point
 

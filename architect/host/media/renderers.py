@@ -41,8 +41,8 @@ class Canvas:
     @property
     def bounds(self) -> tuple[float, float, float, float]:
         """The left, top, right and bottom of the part of the world that is on screen."""
-        (width, height), (x, y) = self.surface.get_size(), self.camera.shake_offset
-        return *self.camera.to_world((-x, -y)), *self.camera.to_world((width - x, height - y))
+        (width, height), (x, y), zoom = self.surface.get_size(), self.origin, self.camera.zoom
+        return -x / zoom, -y / zoom, (width - x) / zoom, (height - y) / zoom
 
 
 Draw = Callable[[Canvas], object]

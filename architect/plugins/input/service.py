@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from types import MappingProxyType
 
 from ... import (
     DeclarationError,
@@ -57,6 +58,9 @@ class Input(Keymap, ActionReader):
     It updates first in each tick and frame, on real time, even while the game is paused.
     """
 
+    players: Mapping[int, LocalPlayer] = MappingProxyType({})  # not a property, as a game's subclass may set its own
+    """The local players who have joined, by number."""
+
     def __init__(
         self, manager: SubsystemManager, devices: Devices, files: DataFiles, settings: InputPlugin.Settings
     ) -> None:
@@ -82,11 +86,6 @@ class Input(Keymap, ActionReader):
         """The last position of the mouse or a finger, in pixels."""
         return self._devices.pointer
 
-    @property
-    def players(self) -> Mapping[int, LocalPlayer]:
-        """The local players who have joined, by number."""
-        return dict(self._players.joined)
-
     def join(self, *, pad: int | None = None, keys: str | Iterable[str] = ()) -> LocalPlayer:
         """Adds a local player, who has the gamepad `pad`, or the keyboard bindings of the contexts `keys`, or both.
 
@@ -100,7 +99,9 @@ class Input(Keymap, ActionReader):
                 "  Write join(pad=0) or join(keys='wasd')."
             )
         self._is_stale = True
-        return self._players.join(pad, contexts)
+        player = self._players.join(pad, contexts)
+        self.players = dict(self._players.joined)
+        return player
 
     def leave(self, player: int) -> None:
         """Removes the local player with this number, and cancels their actions.
@@ -113,7 +114,7 @@ class Input(Keymap, ActionReader):
         pad = self._players.joined[player].pad
         self._held = {held: level for held, level in self._held.items() if not is_on_pad(held[0]) or held[1] != pad}
         self._enqueue(self._players.leave(player).bind({}, {}), self.pointer)
-        self._is_stale = True
+        self.players, self._is_stale = dict(self._players.joined), True
 
     def next_key(self, *, chords: bool = False) -> Future[str]:
         """Returns a future of the next key that is pressed, for a rebinding screen. That press triggers no action.
@@ -223,7 +224,7 @@ class Input(Keymap, ActionReader):
 
     def _reset(self, manager: SubsystemManager) -> None:
         """After a reset, no player has joined and the contexts are as declared. No earlier action ends later."""
-        for player in self.players:
+        for player in list(self._players.joined):
             self.leave(player)
         self._enqueue(self._trackers.bind({}, {}), self.pointer)
         self._switched.clear()
