@@ -1,4 +1,5 @@
 import importlib
+import subprocess
 import sys
 
 import pytest
@@ -133,6 +134,18 @@ def test_an_installed_plugin_stands_in_for_a_bundled_ones_dependency_only_if_lis
     bundle({'fog.py': plugin('fog', '3'), 'needer.py': plugin('needer', deps=['fog'])})
     install('fog = acme_fog', {'acme_fog.py': plugin('fog', '2')})
     assert version_of(boot(['$vendor.needer', *listed]), 'fog') == version
+
+
+@pytest.mark.parametrize(('name', 'is_own'), [('physics', True), ('stats', False)])
+def test_a_module_outside_the_project_hides_only_a_plugin_that_was_bundled_later(boot, project, name, is_own):
+    sys.path.append(str(project({f'{name}.py': plugin(name, '7')}, 'site')))
+    assert (version_of(boot([name]), name) == '7') == is_own
+
+
+def test_a_script_is_not_run_again_for_a_bundled_plugin_of_its_name(project):
+    code = f"{HEAD}print('ran')\nSubsystemManager(conf={{'PLUGINS': ['states']}}).start().stop()\n"
+    script = project({'states.py': code}) / 'states.py'
+    assert subprocess.check_output([sys.executable, script], text=True) == 'ran\n'
 
 
 def test_a_module_of_the_same_name_with_no_plugin_hides_none(boot, bundle):

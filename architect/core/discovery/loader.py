@@ -9,6 +9,7 @@ import pkgutil
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,11 @@ if TYPE_CHECKING:
 
 BUNDLED = 'architect.plugins'
 ENTRY_POINT_GROUP = 'architect.plugins'
+_FIRST_BUNDLED = {
+    *('ai', 'animation', 'appearance', 'attr', 'attributes', 'combat', 'cooldown', 'dialogue', 'event', 'fsm'),
+    *('health', 'input', 'inventory', 'loot', 'movement', 'pool', 'shop', 'squad', 'stats', 'status'),
+}
+"""The plugins of the first release. A newer one must not take its name from a module that a game already lists."""
 
 
 @dataclass
@@ -112,7 +118,7 @@ class PluginLoader:
         return next((point.name for point in offers if point.module == module.__name__), None)
 
     def _candidates(self, spec: str) -> Iterator[list[FoundPlugin]]:
-        """The plugins in each place that `spec` may mean: the project's, installed, bundled, then any module."""
+        """The plugins in each place that `spec` may mean: the project's, installed, then bundled or any module."""
         prefix, _, name = spec.partition('.')
         if prefix == '$user':
             if self._project.has(f'plugins.{name}'):
@@ -124,14 +130,18 @@ class PluginLoader:
             yield from _found_in(self._project.load(spec))
             yield from self._by_name(spec)
         else:
-            yield from self._by_name(spec)
+            # To import the script that is running would run it again.
+            is_bundled_first = spec in _FIRST_BUNDLED or spec == Path(sys.argv[0]).stem
+            yield from self._by_name(spec, bundled=is_bundled_first)
             yield from _found_in(self._project.load(spec))
+            yield from self._candidates(f'$vendor.{spec}')
 
-    def _by_name(self, name: str, *, installed: bool = True) -> Iterator[list[FoundPlugin]]:
+    def _by_name(self, name: str, *, installed: bool = True, bundled: bool = True) -> Iterator[list[FoundPlugin]]:
         yield from self._candidates(f'$user.{name}')
         if installed and name in self._installed:
             yield _offered_by(self._installed[name])
-        yield from self._candidates(f'$vendor.{name}')
+        if bundled:
+            yield from self._candidates(f'$vendor.{name}')
 
     def _listed(self, spec: str) -> list[FoundPlugin]:
         found = self.find(spec)
