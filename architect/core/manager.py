@@ -162,11 +162,11 @@ class SubsystemManager:
     @internal
     def rebooting(self) -> Iterator[None]:
         """Counts the block as a boot. What it leaves for `between_ticks` is dropped, as it may save the empty world."""
-        self._state = 'booting'
+        self._state, self._runner.is_rebooting = 'booting', True
         try:
             yield
         finally:
-            self._state = 'running'
+            self._state, self._runner.is_rebooting = 'running', False
             self._deferred.cancel_all()
 
     def stop(self) -> None:

@@ -18,6 +18,7 @@ from architect import (
 from architect.host import KeyDown
 from architect.persistent import Checkpoint, restore, snapshot
 from architect.plugins.states import GameState, InState, OnEnter, OnExit, States, StateScoped
+from architect.remote import Refused, Remote, Rpc
 from architect.testing import connect
 from architect.ui import UiDef, UiSubsystem
 
@@ -235,3 +236,20 @@ def test_mistakes_name_their_cause(start_manager):
     for mistake in lambda: manager.get(States).set('menu'), lambda: manager.world.spawn(StateScoped('menu')):
         with pytest.raises(UsageError, match="no state 'menu'"):
             mistake()
+
+
+def test_a_remote_call_in_another_state_is_refused(start_manager):
+    @Subsystem
+    class Guns:
+        @Remote
+        @InState('playing')
+        def shoot(self) -> bool:
+            return True
+
+    server, client = (start_manager(Guns, conf=conf(), side=side) for side in ('server', 'client'))
+    cable, rpc = connect(server, client), client.get(Rpc)
+    with pytest.raises(Refused, match="in the state 'title'"):
+        cable.result(rpc.invoke(Guns.shoot))
+    server.get(States).set('playing')
+    server.tick()
+    assert cable.result(rpc.invoke(Guns.shoot)) is True

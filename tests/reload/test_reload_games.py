@@ -298,6 +298,24 @@ def test_a_reload_keeps_the_game_state_and_its_entities(project):
     assert [each.state for each in project.all('StateScoped')] == ['title']
 
 
+def test_a_reload_does_not_enter_the_first_state_again(project, capsys):
+    game = """
+        from architect.plugins.states import *
+
+        @Subsystem
+        class Game:
+            @OnEnter('title')
+            def greet(self):
+                print('Welcome')
+    """
+    manager = project.start(game, conf="PLUGINS = ['$vendor.states']")
+    manager.get('States').set('playing')
+    manager.tick()
+    project.reload('Welcome', 'Hello')
+    manager.tick()
+    assert capsys.readouterr().out == 'Welcome\n'
+
+
 def test_an_attached_child_follows_its_parent_after_a_reload(project):
     game = """
         from architect.plugins.attachment import Attached

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
 from ... import DeclarationError, EventListener, Mark, Method, Scope, Stage, UsageError
+from ...remote import Refused
+from ...remote.contract import Reachable
 from .service import States
 
 T = TypeVar('T', bound=Callable[..., Any])
@@ -61,7 +63,8 @@ class OnExit(_StateMark):
 class InState(_StateMark):
     """Makes a task, a listener or any other method do nothing unless the game is in one of these states.
 
-    On a subsystem, it does that for all its tasks and listeners. A screen is also open in just those states.
+    On a subsystem, it does that for all its tasks and listeners. A screen is also open in just those states. A
+    remote method raises `Refused` in other states, because its caller may be waiting for a result.
     """
 
     stage = Stage.ADVICE
@@ -81,9 +84,14 @@ class InState(_StateMark):
     def bind(self, method: Method, scope: Scope) -> None:
         """Wraps the method."""
         states, names = self._states(method), self._names
+        is_remote = any(isinstance(mark, Reachable) for mark in method.marks)
+
+        def skip() -> None:
+            if is_remote:
+                raise Refused(f"That can't be done in the state {states.current!r}.")
 
         def wrapper(call: Callable[..., Any]) -> Callable[..., Any]:
-            return lambda *args, **kwargs: call(*args, **kwargs) if any(map(states.__contains__, names)) else None
+            return lambda *args, **kwargs: call(*args, **kwargs) if any(map(states.__contains__, names)) else skip()
 
         method.wrap(wrapper, self.stage)
 

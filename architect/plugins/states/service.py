@@ -22,6 +22,7 @@ from ... import (
     did_you_mean,
 )
 from ...base.internal import internal
+from ...base.runner import Runner
 from ...persistent import OnCheckpointRestored
 
 log = logging.getLogger('architect')
@@ -55,8 +56,9 @@ class StatesPlugin(PluginBase):
         manager.get(States)
 
     def on_ready(self, manager: SubsystemManager) -> None:
-        """Enters the first state."""
-        manager.get(States).update()
+        """Enters the first state. A reload doesn't, because the players would hear its hooks in mid-game."""
+        if not manager.get(Runner).is_rebooting:
+            manager.get(States).update()
 
 
 @Component(singleton=True, replicate=True)
