@@ -17,6 +17,11 @@ def cells(tilemap):
     return [(tilemap.tile(0, *place), tilemap.is_solid(*place)) for place in places]
 
 
+def test_a_tile_takes_a_colour_in_any_form():
+    tilemap = TileMap.from_rows(['#.'], colors={'#': 'gold', '.': (20, 30, 255)})
+    assert [tilemap.tile_info(ord(each)).color for each in '#.'] == ['gold', '#141eff']
+
+
 def test_a_map_from_rows_can_be_read_and_edited():
     tilemap = TileMap.from_rows(['#####', '#. .#', '#####'], solid='#', tile_size=32)
     assert (tilemap.columns, tilemap.rows, tilemap.size) == (5, 3, (160, 96))
@@ -41,6 +46,7 @@ def test_a_map_from_rows_can_be_read_and_edited():
         (lambda _: TileMap.from_rows([]), 'from 1 to 4096'),
         (lambda _: TileMap.from_rows(['#' * 5000]), 'from 1 to 4096'),
         (lambda _: TileMap.from_rows(['#'], tile_size=0), 'tile_size'),
+        (lambda _: TileMap.from_rows(['#'], colors={'#': 'redd'}), "Did you mean 'red'"),
         (lambda _: TileMap('cave.tmx'), 'scenes.load'),
         (lambda tilemap: tilemap.set_tile('tile', 0, 0, '#'), "Did you mean 'tiles'"),
         (lambda tilemap: tilemap.set_tile(0, 0, 0, '?'), 'no tile'),

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ... import UsageError
+from ...host import Color
 from ...remote import Patchable
 from .building import TerrainBuilder
 from .cells import Rows, as_rows, compressed, decompressed, differences, edited
@@ -35,7 +36,7 @@ class GridData(TypedDict, total=False):
     shapes: dict[str, list[Polygon]]
     costs: dict[str, float]
     images: dict[str, str]
-    colors: dict[str, str]
+    colors: dict[str, Color]
 
 
 class Grid(Patchable):

@@ -8,6 +8,7 @@ from operator import index as as_int
 from typing import Any, Self
 
 from ... import Component, UsageError, did_you_mean, field
+from ...host import Color
 from .building import FORCED_OPEN, FORCED_SOLID
 from .design import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ID_MASK, MapLayer, MapObject, Point, Polygon, Tile
 from .grid import Grid
@@ -45,7 +46,7 @@ class TileMap:
         shapes: Mapping[str, Iterable[Polygon]] | None = None,
         costs: Mapping[str, float] | None = None,
         images: Mapping[str, str] | None = None,
-        colors: Mapping[str, str] | None = None,
+        colors: Mapping[str, Color] | None = None,
     ) -> Self:
         """Makes a map of one layer, 'tiles', from a text for each row. A space is an empty cell.
 

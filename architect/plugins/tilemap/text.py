@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from ... import UsageError, checked_amount
+from ...host import Color, check_color
 from .design import Design, MapLayer, Polygon, Tile
 
 _WALL_COLOR = '#6b7280'
@@ -16,6 +17,12 @@ def tile_id(character: str) -> int:
     return 0 if character == ' ' else ord(character)
 
 
+def _as_text(color: Color) -> str:
+    if color != '':  # which makes a wall invisible
+        check_color(color)
+    return color if isinstance(color, str) else f'#{bytes(map(int, color)).hex()}'
+
+
 def read_rows(
     rows: Sequence[str],
     solid: Iterable[str] = '#',
@@ -24,7 +31,7 @@ def read_rows(
     shapes: Mapping[str, Iterable[Polygon]] | None = None,
     costs: Mapping[str, float] | None = None,
     images: Mapping[str, str] | None = None,
-    colors: Mapping[str, str] | None = None,
+    colors: Mapping[str, Color] | None = None,
 ) -> tuple[Design, list[list[list[int]]]]:
     if isinstance(rows, str) or not all(isinstance(row, str) for row in rows):
         raise UsageError('rows is a list with a text for each row.\n  To split one text, use its splitlines().')
@@ -38,7 +45,7 @@ def read_rows(
     tiles = {
         tile_id(key): Tile(
             image=images.get(key, ''),
-            color=colors.get(key, _WALL_COLOR if key in walls else ''),
+            color=_as_text(colors[key]) if key in colors else _WALL_COLOR if key in walls else '',
             solid=key in solid,
             one_way=key in one_way,
             shapes=tuple(tuple((float(x), float(y)) for x, y in shape) for shape in shapes.get(key, ())),

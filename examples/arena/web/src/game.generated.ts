@@ -130,7 +130,7 @@ export interface GridData {
   shapes?: Map<string, [number, number][][]>;
   costs?: Map<string, number>;
   images?: Map<string, string>;
-  colors?: Map<string, string>;
+  colors?: Map<string, [number, number, number] | string>;
 }
 
 export interface Options {
@@ -215,7 +215,7 @@ export const schema = {
     Modifier: {"tag":"Modifier","fields":[{"name":"kind","type":{"kind":"enum","name":"ModifierKind","members":["ADDITIVE","MULTIPLICATIVE","OVERRIDE"]},"required":true},{"name":"value","type":{"kind":"float"},"required":true},{"name":"priority","type":{"kind":"int"},"required":false},{"name":"source","type":{"kind":"optional","item":{"kind":"union","members":[{"tag":"Entity","type":{"kind":"entity"}},{"tag":"str","type":{"kind":"str"}}]}},"required":false}],"subclasses":[]},
     Stat: {"tag":"Stat","fields":[{"name":"base_value","type":{"kind":"float"},"required":false},{"name":"modifiers","type":{"kind":"list","name":"tuple","item":{"kind":"class","name":"Modifier"}},"required":false}],"subclasses":[]},
     Grid: {"tag":"Grid","data":{"kind":"class","name":"GridData"},"subclasses":[]},
-    GridData: {"tag":"GridData","fields":[{"name":"design","type":{"kind":"bytes"},"required":false},{"name":"cells","type":{"kind":"list","name":"list","item":{"kind":"bytes"}},"required":false},{"name":"rows","type":{"kind":"list","name":"list","item":{"kind":"str"}},"required":false},{"name":"solid","type":{"kind":"str"},"required":false},{"name":"tile_size","type":{"kind":"float"},"required":false},{"name":"one_way","type":{"kind":"str"},"required":false},{"name":"shapes","type":{"kind":"map","key":{"kind":"str"},"item":{"kind":"list","name":"list","item":{"kind":"list","name":"tuple","item":{"kind":"tuple","items":[{"kind":"float"},{"kind":"float"}]}}}},"required":false},{"name":"costs","type":{"kind":"map","key":{"kind":"str"},"item":{"kind":"float"}},"required":false},{"name":"images","type":{"kind":"map","key":{"kind":"str"},"item":{"kind":"str"}},"required":false},{"name":"colors","type":{"kind":"map","key":{"kind":"str"},"item":{"kind":"str"}},"required":false}],"partial":true,"subclasses":[]},
+    GridData: {"tag":"GridData","fields":[{"name":"design","type":{"kind":"bytes"},"required":false},{"name":"cells","type":{"kind":"list","name":"list","item":{"kind":"bytes"}},"required":false},{"name":"rows","type":{"kind":"list","name":"list","item":{"kind":"str"}},"required":false},{"name":"solid","type":{"kind":"str"},"required":false},{"name":"tile_size","type":{"kind":"float"},"required":false},{"name":"one_way","type":{"kind":"str"},"required":false},{"name":"shapes","type":{"kind":"map","key":{"kind":"str"},"item":{"kind":"list","name":"list","item":{"kind":"list","name":"tuple","item":{"kind":"tuple","items":[{"kind":"float"},{"kind":"float"}]}}}},"required":false},{"name":"costs","type":{"kind":"map","key":{"kind":"str"},"item":{"kind":"float"}},"required":false},{"name":"images","type":{"kind":"map","key":{"kind":"str"},"item":{"kind":"str"}},"required":false},{"name":"colors","type":{"kind":"map","key":{"kind":"str"},"item":{"kind":"union","members":[{"tag":"tuple[int, int, int]","type":{"kind":"tuple","items":[{"kind":"int"},{"kind":"int"},{"kind":"int"}]}},{"tag":"str","type":{"kind":"str"}}]}},"required":false}],"partial":true,"subclasses":[]},
     Options: {"tag":"Options","fields":[{"name":"goal","type":{"kind":"int"},"required":false},{"name":"fighters","type":{"kind":"int"},"required":false}],"subclasses":[]},
   },
   rooms: {
