@@ -13,7 +13,7 @@ from ..base.codec import Codec
 from ..base.entity import Entity
 from ..base.errors import QueryError
 from ..component.archetype import Archetype
-from ..component.info import component_info
+from ..component.info import ComponentInfo, component_info
 from ..component.origin import FromTemplate, InScene
 from ..component.position import PositionFields, find_position
 from ..component.relations import ChildOf
@@ -109,7 +109,12 @@ class EntityViews:
             for field in filter(info.fields.__contains__, _NAMING_FIELDS if info.cls is not InScene else ()):
                 if isinstance(name := getattr(stores[info.family][entity], field, None), str) and name:
                     return cut(name, _LONGEST_LABEL)
-        rarest = min(infos, key=lambda info: (info.name in _POOR_LABELS, len(stores[info.cls])), default=None)
+
+        def rank(info: ComponentInfo) -> tuple[bool, bool, int]:
+            is_bundled = info.cls.__module__.startswith('architect.')  # the game's own names say more
+            return info.name in _POOR_LABELS, is_bundled, len(stores[info.cls])
+
+        rarest = min(infos, key=rank, default=None)
         return rarest.name if rarest else '(empty)'
 
     def _filter(self, query: str) -> tuple[set[type], set[type]]:

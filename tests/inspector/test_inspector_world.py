@@ -112,6 +112,13 @@ def ids(found):
     return [row['id'] for row in found['rows']]
 
 
+def test_a_label_prefers_the_games_own_component_to_a_rarer_bundled_one(inspected):
+    manager, ask = inspected(*GAME, conf={'PLUGINS': ['$vendor.appearance']})
+    manager.world.spawn(Health(), Shape())
+    manager.world.spawn(Health())
+    assert [row['label'] for row in ask('entities')['rows']] == ['Health', 'Health']
+
+
 def test_entities_are_filtered_paged_and_labelled(inspected):
     manager, ask = inspected(*GAME)
     assert ask('entities') == {'total': 0, 'rows': [], 'singletons': []}
