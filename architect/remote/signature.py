@@ -106,7 +106,11 @@ class Signature:
         return self._convert(self._codec.decode, args, kwargs)
 
     def encode_result(self, value: Any) -> Any:
-        return _sendable(self._codec.encode(value, self._result))
+        try:
+            return _sendable(self._codec.encode(value, self._result))
+        except CodecError as error:
+            error.add_note('This is the value that it returned. Change that, or its return annotation.')
+            raise
 
     def decode_result(self, data: Any) -> Any:
         return self._codec.decode(data, self._result)
