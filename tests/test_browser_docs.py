@@ -89,6 +89,7 @@ def test_the_manual_s_examples_fit_its_server(project):
         blocks = re.findall(rf'^```{language}\n(.*?)^```', page, re.MULTILINE | re.DOTALL)
         (project / name).write_text('\n'.join(blocks), 'utf-8')
     rooms = re.search('ROOMS = .*', page)[0]
-    (project / 'server/conf.py').write_text(f"MOD_MODULES = ['game']\nPLUGINS = ['$vendor.tilemap']\n{rooms}\n")
+    plugins = ['$vendor.tilemap', '$vendor.attachment']
+    (project / 'server/conf.py').write_text(f"MOD_MODULES = ['game']\nPLUGINS = {plugins}\n{rooms}\n")
     write_types(project)
     assert tsc(project) == ''
