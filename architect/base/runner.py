@@ -33,6 +33,7 @@ class Runner:
         """Whether errors in user code are logged (`ON_ERROR = 'log'`) rather than raised."""
         self.is_rebooting = False
         """Whether the boot that is running is that of a code reload."""
+        self.reboots = 0
         self.warnings = Warnings()
         self.scope: Scope | None = None
         """The scope whose code is running."""

@@ -163,6 +163,7 @@ class SubsystemManager:
     def rebooting(self) -> Iterator[None]:
         """Counts the block as a boot. What it leaves for `between_ticks` is dropped, as it may save the empty world."""
         self._state, self._runner.is_rebooting = 'booting', True
+        self._runner.reboots += 1
         try:
             yield
         finally:

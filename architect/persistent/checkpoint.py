@@ -24,12 +24,13 @@ class Checkpoint:
 
     It holds the world, game time, timers, queued events, the random generators, what `added()` and `changed()` have
     seen, and the attributes named by `@Checkpointed`. It can't hold other attributes of subsystems, or the progress of
-    a coroutine. Raises UsageError during a tick, a frame or a load, and if the manager isn't running.
+    a coroutine. Raises UsageError during a tick, a frame or a load, after a reload of the code, and if the
+        manager isn't running.
     """
 
     def __init__(self, manager: SubsystemManager) -> None:
         _require_between_ticks(manager, 'take')
-        self._manager = manager
+        self._manager, self._reboots = manager, manager.get(Runner).reboots
         time, scheduler = manager.time, manager.tick_sched
         self._time = time.tick, time.steps, time.scale, time.paused
         self._world = WorldCheckpoint(manager.world)
@@ -68,6 +69,11 @@ class Checkpoint:
         _require_between_ticks(manager, 'restore')
         self._world.require_idle()
         runner, errors = manager.get(Runner), ErrorCollector()
+        if runner.reboots != self._reboots:
+            raise UsageError(
+                "Can't restore this checkpoint: it holds objects of the old code, which has been reloaded since.\n"
+                '  Take a new one in on_load, or use a snapshot, which outlasts a reload.'
+            )
         with runner.entered():
             # Cancelling runs the game's clean-up code. It comes first, so that whatever that code changes is undone.
             for _ in range(2):  # the clean-up may start another coroutine

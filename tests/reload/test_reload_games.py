@@ -9,10 +9,10 @@ from pathlib import Path
 import pygame
 import pytest
 
-from architect import SubsystemManager, create_client
+from architect import SubsystemManager, UsageError, create_client
 from architect.host import Images, open_window
 from architect.level import DataError, DataFiles
-from architect.persistent import restore, snapshot
+from architect.persistent import Checkpoint, restore, snapshot
 from architect.plugins.tilemap import TileMap
 from architect.reload import Reloader
 from architect.remote import Rpc
@@ -339,3 +339,18 @@ def test_an_attached_child_follows_its_parent_after_a_reload(project):
     parent.x = 10
     manager.tick()
     assert child.x == 15
+
+
+def test_a_checkpoint_from_before_a_reload_is_refused_and_changes_nothing(project):
+    manager = project.start('@Component\nclass Coin:\n    worth: int = 1\n')
+    manager.world.spawn(manager.world.components['Coin'](5))
+    old = Checkpoint(manager)
+    manager.tick(3)
+    project.reload()
+    new = Checkpoint(manager)
+    with pytest.raises(UsageError, match='reloaded since'):
+        old.restore()
+    assert (manager.time.tick, [coin.worth for coin in project.all('Coin')]) == (3, [5])
+    manager.tick()
+    new.restore()
+    assert manager.time.tick == 3
