@@ -128,6 +128,16 @@ def test_a_prompt_shows_the_keys_of_the_device_that_was_used_last(controls, play
     assert player.labels('run') == ['Left Stick']
 
 
+def test_a_prompt_shows_the_keys_of_contexts_that_are_off_if_no_other_key_works(controls):
+    controls.disable('wasd')
+    assert controls.labels('jump') == ['Up']
+    controls.disable('arrows')
+    controls.disable('pads')
+    controls.rebind('wasd', 'jump', 'w', 'j')
+    assert controls.labels('jump') == ['J', 'Up']
+    assert controls.join(keys='arrows').labels('jump') == ['Up']
+
+
 @pytest.mark.parametrize(
     ('mistake', 'message'),
     [

@@ -46,7 +46,8 @@ class ActionReader:
     def labels(self, action: str) -> list[str]:
         """Returns the labels of the keys that work an action now, for a prompt such as "Press E".
 
-        If it has keys both on a gamepad and elsewhere, it gives those of the device that was used last.
+        If it has keys both on a gamepad and elsewhere, it gives those of the device that was used last. If none
+        works it now, as when its context is off, it gives those of all its contexts.
         """
         return self._players.labels(self._action(action).name, self._number, self._trackers.prefers_pad)
 

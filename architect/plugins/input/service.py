@@ -126,7 +126,14 @@ class Input(Keymap, ActionReader):
         return future
 
     def _labels_for(self, action: str, player: int | None, prefers_pad: bool) -> list[str]:
-        keys = [binding.key for binding in self._bindings_of(player).get(action, [])]
+        # If no key works it now, as on a title screen, a prompt shows those that will.
+        bindings = self._bindings_of(player).get(action) or [
+            binding
+            for context in self.contexts.values()
+            for name, binding in self._as_rebound(context)
+            if name == action and self._players.has_binding(player, context.name, binding.key)
+        ]
+        keys = [binding.key for binding in bindings]
         preferred = [key for key in keys if is_on_pad(key) == prefers_pad]
         return list(dict.fromkeys(map(self._manager.get(Display).key_label, preferred or keys)))
 
