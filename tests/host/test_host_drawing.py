@@ -54,6 +54,14 @@ def test_update_draws_over_the_entities_if_the_manager_was_started_before_the_wi
         assert seen(window, (0, 0), (2, 2)) == [GREEN, RED]
 
 
+@pytest.mark.parametrize(('named', 'warnings'), [(None, 1), ('Position', 0)])
+def test_a_game_with_both_position_and_transform_is_told_to_choose(play, caplog, named, warnings):
+    manager, window = play(PLUGINS=['$vendor.appearance', '$vendor.movement'], SCENE_POSITION=named)
+    manager.world.spawn(Position(), Shape('rect', RED))
+    window.frame(0)
+    assert caplog.text.count('both Position and Transform') == warnings
+
+
 def test_entities_are_drawn_by_layer_and_then_by_y(play):
     manager, window = play()
     manager.world.spawn(Position(0, 2), Shape('rect', RED))

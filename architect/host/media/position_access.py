@@ -5,6 +5,7 @@ from typing import Any
 
 from ...base.errors import UsageError
 from ...base.internal import internal
+from ...base.runner import Runner
 from ...base.service import Service
 from ...component.position import PositionFields, find_position
 from ...core.manager import SubsystemManager
@@ -20,6 +21,13 @@ def position_fields_of(manager: SubsystemManager, consequence: str) -> PositionF
         raise UsageError(
             f'{problem} a position, so {consequence}.\n'
             "  Set the conf's SCENE_POSITION to the name of a component that has x and y, or a vector."
+        )
+    other = {'Position': 'Transform', 'Transform': 'Position'}.get(found.info.name)
+    rival = find_position(manager.world.components.values(), other) if other and not name else None
+    if rival and rival.info.family is not found.info.family:
+        manager.get(Runner).warnings.add(
+            f'The game has both Position and Transform, and entities are drawn only at their {found.info.name}.\n'
+            "  Set the conf's SCENE_POSITION to the one that you mean."
         )
     return found
 
