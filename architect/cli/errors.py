@@ -2,6 +2,7 @@
 
 import logging
 import site
+import sys
 import sysconfig
 import textwrap
 import traceback
@@ -130,8 +131,11 @@ def _user_frames(error: BaseException) -> list[traceback.FrameSummary]:
         path = Path(frame.filename)
         # On Windows, `site` lists the environment's root too, and a project may be in it.
         is_installed = any(path.is_relative_to(folder) for folder in packages if folder.endswith('-packages'))
-        if is_installed or not path.is_absolute():  # in a built game, only the project's paths are absolute
+        if is_installed:
             installed.append(frame)
+        elif not path.is_absolute():  # in a built game, only the project's paths are absolute
+            if path.as_posix().partition('/')[0].removesuffix('.py') not in sys.stdlib_module_names:
+                installed.append(frame)
         elif not path.is_relative_to(sysconfig.get_path('stdlib')):
             own.append(frame)
     return own or installed

@@ -1,6 +1,7 @@
 import pytest
 
 from architect.cli import main
+from architect.cli.errors import report
 
 BURNS = """
     import json
@@ -82,3 +83,12 @@ def test_a_mistake_at_boot_fails_the_check_and_points_at_its_line(project, archi
 def test_a_folder_without_a_project_says_how_to_make_one(capsys, command):
     assert main([command]) == 1
     assert 'architect new DIR' in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(('file', 'is_shown'), [('contextlib.py', False), ('json/tool.py', False), ('yaml/a.py', True)])
+def test_a_built_game_shows_no_frame_of_the_standard_library(capsys, file, is_shown):
+    try:
+        exec(compile('1 / 0', file, 'exec'))  # PyInstaller makes a library's paths relative
+    except ZeroDivisionError as error:
+        report(error.with_traceback(error.__traceback__.tb_next), full=False)
+    assert (file.rpartition('/')[2] in capsys.readouterr().err) == is_shown
