@@ -202,7 +202,8 @@ def test_a_refusal_reaches_the_caller_and_any_other_error_only_the_log(net, meth
     for how in ('crash', 'result'):
         error = failure(net, rpc.invoke(method, how))
         assert (type(error), str(error)) == (RemoteError, f'Game.{method.__name__} failed.')
-        assert 'secret' in caplog.text and ('return annotation' in caplog.text) == (how == 'result')
+        assert 'secret' in caplog.text
+        assert ('return annotation' in caplog.text) == (how == 'result')
         caplog.clear()
 
 
