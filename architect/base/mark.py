@@ -30,6 +30,8 @@ class Mark(ABC):
 
     stage: ClassVar[Stage] = Stage.TRIGGER
     """When this mark binds, compared with the other marks on the same method."""
+    is_remote: ClassVar[bool] = False
+    """Whether it lets another manager call the method, as `@Remote` does."""
 
     def __call__(self, function: F) -> F:
         """Marks a function and returns it. Raises `DeclarationError` if it is not a plain function."""

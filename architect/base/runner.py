@@ -31,9 +31,8 @@ class Runner:
         self.manager = manager
         self.keeps_going = keeps_going
         """Whether errors in user code are logged (`ON_ERROR = 'log'`) rather than raised."""
-        self.is_rebooting = False
-        """Whether the boot that is running is that of a code reload."""
         self.reboots = 0
+        """How often the game's code has been reloaded."""
         self.warnings = Warnings()
         self.scope: Scope | None = None
         """The scope whose code is running."""

@@ -162,12 +162,12 @@ class SubsystemManager:
     @internal
     def rebooting(self) -> Iterator[None]:
         """Counts the block as a boot. What it leaves for `between_ticks` is dropped, as it may save the empty world."""
-        self._state, self._runner.is_rebooting = 'booting', True
+        self._state = 'booting'
         self._runner.reboots += 1
         try:
             yield
         finally:
-            self._state, self._runner.is_rebooting = 'running', False
+            self._state = 'running'
             self._deferred.cancel_all()
 
     def stop(self) -> None:

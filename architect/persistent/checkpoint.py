@@ -24,8 +24,8 @@ class Checkpoint:
 
     It holds the world, game time, timers, queued events, the random generators, what `added()` and `changed()` have
     seen, and the attributes named by `@Checkpointed`. It can't hold other attributes of subsystems, or the progress of
-    a coroutine. Raises UsageError during a tick, a frame or a load, after a reload of the code, and if the
-        manager isn't running.
+    a coroutine. Raises UsageError during a tick, a frame or a load, after a reload of the code, and if the manager
+    isn't running.
     """
 
     def __init__(self, manager: SubsystemManager) -> None:

@@ -27,6 +27,7 @@ Target = str | Callable[..., Any]
 class Reachable(Mark):
     """The mark of a method that another manager may call."""
 
+    is_remote = True
     described: ClassVar[str]
     make_signature: Callable[..., Signature] = Signature
 

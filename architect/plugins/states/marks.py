@@ -6,8 +6,6 @@ from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
 from ... import DeclarationError, EventListener, Mark, Method, Scope, Stage, UsageError
-from ...remote import Refused
-from ...remote.contract import Reachable
 from .service import States
 
 T = TypeVar('T', bound=Callable[..., Any])
@@ -84,10 +82,12 @@ class InState(_StateMark):
     def bind(self, method: Method, scope: Scope) -> None:
         """Wraps the method."""
         states, names = self._states(method), self._names
-        is_remote = any(isinstance(mark, Reachable) for mark in method.marks)
+        is_remote = any(mark.is_remote for mark in method.marks)
 
         def skip() -> None:
             if is_remote:
+                from ...remote import Refused  # a game with no network never imports it
+
                 raise Refused(f"That can't be done in the state {states.current!r}.")
 
         def wrapper(call: Callable[..., Any]) -> Callable[..., Any]:

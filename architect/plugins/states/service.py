@@ -22,7 +22,6 @@ from ... import (
     did_you_mean,
 )
 from ...base.internal import internal
-from ...base.runner import Runner
 from ...persistent import OnCheckpointRestored
 
 log = logging.getLogger('architect')
@@ -57,7 +56,7 @@ class StatesPlugin(PluginBase):
 
     def on_ready(self, manager: SubsystemManager) -> None:
         """Enters the first state. A reload doesn't, because the players would hear its hooks in mid-game."""
-        if not manager.get(Runner).is_rebooting:
+        if not manager.time.all_ticks:
             manager.get(States).update()
 
 
