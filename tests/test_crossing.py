@@ -22,7 +22,7 @@ from architect import Conf, SubsystemManager, component_info
 from architect.persistent import Checkpoint, Transient, restore, snapshot
 from architect.plugins.attachment import Attached
 from architect.plugins.collision import Collider
-from architect.plugins.movement import Transform, Velocity
+from architect.plugins.movement import Transform
 from architect.plugins.states import States
 from architect.plugins.tilemap import TileMap
 from architect.reload import Reloader
@@ -100,6 +100,8 @@ class Play:
         for _ in range(ticks):
             clear = {server: set(server.world) - in_walls(server.world) for server in self.servers}
             self.tick()
+            for client in self.clients.values():
+                client.render(0.05)
             for server in self.servers:
                 assert not in_walls(server.world) & clear[server]
 
@@ -153,6 +155,7 @@ class Alone(Play):
         self.servers = [self.start('both')]
         for name in PLAYERS:
             self.servers[0].get('Dungeon').add_hero(name)
+        self.tick()  # the manager's own player joins, which no rewind takes back
 
     def tick(self):
         self.servers[0].tick()
@@ -300,7 +303,7 @@ def in_walls(world):
     """Returns the moving entities that have a corner in a solid cell. A circle counts as the square inside it."""
     [(_, tilemap)] = world.query(TileMap)
     found = set()
-    for entity, at, collider in world.query(Transform, Collider, having=[Velocity]):
+    for entity, at, collider in world.query(Transform, Collider, having=[world.components['Stamina']]):
         reach = collider.size[0] * (0.499 if collider.shape == 'box' else 0.353)
         corners = itertools.product((at.x - reach, at.x + reach), (at.y - reach, at.y + reach))
         if any(tilemap.is_solid(*cell) for cell in {tilemap.cell_at(*corner) for corner in corners}):

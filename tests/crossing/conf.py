@@ -1,3 +1,3 @@
 MOD_MODULES = ['game']
-PLUGINS = ['$vendor.collision', '$vendor.attachment', '$vendor.states']
+PLUGINS = ['$vendor.collision', '$vendor.navigation', '$vendor.attachment', '$vendor.states']
 PLUGIN_SETTINGS = {'states': {'names': ['playing', 'playing.paused', 'title']}}

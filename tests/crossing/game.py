@@ -17,8 +17,8 @@ from architect import (
 )
 from architect.persistent import Transient
 from architect.plugins.attachment import Attached
-from architect.plugins.collision import Collided, Collider, Entered
-from architect.plugins.movement import Transform, Velocity
+from architect.plugins.collision import WALLS, Collided, Collider, Entered, Exited, Gravity
+from architect.plugins.movement import Movement, Transform, Velocity
 from architect.plugins.states import InState, OnEnter, StateScoped
 from architect.plugins.tilemap import TileMap
 from architect.remote import Authenticate, Joined, Replication
@@ -97,6 +97,7 @@ class Dungeon:
     def __init__(self, manager: SubsystemManager, rng: np.random.Generator, replication: Replication):
         self.world, self.random, self.rng = manager.world, manager.random, rng
         replication.show_within(SIGHT, Transform)
+        replication.send_rate = 10 if manager.conf['SEED'] % 2 else 20
 
     def on_ready(self):
         self.world.spawn(TileMap.from_rows(ROWS, solid='#', tile_size=32))
@@ -111,7 +112,7 @@ class Dungeon:
         event.caller.entity = event.caller.entity or self.add_hero(str(event.caller.id))
 
     def add_hero(self, name):
-        body = Transform(112, 112), Velocity(), Collider('box', (14, 14))
+        body = Transform(112, 112), Velocity(), Collider('box', (14, 14), mask=WALLS)
         return self.world.spawn(Name(name), Steer(), Stamina(), Bag(), *body)
 
     def give(self, hero, name):
@@ -121,9 +122,9 @@ class Dungeon:
 
     @OnEnter('playing')
     def add_monsters(self):
-        for _ in range(3):
+        for gait in Velocity(*self.rng.uniform(-150, 150, 2).tolist()), Gravity(), Movement():
             at = Transform(self.random.uniform(48, 240), self.random.uniform(48, 240))
-            body = at, Velocity(*self.rng.uniform(-150, 150, 2).tolist()), Collider('circle', (12, 12))
+            body = at, gait, Collider('circle', (12, 12), mask=WALLS)
             monster = self.world.spawn(Heat(), Stamina(), StateScoped('playing'), *body)
             self.world.spawn(Heat(), Attached(monster, dy=5))
             if prey := self.world.space(Transform).nearest(at, having=[Bag]):
@@ -143,14 +144,14 @@ class Dungeon:
 
     @Sched.Fixed(0.15)
     @InState('playing')
-    @Query('<Heat,Stamina,Transform,Velocity,?Hunts>')
-    def roam(self, entity, heat, stamina, at, velocity, hunts):
+    @Query('<Heat,Stamina,Transform,?Movement,?Hunts>')
+    def roam(self, entity, heat, stamina, at, movement, hunts):
         stamina.left -= 0.05
-        heat.flares += len(self.world.space(Transform).within(at, 40, having=[Collider]))
-        if hunts:
-            velocity.x += (self.world.get(hunts.prey, Transform).x - at.x) / 4
+        heat.flares += len(self.world.space(Transform).within(at, 40, having=[Stamina]))
+        if hunts and movement and not movement.is_moving:
+            movement.move_to(self.world.get(hunts.prey, Transform).point)
         if self.random.random() < 0.3:
-            spark = self.world.spawn(Transient(), Heat(), Attached(entity, dx=-4))
+            spark = self.world.spawn(Transient(), Heat(), Attached(entity, dx=-4), Collider(layer=2, mask=0))
             self.world.spawn(Transient(), Attached(spark))
 
     @EventListener(Collided)
@@ -163,3 +164,8 @@ class Dungeon:
     @Query('<Bag>', on='entity')
     def visit(self, bag):
         bag.visits += 1
+
+    @EventListener(Exited)
+    @Query('<Heat>', on='entity')
+    def leave(self, heat):
+        heat.flares += 100
