@@ -14,6 +14,7 @@ from .. import (
     PluginBase,
     Query,
     Sched,
+    SubsystemManager,
     SubsystemServer,
     World,
     checked_amount,
@@ -94,8 +95,9 @@ class Attacked(Event):
 class CombatSystem:
     """The subsystem that carries out attacks."""
 
-    def __init__(self, world: World, events: Events, obstacles: Obstacles) -> None:
-        self._world, self._events, self._obstacles = world, events, obstacles
+    def __init__(self, world: World, events: Events) -> None:
+        manager = SubsystemManager.get_instance()  # not a parameter, because games' subclasses pass only the others
+        self._world, self._events, self._obstacles = world, events, manager.get(Obstacles)
         self._combats, self._transforms = world.lookup(Combat), world.lookup(Transform)
 
     def attack(self, attacker: Entity, target: Entity) -> AttackResult:

@@ -24,7 +24,6 @@ from .. import (
     Service,
     SubsystemManager,
     SubsystemServer,
-    Time,
     UsageError,
     World,
 )
@@ -186,9 +185,10 @@ class MovementSystem:
 
     __predicts__ = True
 
-    def __init__(self, world: World, events: Events, time: Time, obstacles: Obstacles, prediction: Prediction) -> None:
-        self._world, self._events, self._time = world, events, time
-        self._obstacles, self._prediction = obstacles, prediction
+    def __init__(self, world: World, events: Events) -> None:
+        manager = SubsystemManager.get_instance()  # not a parameter, because games' subclasses pass only the others
+        self._world, self._events, self._time = world, events, manager.time
+        self._obstacles, self._prediction = manager.get(Obstacles), manager.get(Prediction)
 
     @Sched.Tick()
     @Predicted

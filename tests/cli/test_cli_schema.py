@@ -6,7 +6,7 @@ from msgspec import msgpack
 
 from architect import SubsystemManager, component_info
 from architect.cli import main
-from architect.remote import MemoryLink, Rpc
+from architect.remote import MemoryLink, Replica, Rpc
 from architect.testing import LocalRooms
 
 EXAMPLES = Path(__file__).parents[2] / 'examples'
@@ -166,6 +166,8 @@ def test_a_room_has_the_printed_components_and_marks_its_angles(schema_of):
     ):
         server.join(client)
         server.tick(30)
-        met = {component_info(each.__class__).name for e in client.world for each in client.world.components_of(e)}
+        replica = client.get(Replica)  # the window's own looks are in the world too
+        sent = [each for entity in client.world if entity in replica for each in replica.server_components(entity)]
+        met = {component_info(each.__class__).name for each in sent}
     assert {'Shape', 'Fighter'} <= met <= printed.keys()
     assert [field['name'] for field in printed['Transform']['fields'] if field.get('angle')] == ['heading']

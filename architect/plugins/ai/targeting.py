@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from ... import Entity, EventListener, Query, Sched, SubsystemServer, Time, World, checked_amount
+from ... import Entity, EventListener, Query, Sched, SubsystemManager, SubsystemServer, Time, World, checked_amount
 from ..attributes import Attributes
 from ..health import DamageEvent, Health
 from ..movement import Blocked, Obstacles, Transform
@@ -20,10 +20,11 @@ _SEARCHES_PER_SECOND = 4
 class TargetingSystem:
     """The subsystem that finds, keeps and drops the target of each `AIBrain`."""
 
-    def __init__(self, world: World, time: Time, obstacles: Obstacles) -> None:
+    def __init__(self, world: World, time: Time) -> None:
+        manager = SubsystemManager.get_instance()  # not a parameter, because games' subclasses pass only the others
         self._world, self._time, self._space = world, time, world.space(Transform)
         self._transforms, self._healths = world.lookup(Transform), world.lookup(Health)
-        self._attributes, self._obstacles = world.lookup(Attributes), obstacles
+        self._attributes, self._obstacles = world.lookup(Attributes), manager.get(Obstacles)
         self._ticks_between_searches = max(1, round(time.rate / _SEARCHES_PER_SECOND))
 
     def provoke(self, entity: Entity, enemy: Entity, threat: float = 0.0) -> None:

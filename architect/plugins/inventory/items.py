@@ -61,7 +61,8 @@ class Items:
     Gold is always defined. If the plugin has no files, any id is an item with the default values.
     """
 
-    def __init__(self, manager: SubsystemManager, files: DataFiles, settings: InventoryPlugin.Settings) -> None:
+    def __init__(self, files: DataFiles, settings: InventoryPlugin.Settings) -> None:
+        manager = SubsystemManager.get_instance()  # not a parameter, because games' subclasses pass only the others
         self._takes_any_id = not settings.files
         self._is_client = manager.side == 'client'
         self._defined = files.register(_read_items, *settings.files)
@@ -121,13 +122,12 @@ class Items:
 class InventorySystem:
     """The subsystem that gives bags their starting items, and updates them when the item files change."""
 
-    def __init__(
-        self, world: World, items: Items, templates: Templates, files: DataFiles, settings: InventoryPlugin.Settings
-    ) -> None:
-        self._world, self._items, self._settings = world, items, settings
+    def __init__(self, world: World, items: Items, templates: Templates) -> None:
+        manager = SubsystemManager.get_instance()  # not a parameter, because games' subclasses pass only the others
+        self._world, self._items, self._settings = world, items, manager.get(InventoryPlugin.Settings)
         templates.check_field(Inventory, 'starting_items', lambda wanted: [*map(items.require, wanted)])
         templates.check_field(Inventory, 'slots', lambda slots: [items.require(each.item_id) for each in slots if each])
-        files.reloaded.on(self._update_all)
+        manager.get(DataFiles).reloaded.on(self._update_all)
 
     def on_init(self) -> None:
         for entity, bag in self._world.query(Inventory):
