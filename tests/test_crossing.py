@@ -240,7 +240,7 @@ class InRooms(Play):
     addresses = ('cave.1', 'cave.2')
 
     def begin(self):
-        self.rooms = self.stack.enter_context(LocalRooms(conf=self.conf(ROOMS={'cave': {'seats': 2}})))
+        self.rooms = self.stack.enter_context(LocalRooms(conf=self.conf(ROOMS={'cave': {'seats': 16}})))
         self.servers = [self.rooms[address] for address in self.addresses]
         for name in PLAYERS:
             self.clients[name] = self.start('client')
