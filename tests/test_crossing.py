@@ -32,6 +32,7 @@ from architect.testing import LocalRooms, connect
 
 FILES = {path.name: path.read_text('utf-8') for path in Path(__file__).with_name('crossing').glob('*.py')}
 PLAYERS, SIGHT, STEPS = ('ada', 'bob'), 110, 40
+SEEDS = sorted({*range(int(os.environ.get('CROSSING_SEEDS', '1'))), 23})  # 23 drops a player in mid-move
 COPIES = itertools.count()
 
 
@@ -240,7 +241,7 @@ class InRooms(Play):
     addresses = ('cave.1', 'cave.2')
 
     def begin(self):
-        self.rooms = self.stack.enter_context(LocalRooms(conf=self.conf(ROOMS={'cave': {'seats': 16}})))
+        self.rooms = self.stack.enter_context(LocalRooms(conf=self.conf(ROOMS={'cave': {'seats': 2}})))
         self.servers = [self.rooms[address] for address in self.addresses]
         for name in PLAYERS:
             self.clients[name] = self.start('client')
@@ -324,7 +325,7 @@ def check_queries(world):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize('seed', range(int(os.environ.get('CROSSING_SEEDS', '2'))))
+@pytest.mark.parametrize('seed', SEEDS)
 @pytest.mark.parametrize('setting', [Alone, Online, InRooms])
 def test_features_work_together(setting, seed, project, monkeypatch, caplog, tmp_path_factory):
     monkeypatch.setenv('ARCHITECT_CACHE_DIR', str(tmp_path_factory.getbasetemp()))  # or each boot would compile

@@ -175,6 +175,9 @@ class Seats:
             server.free_seat(guest)
         if ticket.identity:
             self.identities[server.caller_of(player) or login.caller] = ticket.identity
+        tickets = self._tickets.current()
+        for key in [key for key, other in tickets.items() if other.moving_player == player]:
+            del tickets[key]  # the player dropped in mid-move and came without it, and needs no second seat
         logins.let_in(login, player)
 
     def _require_seat(self, ticket: Ticket, player: int | str) -> None:
