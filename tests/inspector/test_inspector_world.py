@@ -233,7 +233,7 @@ def test_a_value_that_contains_itself_or_is_unset_is_shown(inspected):
         ({'component': 'Health', 'field': 'hp', 'value': 'many'}, 'expected a whole number'),
         ({'component': 'Health', 'field': 'hp', 'value': None}, 'expected a whole number'),
         ({'component': 'Health', 'field': 'hp', 'text': '[1'}, 'not valid JSON'),
-        ({'component': 'Health', 'field': 'hp', 'text': '[' * 9999}, 'nested'),
+        ({'component': 'Health', 'field': 'hp', 'text': '[' * 9999 + ']' * 9999}, 'nested'),
         ({'component': 'Health', 'field': 'hp', 'value': {'$int': []}}, 'not a valid $int'),
         ({'component': 'Health', 'field': 'hp'}, "bad_request: An edit takes either 'value' or 'text'"),
         ({'component': 'Health', 'field': '__class__', 'value': 1}, 'has no field'),

@@ -158,6 +158,15 @@ class Game:
 """
 
 
+def deepest_with(depth=19):
+    """Returns a statement that is just under the compiler's limit, which depends on Python's version."""
+    try:
+        compile(f'def f(self):\n with {", ".join(["self"] * (depth + 2))}: pass', '', 'exec')
+    except SyntaxError:
+        return f'with {", ".join(["self"] * depth)}: pass'
+    return deepest_with(depth + 1)
+
+
 @pytest.mark.parametrize(
     ('body', 'reason'),
     [
@@ -167,7 +176,7 @@ class Game:
         ('print(locals())', 'it uses locals'),
         ('breakpoint()', 'it uses breakpoint'),
         ('import math', 'an import'),
-        ('with ' + ', '.join(['self'] * 19) + ': pass', 'nested too deeply'),
+        pytest.param(deepest_with(), 'nested too deeply', id='nested'),
     ],
 )
 def test_check_says_why_a_method_is_not_inlined(project, capsys, body, reason):

@@ -81,7 +81,7 @@ def _make_loops(function: FunctionType, sources: list[Any], plan: Plan) -> _Loop
         }
         plain = loop_code(function.__code__, tree, found.class_name, row, {})
         direct = loop_code(function.__code__, tree, found.class_name, row, packed) if packed else None
-    except (RecursionError, SyntaxError):  # the compiler allows only 20 nested blocks, and the loop adds some
+    except (RecursionError, SyntaxError):  # the compiler allows only so many nested blocks, and the loop adds some
         return 'it is nested too deeply'
     return _Loops(plain, direct, packed, row)
 
