@@ -48,8 +48,7 @@ class Hud(UiSubsystem):
     def follow_keys(self) -> None:
         """The prompts name the keys of the keyboard or the gamepad, whichever was used last."""
         for action in self.keys:
-            if labels := self.controls.labels(action):  # there are none while a menu is open
-                self.keys[action] = ''.join(labels[:4]) if action == 'walk' else labels[0]
+            self.keys[action] = ''.join(self.controls.labels(action)[: 4 if action == 'walk' else 1])
 
     @Sink
     def follow_health(self) -> None:
