@@ -130,8 +130,7 @@ def _user_frames(error: BaseException) -> list[traceback.FrameSummary]:
     for frame in outside:
         path = Path(frame.filename)
         # On Windows, `site` lists the environment's root too, and a project may be in it.
-        is_installed = any(path.is_relative_to(folder) for folder in packages if folder.endswith('-packages'))
-        if is_installed:
+        if any(path.is_relative_to(folder) for folder in packages if folder.endswith('-packages')):
             installed.append(frame)
         elif not path.is_absolute():  # in a built game, only the project's paths are absolute
             if path.as_posix().partition('/')[0].removesuffix('.py') not in sys.stdlib_module_names:

@@ -33,9 +33,9 @@ class ErrorLog:
         self._numbers = count(1)
 
     def observe(self, error: BaseException, label: str) -> None:
-        frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
         if self._is_passing_through(error, label):
             return
+        frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
         key, tick = (label, type(error).__name__, *frames[-1:]), self._clock.tick
         if key not in self._rows:
             if len(self._rows) == _MOST_ERRORS:

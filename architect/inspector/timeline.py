@@ -120,9 +120,10 @@ class Timeline:
 
     def _keep_present(self) -> None:
         manager, began = self._manager, time.thread_time()
-        if self._why_disabled() or self._has_other_subsystems():
+        is_disabled = bool(self._why_disabled())
+        if is_disabled or self._has_other_subsystems():
             self.clear()
-        if self._why_disabled() or not manager.running or not manager.intact or manager.busy:
+        if is_disabled or not manager.running or not manager.intact or manager.busy:
             return
         self._drop_present()
         try:

@@ -34,12 +34,9 @@ class WorkerTasks:
         task.add_done_callback(self._forget)
         return task
 
-    def cancel_all(self) -> None:
+    async def close(self) -> None:
         for task in self._tasks:
             task.cancel()
-
-    async def close(self) -> None:
-        self.cancel_all()
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await asyncio.to_thread(self._thread.shutdown, cancel_futures=True)
 

@@ -68,7 +68,7 @@ class Positions:
 
     def write(self, position: Any, x: float, y: float, z: float) -> None:
         """Sets a position component. It ignores z if there is none, and rounds if x is annotated `int`."""
-        fields, kind = self._fields, self._kind
+        fields, kind = self._fields, self._fields.field_type
         if fields.is_vector:
             setattr(position, fields.axes[0], kind((x, y, z)[: len(kind())]))
             return
@@ -78,13 +78,8 @@ class Positions:
 
     @internal
     def forget_classes(self) -> None:
-        for name in '_fields', '_kind':
-            vars(self).pop(name, None)
+        vars(self).pop('_fields', None)
 
     @cached_property
     def _fields(self) -> PositionFields:
         return position_fields_of(self._manager, 'nothing can be placed')
-
-    @cached_property
-    def _kind(self) -> Any:
-        return self._fields.field_type

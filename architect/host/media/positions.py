@@ -126,16 +126,15 @@ class DrawnPositions:
         return points
 
     def _together(self, history: History) -> Array:
-        if set(self._axes).isdisjoint(history.blending.fields):
+        blending = history.blending
+        if set(self._axes).isdisjoint(blending.fields):
             return self._current()
-        if not set(self._axes) <= set(history.blending.fields) - history.blending.angles:
+        if not set(self._axes) <= set(blending.fields) - blending.angles:
             raise _Irregular
         points, tick = self._own_points(history), self._timeline.server_tick
         if replicas := history.changing_replicas(tick):
             rows = [row for row, entity in enumerate(self._entities) if entity in replicas and entity in self._replica]
-            pick: Any = itemgetter(
-                *map(history.blending.fields.index, self._axes)
-            )  # faster than `of`, which makes a copy
+            pick: Any = itemgetter(*map(blending.fields.index, self._axes))  # faster than `of`, which makes a copy
             points = self._with_rows(points, rows, lambda entity: pick(history.replica_at(entity, tick)))
         if predicted := self._prediction.entities:
             points = self._with_rows(points, np.isin(self._ids, predicted).nonzero()[0].tolist(), self._point_of)
@@ -171,18 +170,17 @@ class DrawnPositions:
 
     def _find_motion(self, history: History, latest: Snapshot) -> _Motion:
         """Applies the rule of `History.own_at` to every row."""
+        blending = history.blending
         before, after = self._line_up(history.previous), self._line_up(latest)
         old, new = before.lines if before.snapshot else after.lines, after.lines
-        names = [
-            name for name, column in zip(history.blending.fields, latest.columns, strict=True) for _ in _parts(column)
-        ]
+        names = [name for name, column in zip(blending.fields, latest.columns, strict=True) for _ in _parts(column)]
         axes = [line for axis in self._axes for line, name in enumerate(names) if name == axis][:2]
         if old.shape != new.shape:
             raise _Irregular
         change, is_blended = new - old, before.is_present
-        if history.blending.jump < math.inf:
-            moves = change[[name not in history.blending.angles for name in names]]
-            is_blended = is_blended & (np.sqrt((moves * moves).sum(axis=0)) <= history.blending.jump)
+        if blending.jump < math.inf:
+            moves = change[[name not in blending.angles for name in names]]
+            is_blended = is_blended & (np.sqrt((moves * moves).sum(axis=0)) <= blending.jump)
         distance = abs(change).sum(axis=0)
         is_moving = after.is_present & ((distance != 0) | ~is_blended)  # it has changed, is new, or has jumped
         if self._replica.timeline[1]:  # a server has sent a state
@@ -190,7 +188,7 @@ class DrawnPositions:
         end = new.take(axes, axis=0)
         start = np.where(is_blended, old.take(axes, axis=0), end)
         if self._fields.is_vector:  # blend with the precision that glm would
-            dtype = np.asarray(latest.columns[history.blending.fields.index(self._axes[0])]).dtype
+            dtype = np.asarray(latest.columns[blending.fields.index(self._axes[0])]).dtype
             start, end = start.astype(dtype), end.astype(dtype)
         not_finite = (~np.isfinite(distance)).nonzero()[0].tolist()
         return _Motion(after, start, end - start, is_moving, int(np.count_nonzero(is_moving)), not_finite)

@@ -168,9 +168,9 @@ class Replication:
     @internal
     def send_changes(self, connected: Mapping[Connection, Caller], even_if_early: bool) -> bool:
         """Puts the state ahead of each player's other messages. Returns False if no state is due in this tick."""
-        interval = self.send_interval
-        if self._time.all_ticks % interval and not even_if_early:
+        if not (self.sends_this_tick or even_if_early):
             return False
+        interval = self.send_interval
         if self._views.keys() != connected.keys():
             self._views = {connection: view for connection, view in self._views.items() if connection in connected}
             used = {view.channel for view in self._views.values()}
