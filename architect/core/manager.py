@@ -313,7 +313,7 @@ class SubsystemManager:
         self._run_deferred()
 
     def _carry_out_request(self) -> None:
-        if self.busy:
+        if self.busy or not self.running:  # a call between the ticks may have stopped it
             return
         request, self._requested = self._requested, None
         if request == 'stop':

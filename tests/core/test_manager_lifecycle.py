@@ -261,6 +261,15 @@ def test_a_stop_beats_a_reset():
     assert not manager.running
 
 
+def test_a_stop_between_ticks_drops_a_requested_reset():
+    manager = SubsystemManager().start()
+    entity = manager.world.spawn()
+    manager.request_reset()
+    manager.call_threadsafe(manager.stop)
+    manager.tick()
+    assert (manager.running, list(manager.world)) == (False, [entity])
+
+
 def test_get_instance_is_the_manager_whose_call_is_running():
     seen = []
     with SubsystemManager() as outer, SubsystemManager() as inner:
