@@ -57,7 +57,8 @@ def destroyComponent(entityId: Entity, cls: Kind) -> bool:
 
 def removeComponents(entityId: Entity, *classes: Kind) -> None:
     """Removes these components from an entity, or all its components if none is named."""
-    for cls in classes or [type(component) for component in _world().components_of(entityId)]:
+    # Not type(), which for a packed component is the class of its view.
+    for cls in classes or [component.__class__ for component in _world().components_of(entityId)]:
         destroyComponent(entityId, cls)
 
 

@@ -97,6 +97,17 @@ def test_the_functions_for_components_use_the_running_world(start_manager):
         c.DefineFields(['hp'])
 
 
+def test_removing_all_components_includes_the_packed_ones(start_manager):
+    @c.Component(packed=True)
+    class Heat:
+        degrees: float = 0.0
+
+    manager = start_manager(Heat)
+    entity = manager.world.spawn(Heat())
+    during_a_call(manager, lambda: c.removeComponents(entity))
+    assert manager.world.components_of(entity) == []
+
+
 def test_a_query_with_a_target_passes_the_id_first(start_manager):
     seen = []
 
