@@ -6,6 +6,7 @@ Type checkers see none of this, so they go on reporting the same mistakes.
 from typing import TYPE_CHECKING
 
 from .errors import DeclarationError
+from .mark import members_of
 from .source import call_site
 from .spelling import did_you_mean
 
@@ -44,7 +45,7 @@ class Suggesting(type):
                 return members[name]
             if name.startswith('_'):
                 raise AttributeError(f'type object {cls.__name__!r} has no attribute {name!r}')
-            known = list(members) or [each for each in vars(cls) if not each.startswith('_')]
+            known = list(members) or [each for each in members_of(cls) if not each.startswith('_')]
             raise AttributeError(
                 f'{cls.__name__} has no {name!r} ({call_site()}).{did_you_mean(name, known)}\n'
                 f'  It has: {", ".join(known)}.',

@@ -88,6 +88,11 @@ def test_tasks_take_no_arguments_and_timers_count_runs(start_manager, own):
     assert (''.join(log), sched.getSkippedUpdates()) == ('1a.2b.3.2.', 0)
 
 
+def test_a_wrong_decorator_is_told_of_the_inherited_ones_too():
+    with pytest.raises(AttributeError, match=r"mean 'Tick'\?\n  It has: Tick, Render, Fixed, Event\."):
+        Sched.tick()
+
+
 def test_execute_runs_one_phase():
     sched, log = Scheduler(), []
     for phase in SchedUpdateFlags:
