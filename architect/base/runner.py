@@ -127,7 +127,7 @@ class Runner:
             observe(error, label)
 
     def forget_reports(self) -> None:
-        """Lets each error and warning be logged again, because the code that caused it has been replaced."""
+        """Lets each error be logged again, and drops the warnings from the notes, as their code has been replaced."""
         self._repeats.clear()
         self.warnings.found.clear()
 

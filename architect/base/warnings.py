@@ -18,6 +18,6 @@ class Warnings:
     def add(self, message: str) -> None:
         if len(self.found) < _MOST:
             self.found[message] = None
-            if message not in self.logged:
+            if message not in self.logged and len(self.logged) < _MOST:
                 self.logged.add(message)
                 log.warning('%s', message)

@@ -7,6 +7,7 @@ from ..base.spelling import fold
 from ..base.warnings import Warnings
 
 _MOST = 200
+_LONGEST_NAME = 100  # a name may come from a client, and is remembered or logged
 
 
 class Chain(Protocol):
@@ -37,9 +38,11 @@ class Lookalikes:
 
     def check(self, name: str) -> None:
         """Warns if an event of this name, which has no listener, was probably meant for another chain."""
+        if len(name) > _LONGEST_NAME:
+            return
         chain = self.named.get(fold(name)) if self.named else None
         if chain is None and (chain := self.typed.get(name)) is None:
-            if len(self.unlike) < _MOST and len(name) < 100:
+            if len(self.unlike) < _MOST:
                 self.unlike.add(name)
             return
         # If the other chain gets events too, the game uses both on purpose.

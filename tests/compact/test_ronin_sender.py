@@ -1,11 +1,9 @@
 """Who is calling: the id comes from the connection, and never from a message."""
 
-import subprocess
-import sys
-
 import pytest
 
 import architect
+from architect.cli import main
 from architect.compact import (
     Async,
     Authenticate,
@@ -194,14 +192,10 @@ def test_an_annotated_id_is_still_sent_with_a_warning(start_manager, caplog, mar
     assert all(words in warning for words in ('Shop.buy', 'any client can claim to be anyone', 'caller: Caller'))
 
 
-def test_check_gives_the_warning_once(tmp_path):
-    (tmp_path / 'conf.py').write_text("MOD_MODULES = ['shop']\n")
-    (tmp_path / 'shop.py').write_text(
-        'from architect import *\n@SubsystemServer\nclass Shop:\n    @Remote\n    def buy(self, player_id: int): ...\n'
-    )
-    command = [sys.executable, '-m', 'architect', 'check', str(tmp_path)]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=60)
-    assert (result.returncode, ' '.join((result.stdout + result.stderr).split()).count('claim to be anyone')) == (0, 1)
+def test_check_gives_the_warning_once(project, capsys):
+    shop = 'from architect import *\n@SubsystemServer\nclass Shop:\n    @Remote\n    def buy(self, player_id: int): ...'
+    assert main(['check', str(project({'conf.py': "MOD_MODULES = ['shop']", 'shop.py': shop}))]) == 0
+    assert ' '.join(''.join(capsys.readouterr()).split()).count('claim to be anyone') == 1
 
 
 @pytest.mark.parametrize('method', [lambda self, playerId: None, lambda self, player_id: None])

@@ -102,19 +102,16 @@ def test_a_correct_program_gets_no_warning(name, game, caplog):
 @pytest.mark.parametrize(
     'folder', [ROOT, *sorted(path.parent for path in ROOT.glob('examples/*/conf.py'))], ids=lambda path: path.name
 )
-def test_the_demo_and_the_examples_get_no_warning(folder, run_check):
-    assert run_check(folder) == ''
-
-
-def test_a_new_project_gets_no_warning(tmp_path, run_check):
-    main(['new', str(tmp_path / 'fresh')])
-    assert run_check(tmp_path / 'fresh') == ''
-
-
-@pytest.fixture
-def run_check():
+@pytest.mark.slow
+def test_the_demo_and_the_examples_get_no_warning(folder):
     command = [sys.executable, '-m', 'architect', 'check']
-    return lambda folder: subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stderr
+    assert subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stderr == ''
+
+
+def test_a_new_project_gets_no_warning(project, capsys):
+    folder = str(project({}, 'fresh'))
+    main(['new', folder])
+    assert (main(['check', folder]), capsys.readouterr().err) == (0, '')
 
 
 def test_a_warning_is_logged_once_for_a_conf_and_is_a_note_of_each_manager(game, caplog):
@@ -125,6 +122,26 @@ def test_a_warning_is_logged_once_for_a_conf_and_is_a_note_of_each_manager(game,
             manager.tick()
             assert manager.describe()['notes'] == caplog.messages
     assert [(record.name, record.levelno) for record in caplog.records] == [('architect', logging.WARNING)]
+
+
+def test_only_the_first_manager_of_a_conf_reads_the_project(game, monkeypatch):
+    conf, read, read_text = Conf(game(IDLE)), [], Path.read_text
+    monkeypatch.setattr(Path, 'read_text', lambda path, *args: read.append(path.name) or read_text(path, *args))
+    SubsystemManager(conf=conf).start().stop()
+    assert 'rules.py' in read
+    read.clear()
+    SubsystemManager(conf=conf).start().stop()
+    assert 'rules.py' not in read
+
+
+def test_names_that_clients_invent_do_not_fill_the_log_of_a_server_with_many_rooms(caplog):
+    conf = Conf()
+    for name in ['a' + '_' * 10_000, *(f'{"_" * (i // 15)}A{"_" * (i % 15)}' for i in range(210))]:
+        events = SubsystemManager(conf=conf).events
+        events.on('a', print)
+        events.emit(name)
+    assert len(caplog.messages) == 200
+    assert max(map(len, caplog.messages)) < 1000
 
 
 def test_an_idle_query_is_not_judged_without_a_conf_file(caplog):

@@ -4,14 +4,29 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from ...base.source import is_framework, place
 from ..config.conf import Conf
+from ..config.project import Project
 
 _MOST_FOLDERS = 2000
 _COMMENT_LINE = re.compile(r'^[ \t]*#.*', re.MULTILINE)
+
+
+@dataclass
+class _Cache:
+    """The managers of one conf share this, or each room that opens would read and search the whole project again."""
+
+    files: list[Path] | None = None
+    texts: dict[Path, str] = field(default_factory=dict)
+    matches: dict[tuple[str, Path], list[re.Match[str]]] = field(default_factory=dict)
+
+
+_caches: WeakKeyDictionary[Project, _Cache] = WeakKeyDictionary()  # a reload reads conf.py again, into a new Project
 
 
 class ProjectSource:
@@ -24,7 +39,7 @@ class ProjectSource:
         self._folder = conf.folder if conf.path else None
         self.classes = [cls for cls in classes if cls.__module__.partition('.')[0] != 'architect']
         """The scanned classes that are not the framework's."""
-        self._texts: dict[Path, str] = {}
+        self._cache = _caches.setdefault(conf.project, _Cache()) if conf.path else _Cache()
 
     @cached_property
     def scanned(self) -> list[Path]:
@@ -33,33 +48,39 @@ class ProjectSource:
 
     def files(self) -> Iterator[Path]:
         yield from self.scanned
-        yield from self._others
+        if self._cache.files is None:
+            self._cache.files = _python_files(self._folder) if self._folder else []
+        scanned = set(self.scanned)
+        yield from (path for path in self._cache.files if path not in scanned)
 
     def text(self, path: Path) -> str:
         """A file's text without its lines of comment, or '' if it can't be read."""
-        if path not in self._texts:
-            self._texts[path] = _COMMENT_LINE.sub('', read(path))
-        return self._texts[path]
+        texts = self._cache.texts
+        if path not in texts:
+            texts[path] = _COMMENT_LINE.sub('', read(path))
+        return texts[path]
 
     def search(self, pattern: str, files: Iterable[Path] | None = None) -> Iterator[tuple[Path, re.Match[str]]]:
+        matches = self._cache.matches
         for path in self.files() if files is None else files:
-            for match in re.finditer(pattern, self.text(path), re.MULTILINE):
+            if (pattern, path) not in matches:
+                matches[pattern, path] = list(re.finditer(pattern, self.text(path), re.MULTILINE))
+            for match in matches[pattern, path]:
                 yield path, match
 
     def has(self, pattern: str) -> bool:
         return any(self.search(pattern))
 
-    @cached_property
-    def _others(self) -> list[Path]:
-        found: list[Path] = []
-        walk = os.walk(self._folder) if self._folder else ()
-        for _, (parent, folders, names) in zip(range(_MOST_FOLDERS), walk, strict=False):
-            if 'pyvenv.cfg' in names or 'conda-meta' in folders or is_framework(parent):
-                folders.clear()
-                continue
-            folders[:] = sorted(name for name in folders if not name.startswith(('.', '__', 'node_modules', 'site-')))
-            found += [Path(parent, name) for name in sorted(names) if name.endswith('.py')]
-        return [path for path in found if path not in self.scanned]
+
+def _python_files(folder: Path) -> list[Path]:
+    found: list[Path] = []
+    for _, (parent, folders, names) in zip(range(_MOST_FOLDERS), os.walk(folder), strict=False):
+        if 'pyvenv.cfg' in names or 'conda-meta' in folders or is_framework(parent):
+            folders.clear()
+            continue
+        folders[:] = sorted(name for name in folders if not name.startswith(('.', '__', 'node_modules', 'site-')))
+        found += [Path(parent, name) for name in sorted(names) if name.endswith('.py')]
+    return found
 
 
 def read(path: Path) -> str:
