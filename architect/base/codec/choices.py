@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from ..source import type_name
 from .containers import is_array, is_vector
 from .converter import TAG, VALUE, CodecError, Converter, KeyOf, at, each, is_tagged, show
-from .memo import Memo, unaliased
+from .memo import Memo, unshared
 from .numbers import EntityConverter, FloatConverter, IntConverter, Number
 from .records import ClassConverter, Record
 from .scalars import BoolConverter, LiteralConverter, NoneConverter, Scalar, StrConverter
@@ -130,7 +130,7 @@ class UnionConverter(Converter):
         if cls in (dict, list) and data and not (codec := self._codec).memo:
             codec.memo = Memo()
             try:
-                return self.decode(data if codec.finite else unaliased(data))  # a message has no aliases
+                return self.decode(data if codec.finite else unshared(data))  # a message has no aliases
             finally:
                 codec.memo = None
         if (cls in (dict, list) and not data) or (cls is int and -32 <= data < 128):

@@ -34,8 +34,8 @@ class Memo:
         return value
 
 
-def unaliased(data: Any) -> Any:
+def unshared(data: Any) -> Any:
     """A copy in which no list or dict comes twice, as one may in YAML. A memo would give both places one value."""
     if type(data) is dict:
-        return {key: unaliased(item) for key, item in data.items()}
-    return type(data)(map(unaliased, data)) if type(data) in (list, tuple) else data
+        return {key: unshared(item) for key, item in data.items()}
+    return type(data)(map(unshared, data)) if type(data) in (list, tuple) else data
