@@ -173,6 +173,29 @@ def test_a_stalled_game_times_out_commands_keeps_the_limit_and_is_dropped_in_the
     assert (game.games, slow.link.closed, 'has not answered for 120 s' in caplog.text) == ([], True, True)
 
 
+def test_a_game_that_was_asked_nothing_for_minutes_is_not_taken_for_stalled(mod):
+    manager = mod(poll_seconds=300)
+    slow, game = SlowGame(manager), manager.get(Minecraft)
+    manager.run(121)
+    reply = game.run('say hi')
+    manager.tick()
+    slow.answer()
+    manager.tick()
+    assert reply.result() == {'statusCode': 0}
+
+
+def test_cancelling_a_command_for_every_game_takes_it_out_of_each_queue(mod):
+    manager = mod()
+    games, game = [SlowGame(manager), SlowGame(manager)], manager.get(Minecraft)
+    replies = [game.run(f'say {number}') for number in range(102)]
+    replies[100].cancel()
+    while not replies[101].done():
+        for slow in games:
+            slow.answer()
+        manager.tick()
+    assert [slow.seen[-2:] for slow in games] == [['say 99', 'say 101']] * 2
+
+
 def test_an_error_frame_and_a_disconnection_fail_their_commands(mod):
     manager = mod()
     slow, game = SlowGame(manager), manager.get(Minecraft)

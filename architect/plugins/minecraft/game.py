@@ -66,7 +66,8 @@ class GameSession:
         self._sent: dict[str, _Request] = {}
         self._subscribed: set[str] = set()
         self._shortest_timeout = math.inf  # of the queued commands
-        self._answered_at = self._heard_at = clock()
+        self._answered_at = clock()
+        self._silent_since = math.inf  # since when it has owed an answer, and sent nothing
         self._complaints = Complaints()
 
     def subscribe(self, name: str) -> None:
@@ -93,7 +94,7 @@ class GameSession:
                 self.has_ended = was_closed or self._is_silent()
                 self._expire()
                 break
-            self._heard_at = self.clock()
+            self._silent_since = math.inf
             try:
                 frame = protocol.parse(data)
             except ValueError as error:
@@ -117,7 +118,7 @@ class GameSession:
     def _on_answer(self, frame: GameFrame, body: Body) -> None:
         is_error, message = frame.header.message_purpose == 'error', printable(body.get('statusMessage', ''))
         if request := self._sent.pop(frame.header.request_id, None):
-            self._answered_at = self._heard_at
+            self._answered_at = self.clock()
             code = code if type(code := body.get('statusCode')) is int else None
             if is_error or (code or 0) < 0:
                 request.fail(f'failed: {message}', code=code)
@@ -152,7 +153,9 @@ class GameSession:
             self._shortest_timeout = min((request.timeout for request in self._queued), default=math.inf)
 
     def _is_silent(self) -> bool:
-        if is_silent := bool(self._sent or self._queued) and self.clock() - self._heard_at >= _SILENT_SECONDS:
+        if self._sent:
+            self._silent_since = min(self._silent_since, self.clock())
+        if is_silent := self.clock() - self._silent_since >= _SILENT_SECONDS:
             message = 'Minecraft at %s has not answered for %s s, so it was disconnected.'
             self._complaints.add(message, self.game.address, _SILENT_SECONDS)
         return is_silent

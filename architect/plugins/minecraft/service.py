@@ -196,7 +196,13 @@ def _first_of_all(replies: list[Future[Body]]) -> Future[Body]:
         else:
             first.set_result(everything.result()[0])
 
+    def pass_on_cancellation(_: Future[Body]) -> None:
+        if first.cancelled():
+            for reply in replies:
+                reply.cancel()
+
     first: Future[Body] = Future('A Minecraft command')
+    first.add_done_callback(pass_on_cancellation)
     gather(*replies).add_done_callback(settle)
     return first
 
