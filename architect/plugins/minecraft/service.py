@@ -20,6 +20,7 @@ from ... import (
     checked_amount,
     gather,
 )
+from ...base.internal import internal
 from ...remote import Link
 from . import syntax
 from .events import GameEvent
@@ -64,8 +65,9 @@ class Minecraft:
         """
         return self._hub.listen()
 
+    @internal
     def accept(self, link: Link) -> None:
-        """Connects a game over a link of your own, such as a fake. Before the first tick, this keeps the port shut."""
+        """Connects a `FakeMinecraft` over its link. Before the first tick, this keeps the port shut."""
         self._hub.accept(link)
 
     def on(self, name: str, function: Callable[[GameEvent], object]) -> Callback:
