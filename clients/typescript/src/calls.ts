@@ -4,11 +4,10 @@ import type { Connection } from './connection.ts';
 import { CallTimeout, ConnectionLost, errorOf, Refused, RemoteError } from './errors.ts';
 import type { Data, Fields } from './game.ts';
 import type { Message } from './messages.ts';
+import { startTimer } from './platform.ts';
 import { read, readAny, readFields } from './read.ts';
 import { ANY, find, type MethodType, type Type } from './schema.ts';
 import { write, writeAny, writeFields } from './write.ts';
-
-const LONGEST_TIMER = 2 ** 31 - 1;
 
 interface Pending {
   name: string;
@@ -62,7 +61,7 @@ export class Calls {
       const id = ++this.#lastId;
       const result = this.call(name, args, id)?.result ?? ANY;
       const timeOut = () => this.#take(id)?.reject(new CallTimeout(`${name} gave no reply in ${timeout} s.`));
-      const timer = setTimeout(timeOut, Math.min(1000 * timeout, LONGEST_TIMER));
+      const timer = startTimer(timeOut, timeout);
       this.#pending.set(id, { name, result, resolve, reject, timer });
     });
   }

@@ -21,6 +21,10 @@ export const platform = {
   },
 };
 
+/** Like `setTimeout`, in seconds. That would fire at once for a time beyond 24 days, such as `Infinity`. */
+export const startTimer = (callback: () => void, seconds: number): ReturnType<typeof setTimeout> =>
+  setTimeout(callback, Math.min(1000 * seconds, 2 ** 31 - 1));
+
 /** One stored value. A game goes on without it if the storage is full or damaged. */
 export class Saved<T> {
   readonly #storage: KeyValueStorage | null;

@@ -140,10 +140,10 @@ export class Session implements Receiver {
 
   #onState([, tick, blocks, extras]: Message): void {
     const isReset = extras.has('reset');
+    this.connection.status = 'connected'; // before any of the game's code, which may make calls or leave
     this.clock.onState(tick, extras.get('interval'), isReset);
     this.prediction.reconcile(() => this.#replica.apply(this.connection.schema, blocks, extras));
     this.interpolation.onState(isReset);
-    this.connection.status = 'connected'; // before the listeners, which may make calls
     this.#replica.notify();
     this.updated.emit();
   }

@@ -3,7 +3,7 @@
 import { ConnectionLost, type RemoteError } from './errors.ts';
 import type { Data } from './game.ts';
 import { decode } from './msgpack.ts';
-import { platform } from './platform.ts';
+import { platform, startTimer } from './platform.ts';
 
 const OPEN = 1;
 
@@ -45,7 +45,7 @@ export class Socket {
   expectFrame(): void {
     if (this.#error || this.#frames.length) return;
     const giveUp = () => this.close(new ConnectionLost('The server did not answer.'));
-    this.#deadline ??= setTimeout(giveUp, 1000 * this.#timeout);
+    this.#deadline ??= startTimer(giveUp, this.#timeout);
   }
 
   /** Returns the next frame. After the last one, it throws the reason for the end. */

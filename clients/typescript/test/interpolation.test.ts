@@ -106,6 +106,15 @@ test('a correction changes the world at once, and the screen smoothly', async ()
   expect(await film({}, [50, 100, 150, 200], drawn)).toEqual([30, 60, 90, 90].map((x) => expect.closeTo(x)));
 });
 
+test('a step may leave the room while it is repeated', async () => {
+  const [{ room, server }, retries] = [await predicting(), [] as boolean[]];
+  room.onDisconnect((_error, retrying) => retries.push(retrying));
+  room.predict(['Spot'], (_entity, spot) => spot.x > 50 && room.leave());
+  await wait(210);
+  await server.say(['state', 4, [set(1, 90)], {}], ['ack', 1]);
+  expect([room.status, retries]).toEqual(['offline', [false]]);
+});
+
 test('an included entity is predicted too, and no client runs over two seconds ahead', async () => {
   const { room } = await predicting();
   room.prediction.include('Spot');

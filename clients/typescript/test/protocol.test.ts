@@ -91,6 +91,13 @@ test.each([[[]], [[WELCOME]]])('a server that stops answering fails the join: %#
   expect(await joining).toMatchObject({ code: 'lost' });
 });
 
+test('with an endless timeout, a slow server is waited for', async () => {
+  const joining = client({ timeout: Infinity }).join();
+  await wait(60_000);
+  await latest().deliver(FIRST);
+  expect((await joining).status).toBe('connected');
+});
+
 test('a server of protocol 1 is named as too old', async () => {
   const joining = outcome(client().join());
   await latest().say(['welcome', 1, 'token', false, { tick_rate: 20 }], ['state', { tick: 1 }]);
