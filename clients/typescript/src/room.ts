@@ -10,6 +10,8 @@ import type { Prediction } from './prediction.ts';
 import type { Session } from './session.ts';
 import type { World } from './world.ts';
 
+const CALL_SECONDS = 10;
+
 type Handler<Methods, N> = N extends keyof Methods
   ? (...args: Arguments<Methods[N]>) => Returned<Result<Methods[N]>>
   : (...args: never[]) => unknown;
@@ -26,8 +28,6 @@ export class Room<G extends GameTypes = AnyGame> {
   readonly prediction: Prediction<G>;
   /** The result that the game gives to `Rooms.end`. It rejects with a `RemoteError` if the visit ends another way. */
   readonly ended: Promise<unknown>;
-  /** How long `invoke` waits. */
-  callTimeout = 10;
   readonly #session: Session;
 
   /** @internal */
@@ -164,7 +164,7 @@ export class Room<G extends GameTypes = AnyGame> {
     name: N,
     ...args: Arguments<G['serverMethods'][N]>
   ): Promise<Result<G['serverMethods'][N]>> {
-    return this.invokeWithin(this.callTimeout, name, ...args);
+    return this.invokeWithin(CALL_SECONDS, name, ...args);
   }
 
   /** Like `invoke`, with a timeout of its own. */

@@ -22,8 +22,8 @@ export interface Grid {
   cells?: Uint8Array[];
 }
 
-export type Point = [x: number, y: number];
-export type Polygon = Point[];
+type Point = [x: number, y: number];
+type Polygon = Point[];
 
 // These are the classes of architect/plugins/tilemap/design.py, which explains each field. A server leaves out a field
 // that has its default. That is empty, zero or false, unless a comment says otherwise.
@@ -46,7 +46,7 @@ export interface Tile {
   properties?: Fields;
 }
 
-export interface Tileset {
+interface Tileset {
   first: number;
   count: number;
   columns: number;
@@ -90,7 +90,7 @@ export interface MapLayer {
 
 const LAYER = { kind: 'tiles', visible: true, opacity: 1, draw_layer: -100, offset: [0, 0], parallax: [1, 1] };
 
-export interface Design {
+interface Design {
   columns: number;
   rows: number;
   tile_width: number;
@@ -100,26 +100,33 @@ export interface Design {
   tiles?: Map<number, Tile>;
   properties?: Fields;
   background?: string;
-  parallax_origin?: Point;
-  /** The default is 'right-down'. */
-  order?: 'right-down' | 'right-up' | 'left-down' | 'left-up';
 }
 
 /** A map at one moment. An edit gives the component a new `grid`, so build a new one then. */
 export class TileMap {
-  readonly design: Design;
   readonly columns: number;
   readonly rows: number;
   readonly tileSize: [width: number, height: number];
-  /** The cells of each of the design's layers, and then those that `set_solid` wrote. */
+  /** From the back to the front. */
+  readonly layers: MapLayer[];
+  /** The map's own properties in Tiled. */
+  readonly properties: Fields;
+  /** The map's background colour in Tiled, if it has one. */
+  readonly background: string | undefined;
+  readonly #design: Design;
+  /** The cells of each of the layers, and then those that `set_solid` wrote. */
   readonly #cells: Uint32Array[];
   #solid?: Uint8Array;
 
   constructor(grid: Grid) {
-    this.design = designOf(grid);
-    this.columns = this.design.columns;
-    this.rows = this.design.rows;
-    this.tileSize = [this.design.tile_width, this.design.tile_height];
+    const design = designOf(grid);
+    this.columns = design.columns;
+    this.rows = design.rows;
+    this.tileSize = [design.tile_width, design.tile_height];
+    this.layers = design.layers;
+    this.properties = design.properties ?? {};
+    this.background = design.background;
+    this.#design = design;
     this.#cells = (grid.cells ?? []).map(unpack);
   }
 
@@ -130,7 +137,7 @@ export class TileMap {
 
   /** Like `tile`, with the flips. A layer is given by its name or its index. */
   cell(layer: number | string, column: number, row: number): number {
-    const { layers } = this.design;
+    const { layers } = this;
     const cells = this.#cells[layers.findIndex(({ kind, name }, i) => kind === 'tiles' && [i, name].includes(layer))];
     if (!cells) {
       const names = layers.filter(({ kind }) => kind === 'tiles').map(({ name }) => name);
@@ -141,8 +148,8 @@ export class TileMap {
 
   /** Returns the image, the properties and the shapes of the tile with this id, if the map has one. */
   tileInfo(id: number): Tile | undefined {
-    const own = this.design.tiles?.get(id);
-    const tileset = this.design.tilesets?.findLast(({ first }) => first <= id);
+    const own = this.#design.tiles?.get(id);
+    const tileset = this.#design.tilesets?.findLast(({ first }) => first <= id);
     if (own || !tileset || id >= tileset.first + tileset.count) return own;
     const { first, columns, tile, spacing = 0 } = tileset;
     const [left, top, width, height] = tile.area ?? [0, 0, 0, 0];
@@ -174,7 +181,7 @@ export class TileMap {
         if (index >= 0) solid[index] = 1;
       }
     };
-    this.design.layers.forEach((layer, i) => {
+    this.layers.forEach((layer, i) => {
       for (const { shapes = [] } of layer.objects ?? []) mark(this.#cellsUnder(shapes), 0, 0);
       const stamps = new Map<number, Point[]>(); // a large or shifted tile also covers its neighbours
       this.#cells[i]?.forEach((cell, index) => {

@@ -1,9 +1,25 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { build } from 'rolldown';
 import { expect, test } from 'vitest';
 import { path, proxy, run, serve, serveRooms, temporaryFolder } from './real.ts';
+
+/** A released name is a promise, so these lists only grow. */
+const EXPORTS = {
+  'index.ts': `Account AnyGame CallTimeout Client ClientOptions ConnectionLost Credentials Entity ErrorCode FollowOptions
+    GameTypes Interpolation JoinOptions KeyValueStorage MatchEnded NdArray Patches PlayerId Prediction Refused
+    RemoteError Room RoomInfo Row Status Unsubscribe World`,
+  'tilemap.ts': 'FLIP_DIAGONAL FLIP_X FLIP_Y Grid ID_MASK MapLayer MapObject Tile TileMap patchGrid',
+};
+
+test.each(Object.entries(EXPORTS))('%s exports just the listed names', (file, listed) => {
+  // It reads the source, because a type is not there at run time.
+  const source = readFileSync(path('../src', file), 'utf8').replace(/\b(type|const|class|interface|function) /g, '');
+  const exported = source.match(/(?<=^export )([{[][^}\]]*|\w+)/gm);
+  expect(String(exported).match(/\w+/g)?.sort()).toEqual(listed.split(/\s+/));
+});
 
 test('the bundle is under 20,000 bytes gzipped', async () => {
   const { default: config } = await import(path('../rolldown.config.js'));

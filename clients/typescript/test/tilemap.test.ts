@@ -19,7 +19,8 @@ test('a Tiled map has its size, its layers and its tiles', async () => {
   const room = await enter(url);
   const map = mapOf(room);
   expect([map.columns, map.rows, map.tileSize]).toEqual([20, 14, [32, 24]]);
-  expect(map.design.layers).toMatchObject([
+  expect([map.properties, map.background]).toEqual([{ music: 'drip' }, '#102030']);
+  expect(map.layers).toMatchObject([
     { name: 'ground', kind: 'tiles', visible: true, opacity: 1, offset: [0, 0] },
     { name: 'things', kind: 'objects', objects: expect.arrayContaining([expect.objectContaining({ name: 'start' })]) },
     { name: 'shifted', opacity: 0.5, offset: [10, -24] },
