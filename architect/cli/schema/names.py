@@ -12,7 +12,7 @@ _KEYWORDS = """
 """
 
 
-class Scope:
+class Identifiers:
     """Gives out identifiers that are valid and different from each other."""
 
     def __init__(self, taken: Iterable[str] = ()) -> None:

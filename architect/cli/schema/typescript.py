@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ...remote.schema import Entry
-from .names import Scope, as_json, property_name, quoted
+from .names import Identifiers, as_json, property_name, quoted
 from .values import ValueTypes, has_form, union
 
 _HEADER = "// Written by `architect schema --typescript`. Don't edit it: run that command again."
@@ -22,7 +22,7 @@ def typescript_module(schema: Entry, *, bigint: bool = False) -> str:
 
 class _Module:
     def __init__(self, schema: Entry, bigint: bool) -> None:
-        self._schema, classes, scope = schema, schema['classes'], Scope(_OWN_NAMES)
+        self._schema, classes, scope = schema, schema['classes'], Identifiers(_OWN_NAMES)
         self._components: Named = [(scope.add(entry['name']), entry) for entry in schema['components']]
         self._events: Named = [(scope.add(entry['name']), entry) for entry in schema['events']]
         names = {key: self._same_as(entry) or scope.add(key) for key, entry in classes.items()}
@@ -123,7 +123,7 @@ def _field(field: Entry, types: ValueTypes, may_omit: bool = True) -> str:
 
 
 def _parameters(parameters: list[Entry], types: ValueTypes) -> str:
-    scope, texts = Scope(), []
+    scope, texts = Identifiers(), []
     keywords = [each for each in parameters if each['keyword']]
     needs_keywords = any(each['required'] for each in keywords)
     for each in parameters:
