@@ -118,10 +118,14 @@ def test_each_kind_that_has_seats_is_covered(project, schema_of, tmp_path):
 
 def test_a_mistake_is_an_error_and_prints_no_schema(project, architect):
     project('\n@Subsystem\nclass Desk:\n    @Remote\n    def ask(self, what): ...', "ON_ERROR = 'log'")
-    for args, words in ([], "'what' with no type"), (['--bigint'], 'Add --typescript'):
-        result = architect('schema', *args)
-        assert (result.returncode, result.stdout) == (1, '')
-        assert words in result.stderr
+    result = architect('schema')
+    assert (result.returncode, result.stdout) == (1, '')
+    assert "'what' with no type" in result.stderr
+
+
+def test_bigint_needs_typescript(capsys):
+    assert main(['schema', '--bigint']) == 1
+    assert 'Add --typescript' in capsys.readouterr().err
 
 
 @pytest.mark.slow
@@ -158,6 +162,7 @@ def test_a_server_sends_the_same_schema_and_play_adds_nothing_to_it(schema_of, t
         assert sent_schemas(server, login, 600) == [printed]
 
 
+@pytest.mark.slow
 def test_a_room_has_the_printed_components_and_marks_its_angles(schema_of):
     printed = {entry['name']: entry for entry in schema_of(str(EXAMPLES / 'arena'))['components']}
     with (

@@ -170,6 +170,7 @@ def test_every_kind_of_value_has_its_type(compile_with, tmp_path):
     compile_with(SAMPLE)
 
 
+@pytest.mark.slow
 def test_any_name_survives_and_the_constant_is_the_json(compile_with, project, architect, tmp_path):
     project(ODD_GAME)
     constant = compile_with(ODD, '--bigint').partition('export const schema')[2]

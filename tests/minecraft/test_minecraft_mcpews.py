@@ -69,6 +69,7 @@ def test_a_game_connects_chats_builds_and_leaves(mod, connect, until, version, e
     assert len(manager.world) == 0
 
 
+@pytest.mark.slow
 def test_two_games_get_their_own_commands_and_one_reconnects(mod, connect, until):
     manager = mod()
     game, first, second = manager.get(Minecraft), connect(manager, 'Ann'), connect(manager, 'Bob')

@@ -152,7 +152,7 @@ def test_a_game_can_have_only_so_many_players(mod):
     assert len(manager.world) == 256
 
 
-@pytest.mark.parametrize('seed', range(8))
+@pytest.mark.parametrize('seed', [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 8))])
 def test_each_player_has_one_entity_whatever_happens_to_the_world(mod, seed):
     manager, rng = mod(poll_seconds=0.1), random.Random(seed)
     games, saves, checkpoints = [], [snapshot(manager)], [Checkpoint(manager)]

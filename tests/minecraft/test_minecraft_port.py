@@ -10,6 +10,7 @@ from websockets import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from architect import ConfError
+from architect.cli import main
 from architect.plugins.minecraft import Minecraft
 from architect.testing import FakeMinecraft
 
@@ -100,17 +101,14 @@ def test_only_a_tick_without_a_fake_opens_the_port(mod, project):
         with pytest.raises(ConfError, match=f"Can't listen for Minecraft on 127.0.0.1, port {port}: .*\n.*'port'"):
             mod(port=port).tick()
         conf = f"PLUGINS = ['$vendor.minecraft']\nPLUGIN_SETTINGS = {{'minecraft': {{'port': {port}}}}}"
-        assert architect('check', project({'conf.py': conf})).returncode == 0
+        assert main(['check', str(project({'conf.py': conf}))]) == 0
 
 
 def test_run_prints_the_address_to_connect_to(project):
     conf = "PLUGINS = ['$vendor.minecraft']\nPLUGIN_SETTINGS = {'minecraft': {'port': 0}}"
-    assert 'type: /connect localhost:' in architect('run', '--ticks', '1', project({'conf.py': conf})).stderr
-
-
-def architect(*args):
-    command = [sys.executable, '-m', 'architect', *args]
-    return subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, timeout=60)
+    command = [sys.executable, '-m', 'architect', 'run', '--ticks', '1', project({'conf.py': conf})]
+    result = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, timeout=60)
+    assert 'type: /connect localhost:' in result.stderr
 
 
 def test_a_game_that_stops_reading_does_not_hold_up_the_stop(mod, dial, until):
