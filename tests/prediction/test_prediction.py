@@ -510,25 +510,79 @@ def test_a_key_that_was_held_in_a_save_is_let_go(start_game, tmp_path):
 @pytest.mark.parametrize(
     'record',
     [
-        lambda me, other: [me, 'Steer', {'x': 50}],
-        lambda me, other: [me, 'Steer', {'x': float('nan')}],
-        lambda me, other: [me, 'Steer', {'x': 'left'}],
-        lambda me, other: [me, 'Steer', {'x': 1, 'speed': 9}],
-        lambda me, other: [me, 'Position', {'x': 50}],
-        lambda me, other: [me, 'Nothing', {}],
-        lambda me, other: [me],
-        lambda me, other: None,
+        lambda me: [me, 'Steer', {'x': 50}],
+        lambda me: [me, 'Steer', {'x': float('nan')}],
+        lambda me: [me, 'Steer', {'x': 'left'}],
+        lambda me: [me, 'Steer', {'x': 1, 'speed': 9}],
+        lambda me: [me, 'Position', {'x': 50}],
+        lambda me: [me, 'Nothing', {}],
+        lambda me: [me],
+        lambda me: None,
     ],
 )
 def test_a_bad_input_is_refused_like_a_bad_call(start_game, caplog, record):
     game = start_game(Position, Steer, Walking)
     cable = game.join(Position(), Steer(), latency=0, jitter=0)
     game.tick(2)
-    send(cable, ['input', 1000, [record(cable.avatar, 0)]])
+    send(cable, ['input', 1000, [record(cable.avatar)]])
     game.server.tick(3)
     assert (game.world.get(cable.avatar, Position), game.server.get(Rpc).counts['refused_calls']) == (Position(), 1)
     assert cable.caller.connected
     assert 'The input: ' in caplog.text
+
+
+def test_a_number_that_a_packed_input_cannot_hold_is_refused(start_game, caplog):
+    @Component(replicate='input', packed=True)
+    class Pedals:
+        brake: bool = False
+        gear: int = field(default=0, dtype='int8')
+
+    game = start_game(Pedals)
+    cable = game.join(Pedals(), latency=0, jitter=0)
+    game.tick(2)
+    send(cable, ['input', 1000, [[cable.avatar, 'Pedals', {'brake': True, 'gear': 300}]]])
+    game.server.tick(3)
+    assert game.world.get(cable.avatar, Pedals) == Pedals()
+    assert "can't hold 300" in caplog.text
+
+
+def test_an_input_may_hold_arrays(start_game):
+    @Component(replicate='input')
+    class Touches:
+        points: list[np.ndarray] = field(default_factory=list)
+
+    game = start_game(Touches)
+    cable = game.join(Touches())
+    cable.client.world.get(cable.avatar, Touches).points.append(np.array([1, 2]))
+    game.tick(20)
+    assert game.world.get(cable.avatar, Touches).points[0].tolist() == [1, 2]
+
+
+def test_a_record_that_an_input_repeats_is_applied_once_in_each_tick(start_game):
+    decoded = []
+
+    class Key:
+        def to_data(self):
+            return 'w'
+
+        @classmethod
+        def from_data(cls, name: str):
+            decoded.append(name)
+            return cls()
+
+    @Component(replicate='input')
+    class Keys:
+        held: Key | None = None
+
+    game = start_game(Keys)
+    cable = game.join(Keys(), latency=0, jitter=0)
+    game.tick(2)
+    send(cable, ['input', 1000, [[cable.avatar, 'Keys', {'held': 'w'}]] * 100])
+    game.server.tick()
+    decoded.clear()
+    send(cable, ['input', 1001, []])
+    game.server.tick()
+    assert decoded == ['w']
 
 
 def test_an_input_reaches_only_the_players_own_entities(start_game):

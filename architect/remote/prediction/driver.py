@@ -28,15 +28,18 @@ _PATIENCE = 0.5  # seconds that entities wait for an input, and so the most that
 _BUFFER = 0.1  # seconds of input that may wait, to even out jitter
 _TRIM_EVERY = 2.0  # seconds
 
+_Input = dict[int, dict[str, list[Any]]]
+"""An input's records by entity and component. It may hold for many ticks, so spare records must cost nothing."""
+
 
 @dataclass(eq=False)
 class _Stream:
     """The inputs of one connection."""
 
     caller: Caller
-    queue: deque[tuple[int, Records, float | None]]
+    queue: deque[tuple[int, _Input, float | None]]
     """Each input's number, records and view."""
-    newest: Records = field(default_factory=list)
+    newest: _Input = field(default_factory=dict)
     entities: set[Entity] = field(default_factory=set)
     taken: int = 0
     acknowledged: tuple[int, ...] = (0,)
@@ -61,7 +64,7 @@ class Driver:
         view = _checked_view(message[3]) if len(message) > 3 else None
         if stream := self._streams.get(connection):
             try:
-                stream.newest = self._inputs.checked(message[2]) or stream.newest
+                stream.newest = _indexed(self._inputs.checked(message[2])) or stream.newest
             except CodecError as error:
                 connection.refuse(None, 'input', RemoteError(f'The input: {error}', 'arguments'))
             stream.queue.append((message[1], stream.newest, view))
@@ -147,7 +150,7 @@ class Driver:
     def _take(self, stream: _Stream) -> None:
         stream.taken, records, view = stream.queue.popleft()
         stream.owed, stream.silent = stream.owed - 1, 0
-        self._inputs.assign([each for each in records if each[0] in stream.entities])
+        self._inputs.assign([each for entity in sorted(stream.entities) for each in records.get(entity, {}).values()])
         if view is not None:
             stream.caller.ticks_behind = self._time.all_ticks - view
 
@@ -171,6 +174,13 @@ class Driver:
 
     def _in_ticks(self, seconds: float) -> int:
         return math.ceil(seconds * self._time.rate)
+
+
+def _indexed(records: Records) -> _Input:
+    indexed: _Input = {}
+    for record in records:
+        indexed.setdefault(record[0], {})[record[1]] = record
+    return indexed
 
 
 def _checked_view(tick: object) -> float:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from ...base.codec import Codec, CodecError
-from ...base.codec.containers import is_array
 from ...base.entity import Entity
+from ...base.fingerprint import fingerprint
 from ...component.info import component_info
 from ...component.world import World
 
@@ -43,7 +43,7 @@ class Inputs:
         for record in records:
             match record:
                 case [int(entity), str(name), dict(fields)] if self._world.components.get(name) in self.classes:
-                    whole.append(self._record(entity, self._codec.record(self._world.components[name]).decode(fields)))
+                    whole.append(self._checked_record(entity, self._world.components[name], fields))
                 case _:
                     raise CodecError('expected an entity, the name of an input component, and its fields.')
         return whole
@@ -55,13 +55,23 @@ class Inputs:
             if cls in self.classes and (held := self._world.try_get(entity, cls)).__class__ is cls:
                 with suppress(CodecError):  # a reload has changed the fields since
                     for field, value in self._codec.record(cls).decode_fields(fields).items():
-                        if type(old := getattr(held, field)) is not type(value) or is_array(type(old)) or old != value:
+                        old = getattr(held, field)
+                        if type(old) is not type(value) or fingerprint(old) != fingerprint(value):
                             setattr(held, field, value)  # only then, because a game may hold on to a vector
 
     def release(self, entity: Entity) -> None:
         """Lets go of the keys: puts an entity's inputs back to their defaults."""
         infos = [component_info(each.__class__) for each in self.of(entity)]
         self.assign([self._record(entity, info.cls()) for info in infos if not info.fields_without_default()])
+
+    def _checked_record(self, entity: int, cls: type, fields: dict[str, Any]) -> list[Any]:
+        component = self._codec.record(cls).decode(fields)
+        try:
+            if (info := component_info(cls)).packed:
+                info.layout.check(component)
+            return self._record(entity, component)
+        except Exception as error:  # the client chose the values, and a `to_data` may raise anything
+            raise CodecError(str(error)) from error
 
     def _record(self, entity: int, component: object) -> list[Any]:
         cls = component.__class__
