@@ -113,6 +113,18 @@ def test_the_present_comes_back_and_edits_stay(range_):
     assert (kept.point, respawned.point) == ((now, now), (-5, now))
 
 
+def test_the_present_comes_back_after_a_past_that_was_not_finite(range_):
+    game = range_()
+    caller, lag = game.join().caller, game.server.get(LagCompensation)
+    game.world.spawn(at := Transform())
+    at.x = math.nan
+    game.tick(30)
+    at.x = 5
+    with lag.as_seen_by(caller):
+        pass
+    assert at.x == 5
+
+
 def test_nothing_tracked_is_an_error(start_game):
     game = start_game()
     with (

@@ -103,7 +103,8 @@ class LagCompensation:
                 if entity not in own and (values := new.values_of(entity)):
                     values = blending.between(old.values_of(entity), values, tick - old.tick)
                     for name, value in zip(blending.fields, values, strict=True):
-                        if (present := getattr(component, name)) != value:
+                        # A NaN would look like the block's own edit, and stay.
+                        if (present := getattr(component, name)) != value and value == value:
                             yield entity, blending.cls, component, name, present, copy(value)
 
     def _record(self, dt: float) -> None:
