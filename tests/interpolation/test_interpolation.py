@@ -43,6 +43,20 @@ def test_own_entities_are_drawn_between_the_last_two_ticks_and_the_world_is_unto
     assert (body.x, body.at.x) == (8, 4)
 
 
+def test_draw_as_lasts_for_one_frame(start_manager):
+    @Component
+    class Glow:
+        size: float = 1.0
+
+    manager = start_manager(Drawing, Glow)
+    smooth, entity = manager.get(Interpolation), manager.world.spawn(Body(), Glow())
+    smooth.follow(Glow)
+    smooth.draw_as(entity, Glow, Glow(2))
+    assert list(smooth.query(Body, Glow)) == [(entity, Body(), Glow(2))]
+    manager.render()
+    assert list(smooth.query(Body, Glow)) == [(entity, Body(), Glow(1))]
+
+
 def test_a_teleport_is_not_blended(start_manager):
     manager = start_manager(Drawing)
     entity = manager.world.spawn(body := Body())

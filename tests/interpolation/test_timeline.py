@@ -8,7 +8,7 @@ from architect import Component, Event, Query, Remote, Sched, SubsystemManager, 
 from architect.host import Shape, open_window
 from architect.plugins.movement import Transform
 from architect.remote import Interpolation, Replication, Rpc
-from architect.testing import connect
+from architect.testing import EventRecorder, connect
 
 
 @Remote
@@ -115,6 +115,19 @@ def test_what_is_there_at_the_login_is_shown_at_once_and_events_are_not_held_unl
     assert landed == [False]
     with pytest.raises(UsageError, match='subclasses of Event'):
         smooth.follow_events('Landed')
+
+
+def test_an_event_is_held_until_all_who_follow_it_have_stopped(start_manager):
+    server, client = start_manager(Landed, side='server'), start_manager(Landed, side='client')
+    smooth, landed, cable = client.get(Interpolation), EventRecorder(client, Landed), connect(server, client)
+    smooth.delay = 1
+    smooth.follow_events(Landed)
+    smooth.follow_events(Landed).cancel()
+    server.get(Rpc).to_all().emit(Landed(1))
+    cable.tick(5)
+    assert landed == []
+    cable.tick(20)
+    assert landed == [Landed(1)]
 
 
 @pytest.mark.parametrize('is_still', [False, True])

@@ -47,6 +47,7 @@ class Interpolation:
         self._timeline, self._prediction = manager.get(Timeline), manager.get(Prediction)
         self._histories: dict[type, History] = {}
         self._observers: dict[type, Handle] = {}
+        self._followed_events: list[type] = []  # once for each call that follows it
         self._held: deque[tuple[float, Event]] = deque()
         self._epoch: object = None
         manager.get(OwnPlayer).join_on_next_tick()
@@ -103,7 +104,15 @@ class Interpolation:
             raise UsageError(f'follow_events takes subclasses of Event, not {classes!r}.')
         holders = self._manager.get(Endpoint).shared.event_holders if self._manager.side == 'client' else {}
         holders |= dict.fromkeys(classes, self._hold)
-        return self._runner.adopt(Handle(lambda: [holders.pop(cls, None) for cls in classes]))
+        self._followed_events += classes
+
+        def undo() -> None:
+            for cls in classes:
+                self._followed_events.remove(cls)
+                if cls not in self._followed_events:
+                    holders.pop(cls, None)
+
+        return self._runner.adopt(Handle(undo))
 
     def of(self, entity: Entity, cls: type[T]) -> T:
         """Returns the component as it should be drawn now. It may be a copy, so only read it.
@@ -151,7 +160,7 @@ class Interpolation:
     def drawn(self, entity: int, cls: type, component: T) -> T:
         if (history := self._histories.get(cls)) is None:
             return component
-        if entity in history.overrides:
+        if entity in history.overrides and history.overrides_frame == self._time.frame:
             return history.overrides[entity]  # type: ignore[no-any-return]
         if entity in history.ghosts or (entity in self._replica and entity not in self._prediction.entities):
             values = history.replica_at(entity, self._timeline.server_tick)
