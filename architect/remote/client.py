@@ -122,8 +122,8 @@ class ClientSide:
                 raise ProtocolError("The first message must be 'welcome'.")
             self._on_welcome(connection, *message[1:5])
         elif op == 'state':
-            is_first = connection.version == wire.VERSION
-            state = read_records(message[1]) if is_first else read_blocks(connection.numbers, *message[1:4])
+            has_records = connection.protocol == 1
+            state = read_records(message[1]) if has_records else read_blocks(connection.numbers, *message[1:4])
             self._apply_state(state, self.facts.get('tick_rate', 0.0))
         elif op == 'schema':
             connection.numbers = Numbers(message[1])
@@ -135,10 +135,10 @@ class ClientSide:
     def _on_welcome(self, connection: Connection, id: int | str, token: str, resumed: bool, facts: Any) -> None:
         if any(key.name.lower() in facts and not key.accepts(facts[key.name.lower()]) for key in NETWORK_KEYS):
             raise ProtocolError("The limits in the 'welcome' message were wrong.")
-        version = facts.get('protocol', wire.VERSION)
-        if type(version) is not int or not wire.VERSION <= version <= wire.NEWEST:
+        protocol = facts.get('protocol', 1)
+        if type(protocol) is not int or not 1 <= protocol <= wire.NEWEST:
             raise ProtocolError('The server chose a protocol that this client did not offer.')
-        connection.use_version(version)
+        connection.protocol = protocol
         self.state, self.connection, self._attempt = 'connected', connection, None
         resumed = resumed and self._token is not None  # a seat that it took over is a new session for this client
         self.id, self._token, self.facts, self.entity = id, token, facts, None

@@ -91,12 +91,13 @@ class Connection:
         self._asked: dict[int, tuple[Future[Any], Signature | None]] = {}
 
     @property
-    def version(self) -> int:
+    def protocol(self) -> int:
         """The protocol that the two sides agreed on. It is 1 until the `welcome`, and never changes after it."""
-        return self._inbox.version
+        return self._inbox.protocol
 
-    def use_version(self, version: int) -> None:
-        self._inbox.version = version
+    @protocol.setter
+    def protocol(self, protocol: int) -> None:
+        self._inbox.protocol = protocol
 
     # Sending
 

@@ -25,7 +25,7 @@ class Inbox:
     """A client's inbox, which has no rate limit."""
 
     def __init__(self, counts: Counter[str]) -> None:
-        self.version = wire.VERSION
+        self.protocol = 1
         self._counts = counts
         self._messages: deque[Any] = deque()
         self._is_open = True
@@ -39,7 +39,7 @@ class Inbox:
         """Yields the known messages that have arrived. `seconds` is the time since the last call."""
         while self._is_open:
             if self._messages:
-                if wire.is_known(message := self._messages.popleft(), self.version):
+                if wire.is_known(message := self._messages.popleft(), self.protocol):
                     yield message
             elif (frame := self._receive(link)) is not None:
                 self._messages.extend(wire.unpack(frame))
@@ -90,7 +90,7 @@ class MeteredInbox(Inbox):
                     count, depth = _measure(message)
                     values += count
                     self._allowance -= 1 + count // _VALUES_PER_MESSAGE
-                    if wire.is_known(message, self.version):
+                    if wire.is_known(message, self.protocol):
                         if depth >= wire.MAX_NESTING:
                             wire.check_nesting(message)
                         yield message

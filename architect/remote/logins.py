@@ -64,7 +64,7 @@ class Login:
     on_end: Callable[[], object] | None = None
     """Called when the login is accepted or rejected, or has resumed a session."""
     said_hello: bool = False
-    version: int = wire.VERSION
+    protocol: int = 1
     """The protocol to use after the `welcome`."""
     checking: Future[Any] | None = None
 
@@ -152,7 +152,7 @@ class Logins:
             return
         schema, credentials, token = hello[2:5]
         if len(hello) > 5 and type(hello[5]) is int:
-            login.version = max(wire.VERSION, min(hello[5], wire.NEWEST))
+            login.protocol = max(1, min(hello[5], wire.NEWEST))
         try:
             differences = '' if schema is None else _differences(self._context.contract.schema(), schema)
         except Exception as error:  # a wrong declaration that the boot didn't find

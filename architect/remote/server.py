@@ -245,11 +245,11 @@ class ServerSide:
             'max_message_bytes': limits.max_message_bytes,
             'reconnect_seconds': limits.reconnect_seconds,
         }
-        if login.version > wire.VERSION:
-            facts['protocol'] = login.version
-        login.connection.use_version(login.version)
+        if login.protocol > 1:
+            facts['protocol'] = login.protocol
+        login.connection.protocol = login.protocol
         first = [wire.pack('welcome', caller.id, session.token, isinstance(event, Resumed), facts)]
-        if login.version > wire.VERSION and not login.trusted:  # the manager's own client gets no state
+        if login.protocol > 1 and not login.trusted:  # the manager's own client gets no state
             login.connection.numbers = self._numbering.current()
             first.append(login.connection.numbers.message)
         login.connection.greet(first)

@@ -77,7 +77,7 @@ class Timing:
     def _ping(self, dt: float) -> None:
         # Counted in ticks, so that a replay measures what the recorded run did.
         tick = self._time.all_ticks
-        self._peers = {each: self._peers.get(each) or _Peer() for each in self._connections() if each.version > 1}
+        self._peers = {each: self._peers.get(each) or _Peer() for each in self._connections() if each.protocol > 1}
         for connection, peer in self._peers.items():
             if tick >= peer.next_ping:
                 peer.next_ping = tick + self._time.rate

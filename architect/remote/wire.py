@@ -14,7 +14,7 @@ from ..base.errors import UsageError
 from .errors import ProtocolError
 
 VERSION = 1
-"""The version that every `hello` and lobby request names, because the first release refuses any other."""
+"""The first item of every `hello`, because the first release refuses any other. It is not the protocol in use."""
 NEWEST = 2
 """The newest protocol. A client offers it at the end of its `hello`, and the `welcome` says which one is used."""
 MAX_NESTING = 32
@@ -53,7 +53,7 @@ _FIELDS_2: dict[str, tuple[Any, ...]] = _FIELDS | {
     'view': ((int, float),),
     'ack': (int,),
 }
-_FIELDS_BY_VERSION = {1: _FIELDS, 2: _FIELDS_2}
+_FIELDS_BY_PROTOCOL = {1: _FIELDS, 2: _FIELDS_2}
 TIMING_OPS = {'server': ('ping', 'pong', 'input', 'view'), 'client': ('ping', 'pong', 'ack')}
 """The ops that each side passes to `RpcContext.handlers`."""
 
@@ -103,14 +103,14 @@ def unpack(frame: bytes) -> list[Any]:
     return messages
 
 
-def is_known(message: Any, version: int = VERSION) -> bool:
+def is_known(message: Any, protocol: int) -> bool:
     """Whether the message's op is known. Raises `ProtocolError` if the message is malformed.
 
     A later release may add ops, or fields at the end of a message. Those must be ignored.
     """
     if type(message) is not list or not message or type(message[0]) is not str:
         raise ProtocolError('A message must be an array that begins with an op.')
-    fields = _FIELDS_BY_VERSION[version].get(message[0])
+    fields = _FIELDS_BY_PROTOCOL[protocol].get(message[0])
     if fields is None:
         return False
     if message[0] == 'hello' and message[1:2] != [VERSION]:

@@ -85,7 +85,7 @@ class Driver:
         streams, self._streams = self._streams, {}
         for caller in self._server.callers:
             connection = caller.connection
-            if connection and connection.version > 1 and caller is not self._server.local:
+            if connection and connection.protocol > 1 and caller is not self._server.local:
                 stream = streams.get(connection) or _Stream(caller, deque(maxlen=2 * patience))
                 stream.owed = min(stream.owed + 1, patience + 1)
                 stream.silent += 1

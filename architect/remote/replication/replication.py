@@ -23,7 +23,6 @@ from ...component.lookup import Lookup
 from ...component.owner import Owner
 from ...component.world import World
 from ...core.discovery.catalog import Catalog
-from .. import wire
 from ..caller import Caller
 from ..connection import Connection
 from ..numbering import NO_NUMBERS
@@ -174,12 +173,12 @@ class Replication:
         if self._views.keys() != connected.keys():
             self._views = {connection: view for connection, view in self._views.items() if connection in connected}
             used = {view.channel for view in self._views.values()}
-            self._channels = {version: channel for version, channel in self._channels.items() if channel in used}
+            self._channels = {protocol: channel for protocol, channel in self._channels.items() if channel in used}
         if not connected:
             return True
         if len(self._world.components) > self._classes_seen:
             self._track_new_classes()
-        self._numbers = next((each.numbers for each in connected if each.version > wire.VERSION), NO_NUMBERS)
+        self._numbers = next((each.numbers for each in connected if each.protocol > 1), NO_NUMBERS)
         self._public.poll()
         self._private.poll()
         for channel in self._channels.values():
@@ -193,9 +192,9 @@ class Replication:
             view = self._views.get(connection)
             extras: dict[str, Any] = {}
             if view is None:
-                view = self._views[connection] = _ClientView(self._channel(connection.version))
+                view = self._views[connection] = _ClientView(self._channel(connection.protocol))
                 extras = {'reset': True, 'epoch': self._epoch} | ({'reloaded': True} if self._was_reloaded else {})
-            if view.interval != interval and connection.version > wire.VERSION:
+            if view.interval != interval and connection.protocol > 1:
                 view.interval = extras['interval'] = interval
             if is_filtered or self._private.held or view.private or view.public is not None or extras:
                 own = owned.get(caller.id, set()) | ({int(avatar)} if (avatar := caller.entity) else set())
@@ -206,15 +205,15 @@ class Replication:
                 connection.ahead.append(state)
         return True
 
-    def _channel(self, version: int) -> _Channel:
-        if version not in self._channels:
-            self._channels[version] = _Channel(
-                self._encoder(version, self._public), self._encoder(version, self._private)
+    def _channel(self, protocol: int) -> _Channel:
+        if protocol not in self._channels:
+            self._channels[protocol] = _Channel(
+                self._encoder(protocol, self._public), self._encoder(protocol, self._private)
             )
-        return self._channels[version]
+        return self._channels[protocol]
 
-    def _encoder(self, version: int, group: VisibilityGroup) -> GroupEncoder:
-        if version == wire.VERSION:
+    def _encoder(self, protocol: int, group: VisibilityGroup) -> GroupEncoder:
+        if protocol == 1:
             return RecordEncoder(group, self._runner, self._codec)
         return BlockEncoder(group, self._runner, lambda name: self._numbers.component_numbers[name])
 
