@@ -65,7 +65,7 @@ def _component(info: ComponentInfo, types: Types) -> Entry:
 
 
 def _event(cls: type, is_namesake: bool, types: Types) -> Entry:
-    side = {'to servers': 'server', 'to clients': 'client', 'both ways': 'both'}[vars(cls)['__remote__']]
+    side = {'to clients': 'client', 'both ways': 'both'}[vars(cls)['__remote__']]
     origin = {'origin': origin_of(cls)} if is_namesake else {}
     return {'name': type_name(cls), **origin, 'side': side, 'fields': types.fields_of(cls)}
 

@@ -38,7 +38,7 @@ class Timing:
     def __init__(self, manager: SubsystemManager, endpoint: Endpoint) -> None:
         self._time, self._endpoint = manager.time, endpoint
         self._peers: dict[Connection, _Peer] = {}
-        self._asks: list[bool] = []
+        self._wants_views = False
         endpoint.shared.handlers['pong'] = self._on_pong
         manager.tick_sched.add_task(self._ping, Slot.Send, always=True)
 
@@ -61,7 +61,8 @@ class Timing:
 
     @internal
     def ask_for_views(self) -> None:
-        self._asks = [True]
+        """Makes each ping ask the client to say which tick is on its screen."""
+        self._wants_views = True
 
     def _peer(self, caller: Caller | None) -> _Peer:
         client = self._endpoint.client
@@ -82,7 +83,7 @@ class Timing:
             if tick >= peer.next_ping:
                 peer.next_ping = tick + self._time.rate
                 peer.asked.append(tick)
-                connection.write([wire.pack('ping', tick, *self._asks)])
+                connection.write([wire.pack('ping', tick, True) if self._wants_views else wire.pack('ping', tick)])
 
     def _on_pong(self, connection: Connection, message: list[Any], caller: Caller | None) -> None:
         tick, clock = message[1:3]

@@ -50,13 +50,13 @@ class Predictor:
         self._is_in_pass = self._is_server_paused = False
         self.start_afresh()
         self._stepping.around_pass = self._around_pass
-        self._replica.updated.on(lambda tick, changed: self._changed.update(self._words.keys() & changed))
+        self._replica.updated.on(lambda tick, changed: self._changed.update(self._confirmed.keys() & changed))
 
     def start_afresh(self) -> None:
         self._codec.forget_classes()
         self._steps: deque[_Step] = deque()  # those that the server hasn't acknowledged
         self._expected: dict[Entity, State] = {}  # after the last that it has
-        self._words: dict[Entity, State] = {}
+        self._confirmed: dict[Entity, State] = {}  # as the server last sent them
         self._classes: dict[Entity, dict[type, None]] = {}  # what the server has sent, or a pass has added
         self._sent: Records = []
 
@@ -112,8 +112,8 @@ class Predictor:
         was_acknowledged = False
         while self._steps and self._steps[0].number <= self._acknowledged:
             self._expected, was_acknowledged = self._steps.popleft().after, True
-        if stale := [entity for entity in entities if entity in changed or entity not in self._words]:
-            self._hear(stale)
+        if stale := [entity for entity in entities if entity in changed or entity not in self._confirmed]:
+            self._read_confirmed(stale)
         if stale or was_acknowledged:
             self._compare(entities)
         is_live = self._client.state == 'connected' and len(self._steps) < _LONGEST_LEAD * self._manager.time.rate
@@ -126,7 +126,7 @@ class Predictor:
         entities = sorted(entity for entity in holders if entity in self._replica)
         if entities != self._prediction.entities:
             self._prediction.entities = entities
-            self._words = {entity: word for entity, word in self._words.items() if entity in holders}
+            self._confirmed = {entity: state for entity, state in self._confirmed.items() if entity in holders}
             self._classes = {entity: classes for entity, classes in self._classes.items() if entity in holders}
             if (rate := self._replica.timeline[1]) != self._manager.time.rate:
                 self._runner.warnings.add(
@@ -135,34 +135,34 @@ class Predictor:
                 )
         return entities
 
-    def _hear(self, entities: list[Entity]) -> None:
+    def _read_confirmed(self, entities: list[Entity]) -> None:
         for entity in entities:
-            word = self._words[entity] = self._states.encode(self._replica.server_components(entity))
-            self._classes.setdefault(entity, {}).update(dict.fromkeys(word))
+            state = self._confirmed[entity] = self._states.encode(self._replica.server_components(entity))
+            self._classes.setdefault(entity, {}).update(dict.fromkeys(state))
 
     def _compare(self, entities: list[Entity]) -> None:
         expected, latest = self._expected, self._steps[-1].after if self._steps else self._expected
-        words = {entity: unrounded(self._words[entity], expected.get(entity, {})) for entity in entities}
-        if all(word == expected.get(entity) for entity, word in words.items()):
+        confirmed = {entity: unrounded(self._confirmed[entity], expected.get(entity, {})) for entity in entities}
+        if all(state == expected.get(entity) for entity, state in confirmed.items()):
             self._write({entity: latest[entity] for entity in entities if entity in latest})
             return
-        if wrong := [entity for entity, word in words.items() if word != expected.get(entity, word)]:
+        if wrong := [entity for entity, state in confirmed.items() if state != expected.get(entity, state)]:
             self._prediction.corrections += 1
-            self._prediction.last_correction = difference(expected[wrong[0]], words[wrong[0]])
-        self._expected = words
-        self._write(words)
+            self._prediction.last_correction = difference(expected[wrong[0]], confirmed[wrong[0]])
+        self._expected = confirmed
+        self._write(confirmed)
         with self._repeating(entities):
             for step in self._steps:
                 self._inputs.assign(step.records)
                 self._manager.tick_sched.run_named(self._stepping.labels)
                 step.after = self._read(self._alive())
-        for entity in latest.keys() & words.keys():
+        for entity in latest.keys() & confirmed.keys():
             before = [self._codec.record(cls).decode(fields) for cls, fields in latest[entity].items()]
             self._prediction.corrected.emit(entity, before)
 
     @contextmanager
     def _repeating(self, entities: list[Entity]) -> Iterator[None]:
-        """Keeps the passes in the block from doing a second time what the server's word doesn't undo."""
+        """Keeps the passes in the block from doing a second time what the server's state doesn't undo."""
         world, random = self._world, self._manager.random
         first_new, seed = world.next_id, random.getstate()
         unpredicted = [

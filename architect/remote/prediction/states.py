@@ -1,4 +1,4 @@
-"""`States`: copies of what is predicted about an entity, to compare with the server's word and to go back to."""
+"""`States`: copies of what is predicted about an entity, to compare with the server's state and to go back to."""
 
 from __future__ import annotations
 
@@ -50,16 +50,16 @@ def is_predictable(cls: type) -> bool:
     return info.replicate in (True, 'owner') and not info.relations
 
 
-def unrounded(word: State, predicted: State) -> State:
-    """The server's word, with the client's exact value for each field that differs only by its `precision`.
+def unrounded(confirmed: State, predicted: State) -> State:
+    """The server's state, with the client's exact value for each field that differs only by its `precision`.
 
-    The word is up to half of that off, and so is a client that has started from an earlier word. A whole step is
-    a real change.
+    The server's value is up to half of that off, and so is a client that has started from an earlier one. A whole
+    step is a real change.
     """
-    exact = dict(word)
-    for cls in word.keys() & predicted.keys():
+    exact = dict(confirmed)
+    for cls in confirmed.keys() & predicted.keys():
         for name, precision in component_info(cls).field_options('precision').items():
-            if _is_within(word[cls].get(name), own := predicted[cls].get(name), precision):
+            if _is_within(confirmed[cls].get(name), own := predicted[cls].get(name), precision):
                 exact[cls] = exact[cls] | {name: own}
     return exact
 
@@ -70,11 +70,12 @@ def _is_within(a: Any, b: Any, precision: float) -> bool:
     return isinstance(a, int | float) and isinstance(b, int | float) and abs(a - b) < precision * 0.999
 
 
-def difference(predicted: State, word: State) -> str:
+def difference(predicted: State, confirmed: State) -> str:
     """Describes the first thing in which the two differ."""
-    cls = next(cls for cls in word | predicted if word.get(cls) != predicted.get(cls))
+    cls = next(cls for cls in confirmed | predicted if confirmed.get(cls) != predicted.get(cls))
     name = component_info(cls).name
-    if cls not in word or cls not in predicted:
-        return f'{name} was only on the {"server" if cls in word else "client"}'
-    field = next(field for field, data in word[cls].items() if data != predicted[cls].get(field))
-    return f'{name}.{field} was {predicted[cls].get(field)!r} on the client, and {word[cls][field]!r} on the server'
+    if cls not in confirmed or cls not in predicted:
+        return f'{name} was only on the {"server" if cls in confirmed else "client"}'
+    field = next(field for field, data in confirmed[cls].items() if data != predicted[cls].get(field))
+    on_client, on_server = predicted[cls].get(field), confirmed[cls][field]
+    return f'{name}.{field} was {on_client!r} on the client, and {on_server!r} on the server'
