@@ -183,7 +183,8 @@ def test_any_mix_of_floods_keeps_to_the_load_starves_none_and_spares_a_light_pla
     assert all(spent[share] for share in floods)
 
 
-def test_empty_frames_are_parsed_at_a_limited_rate():
+def test_empty_frames_are_parsed_at_a_limited_rate(monkeypatch):
+    monkeypatch.setattr('architect.host.network.socket_link.CLOSE_SECONDS', 0.05)
     links = []
     with (
         closing(
@@ -195,8 +196,6 @@ def test_empty_frames_are_parsed_at_a_limited_rate():
         with connect(listener.url, proxy=None) as other:
             other.ping().wait(20)
         assert links[0].receive() is None
-        links[0].fail('The test is over.')
-        raw.close()
 
 
 def test_a_message_in_endless_fragments_closes_its_socket(port):

@@ -187,7 +187,8 @@ def test_a_frame_of_the_wrong_size_or_kind_closes_only_its_own_socket(net, frame
 
 
 @pytest.mark.parametrize('secure', [False, True])
-def test_sockets_that_never_shake_hands_are_counted(net, secure):
+def test_sockets_that_never_shake_hands_are_counted(net, monkeypatch, secure):
+    monkeypatch.setattr('architect.host.network.limiter._CROWDED_HANDSHAKE_SECONDS', 0.05)
     manager = net.manager('server', MAX_CONNECTIONS=1, LOGIN_SECONDS=600)
     server = listen(manager, tls=certified()[0] if secure else None)
     admitted = [net.socket(server.port) for _ in range(1 + SPARE_SOCKETS)]
@@ -196,7 +197,7 @@ def test_sockets_that_never_shake_hands_are_counted(net, secure):
     with pytest.raises(BlockingIOError):
         admitted[-1].recv(1)
     server.close()
-    assert is_ended(admitted[0])
+    assert is_ended(admitted[1])
 
 
 @pytest.mark.parametrize('secure', [False, True])

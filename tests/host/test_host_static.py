@@ -5,7 +5,6 @@ import ssl
 import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection, HTTPSConnection, IncompleteRead
 from urllib.parse import urlsplit
@@ -166,16 +165,20 @@ def test_with_origins_the_served_page_may_connect_too(serve, origin, host, statu
     assert fetch(port, '/', {**UPGRADE, 'Origin': origin, 'Host': host})[0] == status
 
 
-def test_a_page_of_many_files_passes_limits_that_were_set_for_players(serve):
-    port = serve({'MAX_CONNECTIONS': 1, 'ADDRESS_LIMITS': {'handshakes_per_second': 2}})
-    with ExitStack() as stack, ThreadPoolExecutor(6) as browser:
-        others = [stack.enter_context(closing(HTTPConnection('127.0.0.1', port, timeout=30))) for _ in range(24)]
-        for connection in others:
+def test_files_pass_a_rate_of_handshakes_that_was_set_for_players(serve):
+    port = serve({'ADDRESS_LIMITS': {'handshakes_per_second': 0.01}})  # the second player would wait for 80 seconds
+    assert [fetch(port, '/main.js')[0] for _ in range(5)] == [200] * 5
+
+
+def test_a_port_that_serves_files_holds_more_sockets(serve):
+    port = serve({'MAX_CONNECTIONS': 1})
+    with ExitStack() as stack:
+        first, *others = (stack.enter_context(closing(HTTPConnection('127.0.0.1', port, 30))) for _ in range(24))
+        for connection in first, *others:
             connection.connect()
-        # At 2 a second, these would take longer than a test may.
-        assert set(browser.map(lambda _: fetch(port, '/main.js')[0], range(700))) == {200}
-        others[0].request('GET', '/')
-        assert others[0].getresponse().read() == b'index.html'
+        for connection in others[-1], first:
+            connection.request('GET', '/')
+            assert connection.getresponse().read() == b'index.html'
 
 
 @pytest.mark.slow

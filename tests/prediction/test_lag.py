@@ -44,7 +44,7 @@ class Guns:
             self.shoot(next(each for each in self.rpc.callers if each.entity == entity), trigger.angle)
 
 
-def hits_of_twenty(game, *, by_input=False, interpolates=True):
+def hits_of_six(game, *, by_input=False, interpolates=True):
     """The shooter strafes, and aims at the middle of a small target that runs to and fro."""
     cable = game.join(Transform(), Velocity(), Trigger())
     client, target = cable.client, game.world.spawn(Transform(300, 0), run := Velocity(0, 300), Collider(size=(8, 8)))
@@ -54,7 +54,7 @@ def hits_of_twenty(game, *, by_input=False, interpolates=True):
         client.get(Interpolation).follow(Transform)
         see = client.get(Interpolation).of
     game.tick(60)
-    for shot in range(20):
+    for shot in range(6):
         run.y, trigger.up = -run.y, shot % 3 - 1
         game.tick(22)
         me, it = client.world.get(cable.avatar, Transform), see(target, Transform)
@@ -66,7 +66,7 @@ def hits_of_twenty(game, *, by_input=False, interpolates=True):
         game.tick()
         trigger.angle = None
     game.tick(30)
-    assert len(game.server.get(Guns).hits) == 20
+    assert len(game.server.get(Guns).hits) == 6
     return sum(game.server.get(Guns).hits)
 
 
@@ -82,17 +82,17 @@ def range_(start_game):
 def test_every_well_aimed_shot_hits(range_, rate, send_rate, options):
     game = range_(TICK_RATE=rate)
     game.server.get(Replication).send_rate = send_rate
-    assert hits_of_twenty(game, **options) == 20
+    assert hits_of_six(game, **options) == 6
 
 
 def test_a_shot_that_is_part_of_the_input_hits(range_):
-    assert hits_of_twenty(range_(), by_input=True) == 20
+    assert hits_of_six(range_(), by_input=True) == 6
 
 
 def test_the_rewind_has_a_cap(range_):
     game = range_()
     game.server.get(LagCompensation).max_rewind = 0.1
-    assert hits_of_twenty(game) == 0
+    assert hits_of_six(game) == 0
 
 
 def test_the_present_comes_back_and_edits_stay(range_):

@@ -426,7 +426,7 @@ def test_a_client_without_inputs_gets_no_movement_system(start_manager):
     assert client.built(MovementSystem) is None
 
 
-@pytest.mark.parametrize('seed', range(4))
+@pytest.mark.parametrize('seed', [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 4))])
 def test_with_drops_and_corrections_the_client_ends_where_the_server_is(start_game, seed):
     game, rng = start_platformer(start_game), random.Random(seed)
     game.server.get(Replication).send_rate = rng.choice([None, 15])

@@ -200,7 +200,7 @@ class Play:
         return {entity: contents(world, entity, on_server=False) for entity in world}, world.singleton(Score).goals
 
 
-@pytest.mark.parametrize('seed', [*range(6), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(6, 24))])
+@pytest.mark.parametrize('seed', [*range(2), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 24))])
 def test_after_random_changes_drops_and_reconnects_each_client_equals_its_visible_part(start_game, hooks, seed):
     game = start_game(*CLASSES, Score)
     play = Play(game, seed, hooks)
