@@ -61,6 +61,8 @@ class TextRenderer:
         self._pictures: OrderedDict[tuple[Any, ...], Surface] = OrderedDict()
         self._bytes = 0
         window.add_renderer(self._draw, self._collect)
+        if window.surface is not None:
+            fonts.render('')  # its imports would otherwise hold up a frame in mid-game
 
     def _collect(self, canvas: Canvas) -> list[float]:
         texts, points = self._texts.read()

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ..base.errors import UsageError
+from ..base.errors import ConfError, UsageError
 from ..base.internal import internal
 from ..base.scope import ErrorCollector, Handle
 from ..base.service import ConfKey, Service
@@ -128,6 +129,9 @@ class Screens:
                 with errors:
                     screen.load()
             errors.raise_first()
+            if self._window.surface is not None:
+                with suppress(ConfError):  # a bad UI_FONT is reported by the frames, under ON_ERROR
+                    self._window_ui()  # importing and starting pygame_gui would hold up the first frame
 
     def _shown(self) -> list[Screen]:
         """Returns the open HUDs and screens, from the bottom up."""

@@ -85,17 +85,19 @@ def test_text_is_over_the_sprites_of_its_layer_and_under_the_next(play):
 
 def test_a_fade_changes_only_its_own_text_and_renders_nothing_again(play, rendered):
     manager, window = play()
+    assert len(rendered) == 1  # at the boot, so that the first text imports nothing
     manager.world.spawn(Position(-50, 0), faded := Text(BLOCK))
     manager.world.spawn(Position(50, 0), Text(BLOCK))
     for faded.alpha in (0.5, 0, 7):
         window.frame(0)
         assert window.surface.get_at((50, 50)).r == pytest.approx(min(faded.alpha, 1) * 255, abs=2)
         assert window.surface.get_at((150, 50)).r == 255
-    assert len(rendered) == 1
+    assert len(rendered) == 2
 
 
 def test_what_is_out_of_sight_is_not_rendered(play, rendered):
     manager, window = play()
+    rendered.clear()
     for x, y in [(900, 0), (-900, 0), (0, 200), (0, -200), (float('nan'), 0), (float('inf'), 0)]:
         manager.world.spawn(Position(x, y), Text('far'))
     assert (drawn(window), rendered) == (None, [])

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from architect import ConfError, UsageError
-from architect.host import Images, KeyDown
+from architect import ConfError, SubsystemManager, UsageError
+from architect.host import Images, KeyDown, open_window
 from architect.persistent import snapshot
 from architect.ui import ObservableList, Signal, UiDef, UiSubsystem, computed
 
@@ -278,6 +278,17 @@ def test_typing_survives_a_resize(show):
 def test_a_font_that_is_none_is_named(show):
     with pytest.raises(ConfError, match='UI_FONT'):
         show('widgets: []', conf={'UI_FONT': __file__})
+
+
+@pytest.mark.usefixtures('play')  # for the dummy devices
+def test_pygame_gui_is_started_by_the_boot_and_not_by_the_first_frame(layout, monkeypatch):
+    @UiDef(layout('widgets: [{type: panel, width: 50, height: 50, color: tomato}]'))
+    class Hud(UiSubsystem): ...
+
+    with open_window(SubsystemManager(Hud)) as window:
+        monkeypatch.delattr('pygame_gui.UIManager')
+        window.frame(0)
+        assert window.surface.get_at((25, 25)) == pygame.Color('tomato')
 
 
 def test_a_plain_list_or_tuple_is_shown_as_it_now_is(show):
