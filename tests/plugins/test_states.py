@@ -15,8 +15,9 @@ from architect import (
     UsageError,
     World,
 )
-from architect.host import KeyDown
+from architect.host import KeyDown, KeyUp
 from architect.persistent import Checkpoint, restore, snapshot
+from architect.plugins.input import Action, Context, Input, InputAction
 from architect.plugins.states import GameState, InState, OnEnter, OnExit, States, StateScoped
 from architect.remote import Refused, Remote, Rpc
 from architect.testing import connect
@@ -184,6 +185,28 @@ def test_a_screen_is_open_and_listens_in_just_its_state(start_manager, tmp_path)
         seen.append((menu.is_open, hud.is_open))
     assert seen == [(False, False), (True, True), (False, True), (False, False)]
     assert (menu.heard, hud.ticks) == (1, 1)
+
+
+def test_a_subsystem_hears_input_actions_in_just_its_state(start_manager):
+    @InState('playing')
+    @Subsystem
+    class Player:
+        jumps = 0
+
+        def __init__(self, controls: Input):
+            controls.define(Action('jump'), Context('walking', {'jump': 'space'}))
+
+        @InputAction('jump', 'Started')
+        def jump(self):
+            self.jumps += 1
+
+    manager = start_manager(Player, conf={'PLUGINS': ['$vendor.states', '$vendor.input']})
+    for jumps in 0, 1:
+        for event in KeyDown('space'), KeyUp('space'):
+            manager.events.emit(event)
+        manager.get(States).set('playing')
+        manager.tick()
+        assert manager.get(Player).jumps == jumps
 
 
 def test_a_hook_may_change_the_state_but_not_for_ever(start_manager):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
@@ -73,8 +74,10 @@ class InState(_StateMark):
             return super().__call__(target)
         if 'can_tick' in vars(target):
             raise DeclarationError(f'@InState sets the can_tick of {target.__name__}.\n  Mark its methods instead.')
+        # A game that uses the input plugin has imported it, and any other must not pay for that.
+        listeners = EventListener, getattr(sys.modules.get('architect.plugins.input'), 'InputAction', ())
         for member in vars(target).values():
-            if any(isinstance(mark, EventListener) for mark in getattr(member, '__marks__', ())):
+            if any(isinstance(mark, listeners) for mark in getattr(member, '__marks__', ())):
                 super().__call__(member)
         target._follow_state = _FollowState(*self._names)(lambda self: None)  # type: ignore[attr-defined]  # noqa: SLF001
         return target
