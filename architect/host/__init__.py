@@ -46,9 +46,9 @@ if TYPE_CHECKING:
     from .media.effects import Additive, Flash, Pivot
     from .media.fonts import Fonts
     from .media.images import Images
-    from .media.playback import Playback
     from .media.position_access import Positions
     from .media.renderers import Canvas
+    from .media.sound_handle import SoundHandle
     from .media.window import Window, open_window
     from .network.lag import Lag
     from .network.lobby_client import LobbyLogin
@@ -90,11 +90,11 @@ __all__ = [
     'MouseUp',
     'MouseWheel',
     'Pivot',
-    'Playback',
     'Positions',
     'Quit',
     'Server',
     'Shape',
+    'SoundHandle',
     'Sprite',
     'TextTyped',
     'TouchDown',
@@ -133,9 +133,9 @@ _LAZY_MODULES = {
     'LobbyLogin': '.network.lobby_client',
     'Pivot': '.media.effects',
     'Positions': '.media.position_access',
-    'Playback': '.media.playback',
     'Server': '.network.websocket',
     'Shape': '.media.appearance',
+    'SoundHandle': '.media.sound_handle',
     'Sprite': '.media.appearance',
     'Visit': '.network.visit',
     'Window': '.media.window',

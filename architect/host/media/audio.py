@@ -17,8 +17,8 @@ from ...core.config.conf import Conf
 from ...sched.task import Slot
 from .assets import asset_path
 from .display import Display
-from .playback import Playback
 from .settable import settable
+from .sound_handle import SoundHandle
 
 if TYPE_CHECKING:
     from .mixer import Mixer
@@ -90,21 +90,21 @@ class Audio:
 
     def play(
         self, sound: str, *, volume: float = 1.0, pan: float = 0.0, loop: bool = False, pitch: float = 1.0
-    ) -> Playback:
+    ) -> SoundHandle:
         """Plays an added sound or a file, and returns a handle with `volume`, `pitch`, `paused` and `cancel()`.
 
         `pan` goes from -1 (left) to 1 (right). A loop also ends with the subsystem that started it. Raises `UsageError`
         for an unknown name, even if there is no sound device.
         """
-        playback: Playback = Playback(lambda: self._mixer.stop(playback) if self._mixer else None, volume, pitch)
+        handle: SoundHandle = SoundHandle(lambda: self._mixer.stop(handle) if self._mixer else None, volume, pitch)
         if not -1 <= pan <= 1:
             raise UsageError(f'pan= goes from -1 to 1, not {pan!r}.')
         source = self._source(sound)
         if self._runner.repeating is not None:
-            return playback
+            return handle
         if mixer := self._open_mixer():
-            mixer.play(source, playback, pan, loop, self._volume * self._effects_volume)
-        return self._runner.adopt(playback) if loop else playback
+            mixer.play(source, handle, pan, loop, self._volume * self._effects_volume)
+        return self._runner.adopt(handle) if loop else handle
 
     def play_music(self, music: str, *, volume: float = 1.0, fade: float = 0.0, loop: bool = True) -> None:
         """Streams a track. The one before it fades out for `fade` seconds, and then this one fades in for as long.

@@ -5,8 +5,8 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from ...core.manager import SubsystemManager
+from .drawn_positions import Array, DrawnPositions
 from .position_access import position_fields_of
-from .positions import Array, DrawnPositions
 
 T = TypeVar('T')
 

@@ -1,8 +1,8 @@
 """The renderer of shapes and sprites.
 
 It keeps a table with a *row* for each `Shape` and `Sprite`, in ascending entity id. A frame takes each row's style
-(`styles.py`) and position (`positions.py`), culls and sorts the rows as arrays, and blits them in batches. A row that
-is translucent, or whose style has no picture yet, is painted singly, between two batches. Additive rows have
+(`styles.py`) and position (`drawn_positions.py`), culls and sorts the rows as arrays, and blits them in batches. A row
+that is translucent, or whose style has no picture yet, is painted singly, between two batches. Additive rows have
 batches of their own.
 """
 
@@ -20,10 +20,10 @@ from ...base.runner import Runner
 from ...core.manager import SubsystemManager
 from .appearance import Shape, Sprite
 from .display import Camera
+from .drawn_positions import Array, DrawnPositions
 from .effect_rows import EffectRows
 from .images import Images
 from .position_access import position_fields_of
-from .positions import Array, DrawnPositions
 from .renderers import Canvas
 from .styles import Styles
 

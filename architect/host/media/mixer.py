@@ -7,7 +7,7 @@ import pygame
 
 from ...base.errors import UsageError
 from .music import Music
-from .playback import Playback
+from .sound_handle import SoundHandle
 from .voice import Voice
 
 _CHANNELS = 32
@@ -21,15 +21,15 @@ class Mixer:
         self._sounds: dict[bytes | Path, pygame.mixer.Sound] = {}
         self._voices: dict[pygame.mixer.Channel, Voice] = {}  # oldest first
 
-    def play(self, source: bytes | Path, playback: Playback, pan: float, loop: bool, master: float) -> None:
+    def play(self, source: bytes | Path, handle: SoundHandle, pan: float, loop: bool, master: float) -> None:
         sound, channel = self._sound(source), self._free_channel()
         if channel in self._voices:
             self._voices.pop(channel).stop()
-        voice = self._voices[channel] = Voice(channel, sound, playback, pan, loop)
+        voice = self._voices[channel] = Voice(channel, sound, handle, pan, loop)
         voice.set_volume(master)  # after it has started, which resets the volume
 
-    def stop(self, playback: Playback) -> None:
-        for channel in [channel for channel, voice in self._voices.items() if voice.playback is playback]:
+    def stop(self, handle: SoundHandle) -> None:
+        for channel in [channel for channel, voice in self._voices.items() if voice.handle is handle]:
             self._voices.pop(channel).stop()
 
     def update(self, master: float) -> None:

@@ -12,7 +12,7 @@ import numpy as np
 import pygame
 from numpy.typing import NDArray
 
-from .playback import Playback
+from .sound_handle import SoundHandle
 
 _PIECE_SECONDS = 0.06  # a longer piece answers later, and a shorter one leaves a gap after a slow frame
 _LONGEST_WHOLE_SECONDS = 1.0  # resampling more at once would hold up the frame
@@ -20,20 +20,20 @@ _LONGEST_WHOLE_SECONDS = 1.0  # resampling more at once would hold up the frame
 
 class Voice:
     def __init__(
-        self, channel: pygame.mixer.Channel, sound: pygame.mixer.Sound, playback: Playback, pan: float, loops: bool
+        self, channel: pygame.mixer.Channel, sound: pygame.mixer.Sound, handle: SoundHandle, pan: float, loops: bool
     ) -> None:
-        self.playback, self.loops = playback, loops
+        self.handle, self.loops = handle, loops
         self._channel, self._sound = channel, sound
         self._sides = min(1 - pan, 1), min(1 + pan, 1)
         self._rate = pygame.mixer.get_init()[0]  # type: ignore[index]
         self._length = round(sound.get_length() * self._rate)
-        self._first_pitch = playback.pitch
+        self._first_pitch = handle.pitch
         self._is_streamed = self._is_paused = False
         self._position = 0.0  # in samples: the next to queue if streamed, and otherwise where it was at `_since`
-        if playback.pitch == 1 or not self._length:
+        if handle.pitch == 1 or not self._length:
             channel.play(sound, loops=-1 if loops else 0)
-        elif sound.get_length() / playback.pitch <= _LONGEST_WHOLE_SECONDS:
-            whole = self._resampled(np.arange(0, self._length, playback.pitch), (1, 1))
+        elif sound.get_length() / handle.pitch <= _LONGEST_WHOLE_SECONDS:
+            whole = self._resampled(np.arange(0, self._length, handle.pitch), (1, 1))
             channel.play(whole, loops=-1 if loops else 0)
         else:
             self._start_stream()
@@ -49,18 +49,18 @@ class Voice:
             now = time.perf_counter()
             self._position += 0 if self._is_paused else (now - self._since) * self._rate * self._first_pitch
             self._since = now
-        if self._is_paused != bool(self.playback.paused):
+        if self._is_paused != bool(self.handle.paused):
             self._is_paused = not self._is_paused
             (self._channel.pause if self._is_paused else self._channel.unpause)()
         if not self._is_paused and self._has_more():
             if self._is_streamed:
                 self._queue_pieces()
-            elif self.playback.pitch != self._first_pitch:
+            elif self.handle.pitch != self._first_pitch:
                 self._start_stream()
         self.set_volume(master)
 
     def set_volume(self, master: float) -> None:
-        volume = self.playback.volume * master
+        volume = self.handle.volume * master
         if self._is_streamed:
             self._channel.set_volume(min(volume, 1))
         else:
@@ -83,7 +83,7 @@ class Voice:
         return self._length > 0 and (self.loops or self._position < self._length)
 
     def _next_piece(self) -> pygame.mixer.Sound:
-        pitch, count = self.playback.pitch, round(_PIECE_SECONDS * self._rate)
+        pitch, count = self.handle.pitch, round(_PIECE_SECONDS * self._rate)
         if not self.loops:
             count = min(count, math.ceil((self._length - self._position) / pitch))
         start, self._position = self._position, self._position + count * pitch

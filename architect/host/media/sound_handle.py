@@ -1,4 +1,4 @@
-"""`Playback`: the handle of a sound. It needs no pygame, and is the same with and without a sound device."""
+"""`SoundHandle`. It needs no pygame, and is the same with and without a sound device."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +12,7 @@ _LOWEST_PITCH, _HIGHEST_PITCH = 1 / 16, 16
 
 
 @settable('volume', 'pitch', 'paused')
-class Playback(Handle):
+class SoundHandle(Handle):
     """A sound that `Audio.play` has started. Changes are heard from the next frame, and `cancel()` stops it at once."""
 
     paused = False
