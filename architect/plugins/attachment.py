@@ -147,7 +147,7 @@ def _placed(positions: Positions, position: Any, link: Attached, parent: Any) ->
     """Sets a child's position component from its parent's, and returns it."""
     (x, y, z), dx, dy = positions.read(parent), link.dx, link.dy
     if link.turns:
-        heading = getattr(parent, name := positions.heading)
+        heading = getattr(parent, name := positions.heading_field)
         cos, sin = math.cos(heading), math.sin(heading)
         dx, dy = dx * cos - dy * sin, dx * sin + dy * cos
         setattr(position, name, heading + link.angle)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from architect import Component, Phase, Sched, Subsystem, UsageError
-from architect.host import Camera, DebugShapes, Images, Shape, Window
+from architect.host import Camera, DebugShapes, Shape, Window
 
 RED, BLUE = (255, 0, 0), (0, 0, 255)
 
@@ -123,12 +123,6 @@ def test_a_logged_error_stops_no_other_renderer(play, caplog):
 def test_a_bad_renderer_is_rejected(play, draw, layer):
     with pytest.raises(UsageError, match='A renderer'):
         play()[1].add_renderer(draw, layer)
-
-
-def test_a_renderer_can_ask_for_an_images_scale(play):
-    images = play()[0].get(Images)
-    images.add('tiles', 'tiles.png', pixels_per_unit=16)
-    assert (images.pixels_per_unit('tiles'), images.pixels_per_unit('other.png')) == (16, 1)
 
 
 def test_a_server_calls_no_renderer_and_imports_no_pygame():

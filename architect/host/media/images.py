@@ -104,6 +104,7 @@ class Images:
             raise UsageError(f'The image {name!r} has no frame {frame}: its last is {len(sheet.frames) - 1}.{fix}')
         return sheet.frames[frame]
 
+    @internal
     def pixels_per_unit(self, name: str) -> float:
         """Returns how many of an image's pixels span one unit of the world: what `add` was given, or else 1."""
         return self._sheets[name].pixels_per_unit if name in self._sheets else 1.0

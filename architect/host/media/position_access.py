@@ -48,7 +48,7 @@ class Positions:
         return self._fields.info.cls
 
     @property
-    def heading(self) -> str:
+    def heading_field(self) -> str:
         """The name of its field of radians: `heading`, `angle` or `rotation`. Raises `UsageError` if it has none."""
         info = self._fields.info
         for name in _HEADINGS:

@@ -15,12 +15,10 @@ from .trackers import Held, Trackers
 class LocalPlayer(ActionReader):
     """One of several players at one screen, from `Input.join`. It polls only that player's gamepad and keys."""
 
-    def __init__(self, players: 'Players', number: int, keys: frozenset[str]) -> None:
+    def __init__(self, players: 'Players', number: int) -> None:
         super().__init__(players, number)
         self.number = number
         """The lowest number that was free when the player joined. An `ActionEvent` has it as `player`."""
-        self.keys = keys
-        """The contexts whose keyboard, mouse and touch bindings are this player's."""
 
     @property
     def pad(self) -> int | None:
@@ -48,15 +46,16 @@ class Players:
 
     def join(self, pad: int | None, keys: frozenset[str]) -> LocalPlayer:
         for other in self.joined.values():
-            if (other.pad, other.keys) == (pad, keys):
+            theirs = {context for context, owner in self._by_context.items() if owner is other}
+            if (other.pad, theirs) == (pad, keys):
                 return other
-            if other.keys & keys or (pad is not None and other.pad == pad):
-                taken = f'the keys of {min(other.keys & keys)!r}' if other.keys & keys else f'gamepad {pad}'
+            if theirs & keys or (pad is not None and other.pad == pad):
+                taken = f'the keys of {min(theirs & keys)!r}' if theirs & keys else f'gamepad {pad}'
                 raise UsageError(f'Player {other.number} already has {taken}.\n  Call leave({other.number}) first.')
         number = next(each for each in count() if each not in self.joined)
         trackers = self.trackers[number] = Trackers(self._schedules, number)
         trackers.prefers_pad = pad is not None
-        player = self.joined[number] = LocalPlayer(self, number, keys)
+        player = self.joined[number] = LocalPlayer(self, number)
         self._by_context |= dict.fromkeys(keys, player)
         if pad is not None:
             self._by_pad[pad] = player

@@ -103,17 +103,17 @@ class Input(Keymap, ActionReader):
         self.players = dict(self._players.joined)
         return player
 
-    def leave(self, player: int) -> None:
+    def leave(self, number: int) -> None:
         """Removes the local player with this number, and cancels their actions.
 
         Raises `UsageError` if there is no such player.
         """
-        if player not in self._players.joined:
-            raise UsageError(f'There is no local player {player!r}.\n  The numbers in use are {[*self.players]}.')
+        if number not in self._players.joined:
+            raise UsageError(f'There is no local player {number!r}.\n  The numbers in use are {[*self.players]}.')
         # Otherwise a button that is still down would be a new press, and could join again.
-        pad = self._players.joined[player].pad
+        pad = self._players.joined[number].pad
         self._held = {held: level for held, level in self._held.items() if not is_on_pad(held[0]) or held[1] != pad}
-        self._enqueue(self._players.leave(player).bind({}, {}), self.pointer)
+        self._enqueue(self._players.leave(number).bind({}, {}), self.pointer)
         self.players, self._is_stale = dict(self._players.joined), True
 
     def next_key(self, *, chords: bool = False) -> Future[str]:

@@ -107,7 +107,7 @@ class ParticleSystem:
                 start, flow.point = flow.point, point
                 if emitter.rate and dt:
                     count, flow.due = divmod(flow.due + min(emitter.rate * dt, self._limit), 1)
-                    heading = getattr(position, self._positions.heading) if emitter.turns else 0.0
+                    heading = getattr(position, self._positions.heading_field) if emitter.turns else 0.0
                     self._emit(emitter, int(count), start, point, dt, heading)
             except Exception as error:  # the other emitters must go on
                 error.add_note(f'It is the Emitter of entity {entity}.')
