@@ -11,9 +11,9 @@ from architect.host import open_window
 
 @pytest.fixture
 def play(monkeypatch):
-    """`play(*sources, **conf)` gives a manager and its window, 100 by 100 pixels, on SDL's dummy devices."""
+    """`play(*sources, **conf)` gives a manager and its window, 100 by 100 pixels, with no screen and no sound."""
     monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
+    monkeypatch.setenv('SDL_AUDIODRIVER', 'absent')  # closing even the dummy one is a real wait
     with ExitStack() as stack:
 
         def start(*sources, side='both', **conf):

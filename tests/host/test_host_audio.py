@@ -11,6 +11,12 @@ from architect.host import Audio, Display, open_window
 LONG = [0.5] * 60_000  # a minute, at 1,000 samples a second
 
 
+@pytest.fixture
+def play(play, monkeypatch):
+    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
+    return play
+
+
 def playing():
     return sum(pygame.mixer.Channel(number).get_busy() for number in range(pygame.mixer.get_num_channels()))
 

@@ -101,7 +101,7 @@ def test_a_pitch_that_glides_makes_no_clicks_and_keeps_the_pan_and_volume(speake
 
 
 def test_a_sound_whose_pitch_has_changed_goes_on_from_its_place_and_ends(speaker):
-    speaker.audio.add('ramp', ramp(30_000), rate=1000)  # half a minute
+    speaker.audio.add('ramp', ramp(10_000), rate=1000)  # ten seconds
     sound = speaker.audio.play('ramp')
     sound.pitch = 16
     speaker.run_until(lambda: speaker.all().max(initial=0) > 0.899)
@@ -112,7 +112,7 @@ def test_a_sound_whose_pitch_has_changed_goes_on_from_its_place_and_ends(speaker
 
 @pytest.mark.parametrize('pitch', [1, 2])
 def test_a_paused_sound_goes_on_where_it_was(speaker, pitch):
-    speaker.audio.add('ramp', ramp(120_000), rate=1000)
+    speaker.audio.add('ramp', ramp(40_000), rate=1000)
     sound = speaker.audio.play('ramp')
     sound.pitch = pitch
     speaker.hear(8000)

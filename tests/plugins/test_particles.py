@@ -29,7 +29,7 @@ class Place:
 @pytest.fixture
 def play(monkeypatch):
     monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
+    monkeypatch.setenv('SDL_AUDIODRIVER', 'absent')
     with ExitStack() as stack:
 
         def start(side='both', **conf):
