@@ -46,7 +46,7 @@ class Players:
 
     def join(self, pad: int | None, keys: frozenset[str]) -> LocalPlayer:
         for other in self.joined.values():
-            theirs = {context for context, owner in self._by_context.items() if owner is other}
+            theirs = frozenset(context for context, owner in self._by_context.items() if owner is other)
             if (other.pad, theirs) == (pad, keys):
                 return other
             if theirs & keys or (pad is not None and other.pad == pad):
