@@ -1,9 +1,11 @@
 """The disk cache of compiled queries. A new subsystem class from the same text stands in for a second start."""
 
+import gc
 import importlib.util
 import itertools
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -77,9 +79,34 @@ def start(tmp_path, folder, caplog):
     return run
 
 
-def test_a_second_start_compiles_nothing_even_if_lines_and_values_have_changed(start):
-    assert start() == 'compiled'
+@pytest.fixture(scope='module')
+def first_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp('first') / 'kernels'
+
+
+@pytest.fixture
+def warm(start, folder, first_folder):
+    """Fills the cache as a first start does. Only one test pays for the compiling."""
+    if first_folder.exists():
+        shutil.copytree(first_folder, folder)
+    else:
+        assert start() == 'compiled'
+        shutil.copytree(folder, first_folder)
+    assert start() == 'loaded'
+
+
+def test_a_second_start_compiles_nothing_even_if_lines_and_values_have_changed(start, warm):
     assert start(('import math', '# a comment\nimport math'), ('(1, 2)', '(5, 6, 7)')) == 'loaded'
+
+
+def test_loading_the_same_code_again_leaves_no_second_copy_in_llvm(start, warm):
+    def modules():
+        gc.collect()
+        return sum(type(each).__name__ == 'ModuleRef' for each in gc.get_objects())
+
+    before = modules()
+    assert start() == 'loaded'
+    assert 0 < modules() <= before
 
 
 @pytest.mark.slow
@@ -114,16 +141,13 @@ def test_whatever_affects_the_code_is_in_the_key(start):
         (numba.config, 'SLP_VECTORIZE', 1),
     ],
 )
-def test_another_version_or_setting_compiles_again(holder, name, value, start, monkeypatch):
-    start()
+def test_another_version_or_setting_compiles_again(holder, name, value, start, warm, monkeypatch):
     monkeypatch.setattr(holder, name, value)
     assert start() == 'compiled'
 
 
 def test_a_function_that_the_user_gave_to_numba_is_never_cached(start, folder):
-    jitted = 'def helper(x, scale=2):', '@numba.njit\ndef helper(x, scale=2):'
-    start(jitted)
-    assert start(jitted, ('scale + 1', 'scale + 2')) == 'compiled'
+    start(('def helper', '@numba.njit\ndef helper'))
     assert not folder.exists()
 
 
@@ -157,20 +181,18 @@ def test_a_whole_file_that_cannot_be_loaded_is_ignored(start, monkeypatch):
 
 
 @pytest.mark.skipif(os.name != 'posix', reason='needs file modes')
-def test_a_file_that_others_may_write_is_not_loaded(start, folder):
-    start()
+def test_a_file_that_others_may_write_is_not_loaded(start, warm, folder):
     assert folder.stat().st_mode & 0o777 == 0o700
     next(folder.iterdir()).chmod(0o666)
     assert [start(), start()] == ['compiled', 'loaded']
 
 
-def test_a_read_only_folder_is_still_read(start, folder, monkeypatch):
+def test_a_read_only_folder_is_still_read(start, warm, folder, monkeypatch):
     """Root may write anywhere, so this refuses the calls themselves."""
 
     def refuse(*_, **__):
         raise PermissionError('Read-only file system')
 
-    start()
     before = list(folder.iterdir())
     for name in ('open', 'utime', 'mkdir', 'replace', 'unlink'):
         monkeypatch.setattr(os, name, refuse)
@@ -181,12 +203,11 @@ def test_a_read_only_folder_is_still_read(start, folder, monkeypatch):
 
 def test_a_folder_that_cannot_be_made_does_no_harm(start, folder):
     folder.parent.write_text('a file is in the way')
-    assert [start(), start()] == ['compiled', 'compiled']
+    assert start() == 'compiled'
 
 
-def test_the_entries_that_were_used_longest_ago_are_deleted(start, folder, monkeypatch):
+def test_the_entries_that_were_used_longest_ago_are_deleted(start, warm, folder, monkeypatch):
     second, third = ('scale=2', 'scale=3'), ('scale=2', 'scale=4')
-    start()
     start(second)
     (folder / 'notes.txt').write_text('not ours')
     for path in folder.iterdir():

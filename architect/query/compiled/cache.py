@@ -44,6 +44,9 @@ _SUFFIX = '.kernel'
 # Read at the import, so that it is the code that runs.
 _OUR_SOURCE = [hashlib.sha256(path.read_bytes()).hexdigest() for path in sorted(Path(__file__).parent.glob('*.py'))]
 
+_loaded: dict[bytes, list[Any]] = {}
+"""By checksum. Numba never frees machine code, so each reload of a game would leak a copy if it were loaded again."""
+
 Compilation = tuple[Any, tuple[Any, ...]]
 """A function that Numba wraps, and the types of its arguments."""
 
@@ -70,9 +73,10 @@ class CacheEntry:
                 raise ValueError(f'{self._path} is damaged')
             context = cpu_target.target_context
             context.refresh()
-            rebuild: Any = CompileResult._rebuild  # noqa: SLF001 - as Numba's own cache does
-            results = [rebuild(context, *each) for each in pickle.loads(data)]
-            for (function, _), result in zip(self._compilations, results, strict=True):
+            if checksum not in _loaded:
+                rebuild: Any = CompileResult._rebuild  # noqa: SLF001 - as Numba's own cache does
+                _loaded[checksum] = [rebuild(context, *each) for each in pickle.loads(data)]
+            for (function, _), result in zip(self._compilations, _loaded[checksum], strict=True):
                 context.insert_user_function(result.entry_point, result.fndesc, [result.library])
                 function.add_overload(result)
             with suppress(OSError):
