@@ -13,6 +13,7 @@ from ..sched.coroutines import Coroutines
 from . import rng
 from .cancelled import Canceller
 from .object_state import ObjectState
+from .unknown import UnknownComponents
 
 _BYTES_AT_LEAST = 32_000  # most of it is the random generator's state
 _BYTES_FOR_AN_ENTRY = 50  # of a dict by entity
@@ -24,8 +25,7 @@ class Checkpoint:
 
     It holds the world, game time, timers, queued events, the random generators, what `added()` and `changed()` have
     seen, and the attributes named by `@Checkpointed`. It can't hold other attributes of subsystems, or the progress of
-    a coroutine. Raises UsageError during a tick, a frame or a load, after a reload of the code, and if the manager
-    isn't running.
+    a coroutine. Raises UsageError during a tick, a frame or a load, and if the manager isn't running.
     """
 
     def __init__(self, manager: SubsystemManager) -> None:
@@ -34,6 +34,7 @@ class Checkpoint:
         time, scheduler = manager.time, manager.tick_sched
         self._time = time.tick, time.steps, time.scale, time.paused
         self._world = WorldCheckpoint(manager.world)
+        self._unknown = manager.get(UnknownComponents).tables
         self._restore_timers = scheduler.game_timers.capture()
         self._restore_random = rng.capture_in_memory(manager)
         self._restore_others = [capture() for capture in manager.get(CheckpointHooks).captures]
@@ -63,7 +64,8 @@ class Checkpoint:
 
         No component hook, observer or `on_load` runs. Coroutines that have started or resumed since the checkpoint are
         cancelled, and the `@OnCheckpointRestored` methods are called last. An error in those is raised once the restore
-        is complete. Raises UsageError during a tick, a frame or a load, and if the manager isn't running.
+        is complete. Raises UsageError during a tick, a frame or a load, after a reload of the code, and if the manager
+        isn't running.
         """
         manager = self._manager
         _require_between_ticks(manager, 'restore')
@@ -87,6 +89,7 @@ class Checkpoint:
             manager.time.set_game_time(*self._time)
             self._objects.restore()
             self._world.restore()
+            manager.get(UnknownComponents).tables = self._unknown
             for restore in self._restore_others:
                 restore()
             self._restore_random()

@@ -12,6 +12,7 @@ class UnknownComponents:
 
     def __init__(self) -> None:
         self.tables: list[SavedTable] = []
+        """Checkpoints share this list, so replace it, and never edit it."""
 
     def of(self, entities: Container[int]) -> list[SavedTable]:
         """The rows of these entities."""

@@ -29,7 +29,7 @@ from architect import (
 )
 from architect.fsm import StateTree
 from architect.level import Scenes, Templates
-from architect.persistent import Checkpoint, Checkpointed, OnCheckpointRestored, snapshot
+from architect.persistent import Checkpoint, Checkpointed, OnCheckpointRestored, restore, snapshot
 from architect.plugins.ai import AIBrain, AIManager, Behavior, DefineBehavior
 from architect.plugins.combat import CombatSystem
 from architect.plugins.fsm import DefineTree, EntityState, StateMachine, StateMachines
@@ -524,3 +524,15 @@ def test_a_sleeper_that_comes_back_still_runs_its_urgent_behaviour(start_manager
     checkpoint.restore()
     manager.tick()
     assert ai.active == 'panic'
+
+
+def test_components_that_are_kept_unread_go_back_too(start_manager):
+    full, bare = start_manager(Place), start_manager()
+    empty = snapshot(full)
+    entity = full.world.spawn(Place(1))
+    restore(bare, snapshot(full))
+    checkpoint = Checkpoint(bare)
+    restore(bare, empty)
+    checkpoint.restore()
+    restore(full, snapshot(bare))
+    assert full.world.get(entity, Place) == Place(1)
