@@ -158,6 +158,16 @@ def test_a_copy_keeps_its_subclass_its_methods_and_what_was_in_its_lists():
         assert [(q, q.total()) for _, q in near.of(a)] == [(Special(1, 2, items=[1]), 3), (Plain(2, 2), 4)]
 
 
+def test_a_field_that_has_not_been_set_does_not_stop_a_search():
+    @Component
+    class Lazy(Plain):
+        path: list[int] = field(init=False, transient=True)
+
+    world = World()
+    a, b = world.spawn(Lazy()), world.spawn(Lazy(1))
+    assert [(other, q.x, q.path) for other, q in world.neighbors(Plain, radius=5).of(a)] == [(b, 1, None)]
+
+
 @pytest.mark.parametrize('vector', [vec2, vec3])
 def test_a_position_may_be_a_vector_that_is_edited_in_place(vector):
     cls, world = Component(type('Body', (), {'__annotations__': {'at': vector}})), World()

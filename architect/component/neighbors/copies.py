@@ -39,7 +39,7 @@ class PlainCopy:
         for kind in set(kinds):  # the class, and its subclasses
             is_kind = [each is kind for each in kinds]
             group = list(compress(originals, is_kind))
-            columns = {name: _unshared([*map(attrgetter(name), group)]) for name in component_info(kind).fields}
+            columns = {name: _unshared(_column(group, name)) for name in component_info(kind).fields}
             copies.update(zip(compress(ids, is_kind), _read_only(kind, columns, len(group)), strict=True))
         self._cls, self._components = cls, list(copies.values())
         self.ids: Array = np.array(ids, np.int64)
@@ -63,6 +63,13 @@ Copy = PackedCopy | PlainCopy
 
 def copy_store(cls: type, store: Any) -> Copy:
     return PackedCopy(cls, store) if component_info(cls).packed else PlainCopy(cls, store)
+
+
+def _column(components: list[Any], name: str) -> list[Any]:
+    try:
+        return list(map(attrgetter(name), components))
+    except AttributeError:  # a field with init=False that has not been set
+        return [getattr(each, name, None) for each in components]
 
 
 def _unshared(values: list[Any]) -> list[Any]:
