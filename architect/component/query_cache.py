@@ -99,15 +99,10 @@ class QueryCache(Watcher):
         return row
 
     def __iter__(self) -> Iterator[Row]:
-        return filter(None, self.unfiltered())
-
-    def unfiltered(self) -> Iterator[Row]:
-        """The rows with the blanks left in. Catching `BlankRow` is faster than testing each row."""
-        if self._current is None:
-            self._current = self._snapshot()
-        return iter(self._current)
+        return filter(None, self.current_rows())
 
     def current_rows(self) -> RowList:
+        """The rows, in which a change may leave blanks. Catching `BlankRow` is faster than testing each row."""
         if self._current is None:
             self._current = self._snapshot()
         return self._current

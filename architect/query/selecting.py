@@ -29,7 +29,7 @@ def selector(plan: Plan, world: World, rows: QueryCache | None, order_by: OrderB
         return lambda event: changes.once(once) if changes else once
     sort = None if order_by is None else _sorter(plan, order_by)
     if not (changes or sort or plan.on):
-        return lambda event: rows.unfiltered()
+        return lambda event: rows.current_rows()
 
     def select(event: Any) -> Iterable[Row]:
         if plan.on:
