@@ -4,6 +4,6 @@ Start with `world.py`: `World` is what users call. Under it, `CompIndex` (`index
 every query up to date, by means of the archetypes in `archetype.py`. `Lifecycle` takes over when a change involves
 hooks or relations. `declare.py` has the `@Component` decorator.
 
-`packed/` stores components in NumPy arrays, and `space/` finds entities by position. NumPy is imported only when a game
-uses a packed component or a bulk call.
+`packed/` stores components in NumPy arrays, `space/` finds entities by position, and `neighbors/` finds those around
+each entity. NumPy is imported only when a game uses a packed component, a bulk call or neighbours.
 """

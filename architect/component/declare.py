@@ -180,9 +180,7 @@ def _problem_with(info: ComponentInfo, bases: list[ComponentInfo]) -> str | None
     problems = {
         'needs a name that is a non-empty string': not isinstance(info.name, str) or not info.name,
         'needs a version that is a whole number of 1 or more': type(info.version) is not int or info.version < 1,
-        "needs replicate to be True, False or 'owner', or 'input'": (
-            info.replicate not in (True, False, 'owner', 'input')
-        ),
+        "needs replicate to be True, False, 'owner' or 'input'": info.replicate not in (True, False, 'owner', 'input'),
         "is an input, so it can't be a singleton or hold a relation": (
             info.replicate == 'input' and (info.singleton or info.relations)
         ),

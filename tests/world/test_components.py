@@ -122,7 +122,7 @@ def test_a_validator_rejects_by_returning_false_or_by_raising():
         ({'pakced': True}, (), {}, "no option 'pakced'.\n  Did you mean 'packed'"),
         ({'name': ''}, (), {}, 'non-empty string'),
         ({'version': 0}, (), {}, 'whole number of 1 or more'),
-        ({'replicate': 'all'}, (), {}, "True, False or 'owner'"),
+        ({'replicate': 'all'}, (), {}, "True, False, 'owner' or 'input'"),
         ({'requires': Weapon}, (), {}, 'requires= takes a list'),
         ({'requires': [int]}, (), {}, 'requires= takes a list'),
         ({'requires': None}, (), {}, 'requires= takes a list'),
