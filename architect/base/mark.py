@@ -32,6 +32,8 @@ class Mark(ABC):
     """When this mark binds, compared with the other marks on the same method."""
     is_remote: ClassVar[bool] = False
     """Whether it lets another manager call the method, as `@Remote` does."""
+    is_listener: ClassVar[bool] = False
+    """Whether it calls the method with events, as `@EventListener` does."""
 
     def __call__(self, function: F) -> F:
         """Marks a function and returns it. Raises `DeclarationError` if it is not a plain function."""

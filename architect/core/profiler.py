@@ -22,7 +22,7 @@ _OFF = nullcontext()
 
 
 @dataclass(frozen=True)
-class Timing:
+class CallTimes:
     """Statistics for the calls of one name, in seconds. `p99` may be up to 5% too high, and the rest are exact."""
 
     count: int
@@ -45,14 +45,14 @@ class _Histogram:
         if nanoseconds > self.longest:
             self.longest = nanoseconds
 
-    def timing(self) -> Timing:
+    def timing(self) -> CallTimes:
         count, slower = self.buckets.total(), 0
         for bucket in sorted(self.buckets, reverse=True):
             slower += self.buckets[bucket]
             if slower > count // 100:
                 break
         p99 = min(2 ** (bucket / _BUCKETS_PER_DOUBLING), self.longest)
-        return Timing(count, self.total / 1e9, self.total / count / 1e9, p99 / 1e9, self.longest / 1e9)
+        return CallTimes(count, self.total / 1e9, self.total / count / 1e9, p99 / 1e9, self.longest / 1e9)
 
 
 class Profiler:
@@ -98,7 +98,7 @@ class Profiler:
             raise UsageError(f'record takes a name, not {key!r}.')
         return _OFF if self._handle is None else self._timed(key)
 
-    def timings(self) -> dict[str, Timing]:
+    def timings(self) -> dict[str, CallTimes]:
         """Returns the statistics by name, largest total first. The time of a call includes the calls inside it."""
         ranked = sorted(self._histograms.items(), key=lambda item: -item[1].total)
         return {name: histogram.timing() for name, histogram in ranked}

@@ -54,6 +54,8 @@ class EventListener(EventMark):
     If no `kind` is given, the annotation of the method's parameter decides. The options are as for `EventChain.on`.
     """
 
+    is_listener = True
+
     @checked_options
     def __init__(
         self,

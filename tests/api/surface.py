@@ -47,9 +47,9 @@ OPAQUE = {
 """The world's own records. Only these members of them are public."""
 HANDED_OUT = {
     *OPAQUE, 'Audience', 'Cable', 'Caller', 'Canvas', 'Columns', 'CommandBus', 'DataSet', 'Document', 'EntityPool',
-    'FlowField', 'Playback', 'Terrain',
-    'JoinPoint', 'ListView', 'Matches', 'Method', 'MinecraftGame', 'Neighbors', 'Node', 'Pace', 'Profiler',
-    'Recorder', 'RenderScheduler', 'Scope', 'Server', 'Space', 'Squad', 'Template', 'TickScheduler', 'Visit',
+    'FlowField', 'JoinPoint', 'ListView', 'LobbyLogin', 'LocalPlayer', 'Matches', 'Method', 'MinecraftGame',
+    'Neighbors', 'Node', 'Pace', 'Profiler', 'Recorder', 'RenderScheduler', 'ReplayResult', 'Scope', 'Server',
+    'SoundHandle', 'Space', 'Squad', 'Template', 'Terrain', 'TickScheduler', 'Visit',
 }  # fmt: skip
 """Classes whose instances users get from the framework, and never build."""
 HOOKS = {'on_attach', 'on_destroy', 'on_init', 'on_load', 'on_ready'}

@@ -187,10 +187,8 @@ def test_a_screen_is_open_and_listens_in_just_its_state(start_manager, tmp_path)
     assert (menu.heard, hud.ticks) == (1, 1)
 
 
-def test_a_subsystem_hears_input_actions_in_just_its_state(start_manager):
-    @InState('playing')
-    @Subsystem
-    class Player:
+def test_a_subsystem_hears_even_an_inherited_input_action_in_just_its_state(start_manager):
+    class Jumper:
         jumps = 0
 
         def __init__(self, controls: Input):
@@ -199,6 +197,10 @@ def test_a_subsystem_hears_input_actions_in_just_its_state(start_manager):
         @InputAction('jump', 'Started')
         def jump(self):
             self.jumps += 1
+
+    @InState('playing')
+    @Subsystem
+    class Player(Jumper): ...
 
     manager = start_manager(Player, conf={'PLUGINS': ['$vendor.states', '$vendor.input']})
     for jumps in 0, 1:

@@ -8,6 +8,7 @@ import jwt
 import pytest
 
 from architect import PluginError, SubsystemManager, SubsystemServer, UsageError
+from architect.host import LobbyLogin
 from architect.plugins.accounts import Accounts
 from architect.remote import Authenticate, Disconnected, Refused, RemoteError, Rpc
 from architect.room import LoginRequired, Rooms, TooManyAttempts
@@ -157,6 +158,14 @@ def test_a_guest_that_registers_keeps_its_id_and_data(start, client):
     assert (account.id, account.name, account.data) == (guest_id, 'Ada', {'rating': 1600})
     with pytest.raises(LoginRequired):
         server.log_in(player, token=guest_token)
+
+
+def test_credentials_that_are_changed_before_the_reply_settle_the_login(start, client):
+    server, player = start(), client()
+    login = LobbyLogin(server._lobby_of(player), ADA, None)  # noqa: SLF001 - `log_in` would wait for the reply
+    login.change(NEW_ADA)
+    server.result(login)
+    assert login.player_name == 'Ada'
 
 
 def test_a_new_password_and_a_revocation_end_the_old_tokens(start, client):

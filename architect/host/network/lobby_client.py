@@ -102,14 +102,16 @@ class LobbyLogin(Future[None]):
         self._renew_at = self._half_life = 0.0
         self._renewing: Handle | None = None
         self._request: Future[None] | None = None
-        self.change(credentials).add_done_callback(self._on_first_reply)
+        self.change(credentials)
 
     def change(self, credentials: Any) -> Future[None]:
         """Sends new credentials with the token, such as a guest's first name and password. Returns a future."""
-        if self._request:  # its token would be older than this one's
-            self._request.cancel()
         request = {'op': 'login', 'credentials': self._lobby.plain(credentials, 'credentials', is_map=False)}
+        older = self._request
         self._request = self._lobby.ask('Logging in', {**request, 'token': self.token}, self._accept)
+        self._request.add_done_callback(self._on_reply)
+        if older:  # its token would be older than this one's
+            older.cancel()
         return self._request
 
     def log_out(self) -> None:
@@ -119,7 +121,9 @@ class LobbyLogin(Future[None]):
                 pending.cancel()
         self.token = self._renewing = None
 
-    def _on_first_reply(self, reply: Future[None]) -> None:
+    def _on_reply(self, reply: Future[None]) -> None:
+        if self.done() or reply is not self._request:
+            return
         if reply.cancelled():
             self.cancel()
         elif error := reply.exception():

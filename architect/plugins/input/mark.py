@@ -11,6 +11,8 @@ class InputAction(Mark):
     Stack it to listen for several. An unknown action or state raises `DeclarationError` at boot.
     """
 
+    is_listener = True
+
     def __init__(self, name: str, state: InputState | str = InputState.Triggered) -> None:
         if not isinstance(name, str):
             raise DeclarationError(f"@InputAction takes an action's name, not {name!r}.\n  Write @InputAction('jump').")

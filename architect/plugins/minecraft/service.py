@@ -217,6 +217,8 @@ def _ignore_error(future: Future[Any]) -> None:
 class OnGameEvent(Mark):
     """Marks a method to be called with a `GameEvent` for each event of that name in the game."""
 
+    is_listener = True
+
     def __init__(self, name: str, /) -> None:
         if not isinstance(name, str):
             raise DeclarationError(f"@OnGameEvent needs a name, not {name!r}.\n  Write @OnGameEvent('EntitySpawned').")

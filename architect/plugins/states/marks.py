@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import sys
+import inspect
 from collections.abc import Callable
 from typing import Any, Literal, TypeVar
 
-from ... import DeclarationError, EventListener, Mark, Method, Scope, Stage, UsageError
+from ... import DeclarationError, Mark, Method, Scope, Stage, UsageError
 from .service import States
 
 T = TypeVar('T', bound=Callable[..., Any])
@@ -74,11 +74,6 @@ class InState(_StateMark):
             return super().__call__(target)
         if 'can_tick' in vars(target):
             raise DeclarationError(f'@InState sets the can_tick of {target.__name__}.\n  Mark its methods instead.')
-        # A game that uses the input plugin has imported it, and any other must not pay for that.
-        listeners = EventListener, getattr(sys.modules.get('architect.plugins.input'), 'InputAction', ())
-        for member in vars(target).values():
-            if any(isinstance(mark, listeners) for mark in getattr(member, '__marks__', ())):
-                super().__call__(member)
         target._follow_state = _FollowState(*self._names)(lambda self: None)  # type: ignore[attr-defined]  # noqa: SLF001
         return target
 
@@ -112,6 +107,9 @@ class _FollowState(_StateMark):
                 if isinstance(owner, UiSubsystem):
                     (owner.open if is_in else owner.close)()
 
+        for name, member in inspect.getmembers(type(owner), inspect.isfunction):
+            if any(mark.is_listener for mark in getattr(member, '__marks__', ())):
+                InState(*self._names).bind(Method.of(scope, name), scope)
         if getattr(type(owner), 'on_back', None) is UiSubsystem.on_back:  # it would close, and leave the state as it is
             Method.of(scope, 'on_back').wrap(lambda _: lambda: None, Stage.ADVICE)
         scope.own(states.hooks('change').on(follow))
