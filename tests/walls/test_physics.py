@@ -247,3 +247,12 @@ def test_a_spring_that_would_explode_is_refused(game):
     spring.stiffness = 20_000
     with pytest.raises(UsageError, match='over 10800 would explode'):
         manager.tick()
+
+
+def test_a_bad_edit_of_a_joint_is_an_error_and_does_not_abort_the_process(game):
+    manager = game(None)
+    body(manager, 0, 0, hinge := Hinge())
+    manager.tick()
+    hinge.motor_torque = -5
+    with pytest.raises(ValueError, match='motor_torque'):
+        manager.tick()

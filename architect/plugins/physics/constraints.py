@@ -30,6 +30,7 @@ class JointMirrors:
                 self._remove(entity)
             # pymunk can't solve a joint that moves neither body.
             if entity not in made and a is not b and pymunk.Body.DYNAMIC in (a.body_type, b.body_type):
+                dataclasses.replace(joint)  # which checks its edits, where pymunk would abort the process
                 # A spring that swings faster than the steps gains energy with each one.
                 if isinstance(joint, Spring) and joint.stiffness > (
                     most := 3 * steps_per_second**2 / (1 / a.mass + 1 / b.mass)
