@@ -478,7 +478,7 @@ def test_overlapping_agrees_with_brute_force_as_colliders_come_and_go(game, seed
             == collisions.overlapping(bodies[entity][0].point, bodies[entity][1])
             == [*expected, entity]
         )
-        assert entity in collisions.overlapping(bodies[entity][0].point)
+        assert entity in collisions.overlapping(np.array(bodies[entity][0].point))
         assert collisions.overlapping(entity, mask=2) == []
         found += len(expected)
         manager.tick(rng.randrange(2))
@@ -501,8 +501,9 @@ def test_a_client_gets_the_colliders_and_can_ask_about_them(game):
     assert client.get(Collisions).raycast((80, 40), (80, 400)).entity == entity
 
 
-def test_a_position_that_is_not_finite_harms_no_other(game):
+def test_a_position_that_is_not_finite_or_was_removed_harms_no_other(game):
     manager = game()
+    manager.world.remove(manager.world.spawn(Collider(), Movement()), Transform)
     mover(manager, math.nan, 80, 10)
     mover(manager, 80, 80)[2].y = math.inf
     _, at, _ = mover(manager, 48, 48, 1000)

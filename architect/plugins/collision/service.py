@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
+from numbers import Integral
 from typing import NamedTuple, TypeVar
 
 from ... import Entity, Events, OnAdd, Service, Time, World
@@ -79,8 +80,8 @@ class Collisions:
 
         They are in ascending id. `mask` is by default that of the entity or of the `collider`.
         """
-        if hasattr(what, '__index__'):
-            own = self._body(what, collider)  # type: ignore[arg-type]
+        if isinstance(what, int | Integral):
+            own = self._body(Entity(int(what)), collider)
         else:
             at, shape = Transform(*as_point(what)), collider or Collider()
             own = Body(Entity(0), at, shape, collider.outline if collider else _POINT, None, turns=False)

@@ -33,7 +33,8 @@ class Table:
         velocities = self.velocities = list(map(world.lookup(Velocity).get, self.row_of))
         for entity in (entity for cls in simulated for entity in world.lookup(cls) if entity in self.row_of):
             velocities[self.row_of[entity]] = None
-        walking = [self.row_of[row[0]] for row in world.query(having=[Movement, Collider], without=simulated)]
+        walkers = world.query(having=[Movement, Collider, Transform], without=simulated)
+        walking = [self.row_of[row[0]] for row in walkers]
         self.is_movable = np.frombuffer(bytearray([each is not None for each in velocities]), bool)
         self.is_movable[walking] = True
         self.centers = _lines([at.x for _, at, _ in rows], [at.y for _, at, _ in rows])
