@@ -2,10 +2,10 @@ from copy import deepcopy
 
 import pytest
 
-from architect import UsageError
+from architect import Subsystem, UsageError
 from architect.level import Templates
 from architect.persistent import restore, snapshot
-from architect.plugins.ai import AIBrain, Player
+from architect.plugins.ai import AIBrain, Behavior, DefineBehavior, Player
 from architect.plugins.combat import Combat
 from architect.plugins.health import DamageEvent, KeepCorpse
 from architect.plugins.movement import Movement, Transform
@@ -102,6 +102,20 @@ def test_followers_keep_formation_however_far_the_leader_goes(manager, follower,
     followers = [world.spawn(follower(), SquadMember('party')) for _ in range(2)]
     manager.tick(160)
     assert [each for entity in followers for each in world.get(entity, Transform).point] == pytest.approx(places)
+
+
+def test_a_game_replaces_how_members_follow(start_manager):
+    @Subsystem
+    class Straggling:
+        @DefineBehavior('follow')
+        def follow(self):
+            return Behavior()
+
+    manager = start_manager(Straggling, conf=CONF)
+    manager.world.spawn(Player())
+    _, follower = pack(manager, 2)
+    manager.tick(5)
+    assert (manager.world.get(follower, AIBrain).active, manager.world.get(follower, Transform).x) == ('follow', 0)
 
 
 def test_a_player_in_a_squad_is_not_steered(manager):

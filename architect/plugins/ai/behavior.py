@@ -71,7 +71,7 @@ class Behaviors:
         return name in self._builders
 
     def define(self, name: str, method: Method, scope: Scope) -> None:
-        is_built_in = method.function.__module__.startswith(f'{__package__}.')
+        is_built_in = method.function.__module__.startswith('architect.plugins.')
         builders = self._built_in if is_built_in else self._own
         if name in builders:
             raise DeclarationError(f'{method} defines the behaviour {name!r}, and so does {builders[name][0]}.')
