@@ -176,7 +176,7 @@ class Obstacles:
         self.sees: Callable[[Point, Point], bool] | None = None
         """Says whether the line between two points is clear."""
         self.steer: Callable[[Entity, Point, Point], Point | None] | None = None
-        """Takes a walker, its position and its goal. It returns the point to head for now, or None to give up."""
+        """Takes a walker, its position and its goal. Returns the point to head for now, or None to give up."""
 
 
 @SubsystemServer
@@ -250,6 +250,8 @@ class MovementSystem:
                 movement.path = movement.path[1:]
                 if not movement.path:
                     return Arrived(entity, (x, y))  # a path that a listener sets begins with the next tick
+            elif not distance:  # it is steered to where it stands
+                break
         return None
 
     def _wait_or_give_up(
@@ -286,7 +288,7 @@ def as_point(point: Iterable[float] | Transform) -> Point:
 def _warn_of_height(x: float, y: float, z: float) -> None:
     """In many engines y is up, so the third number may be meant as a place on the ground."""
     frame = inspect.currentframe()
-    while frame and frame.f_globals is globals():
+    while frame and frame.f_globals.get('__name__', '').startswith('architect.plugins.'):
         frame = frame.f_back
     if frame is None or (call := (frame.f_code.co_filename, frame.f_lineno)) in _judged_calls:
         return

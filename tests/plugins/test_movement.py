@@ -8,7 +8,7 @@ from architect import SubsystemManager
 from architect.persistent import restore, snapshot
 from architect.plugins.attributes import Attributes
 from architect.plugins.health import Health, KeepCorpse
-from architect.plugins.movement import Arrived, Movement, Stunned, Transform, Velocity
+from architect.plugins.movement import Arrived, Movement, Obstacles, Stunned, Transform, Velocity
 from architect.plugins.stats import Modifier
 from architect.testing import EventRecorder, connect
 
@@ -81,6 +81,16 @@ def test_the_stunned_wait_and_then_walk_on(manager):
     manager.world.remove(entity, Stunned)
     manager.tick()
     assert at.x == 2.5
+
+
+def test_a_walker_waits_at_the_point_that_it_is_steered_to(manager):
+    _, at = walker(manager, (100, 0))
+    manager.get(Obstacles).steer = lambda entity, here, goal: (0, 4)
+    manager.tick(3)
+    assert at.point == (0, 4)
+    manager.get(Obstacles).steer = None
+    manager.tick(50)
+    assert at.point == (100, 0)
 
 
 def test_the_dead_do_not_walk(manager):

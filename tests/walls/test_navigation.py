@@ -227,6 +227,22 @@ def test_a_walker_takes_a_door_that_opens_and_gives_up_when_the_last_one_closes(
     assert (ends[1:], movement.is_moving, at.x) == ([Blocked(entity, (48, 48), False)], False, 230)
 
 
+def test_a_walker_notices_a_door_that_only_changes_its_shape(game):
+    leaves = {'_': [((0, 0), (32, 0))], '|': [((16, 0), (16, 32))]}
+    manager, _, tilemap = game(['..._.'], shapes=leaves)
+    ends = EventRecorder(manager, Arrived, Blocked)
+    entity = manager.world.spawn(Transform(16, 16), Attributes(speed=100), Movement(((144, 16),)))
+    manager.tick()
+    tilemap.set_tile('tiles', 3, 0, '|')
+    manager.tick(40)
+    assert ends == [Blocked(entity, (144, 16), False)]
+
+
+def test_a_point_with_a_height_is_blamed_on_the_games_line(game, caplog):
+    game()[1].sees((48, 5, 48), (80, 48))
+    assert 'test_navigation.py:' in caplog.text
+
+
 def test_a_ghost_walks_straight(game):
     manager, _, _ = game(WALL, '$vendor.collision')
     manager.world.spawn(at := Transform(48, 48), Attributes(speed=100), Movement(((240, 48),)), Collider(mask=0))

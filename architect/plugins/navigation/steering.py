@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import zlib
+from functools import lru_cache
 from itertools import islice
 from math import dist
+
+import numpy as np
 
 from ... import Component, Entity, Lookup, SubsystemManager, SubsystemServer, Time, World
 from ..collision import WALLS, Collider, Gravity
 from ..movement import Obstacles, Point
-from ..tilemap import Walls
+from ..tilemap import Terrain, Walls
 from .lattice import sparse
 from .routes import POINT, Router, is_clear
 from .service import Navigation
@@ -45,7 +49,7 @@ class SteeringSystem:
         obstacles: Obstacles,
     ) -> None:
         self._world, self._time, self._walls, self._navigation = world, time, walls, navigation
-        self._legs, self._obstacles = world.lookup(Leg), obstacles
+        self._legs, self._obstacles, self._checksum = world.lookup(Leg), obstacles, lru_cache(maxsize=1)(_checksum)
         self._colliders: Lookup[Collider] = world.lookup(Collider) if 'collision' in manager.plugins else {}  # type: ignore[assignment]
         sparse()  # now, because the import takes longer than a tick
         obstacles.steer, obstacles.sees = self._steer, self._sees
@@ -60,12 +64,8 @@ class SteeringSystem:
         terrain, leg = self._walls.terrain, self._legs.get(entity)
         if terrain is None:
             return goal
-        if (
-            leg
-            and here != leg.end
-            and leg.terrain == terrain.checksum
-            and dist(goal, leg.goal) <= _DRIFT * dist(here, goal)
-        ):
+        checksum = self._checksum(terrain)
+        if leg and here != leg.end and leg.terrain == checksum and dist(goal, leg.goal) <= _DRIFT * dist(here, goal):
             if dist(leg.start, here) + dist(here, leg.end) < dist(leg.start, leg.end) + 1e-9:
                 return leg.end
             if entity in self._colliders and (self._time.tick + entity) % _TICKS_BETWEEN_NUDGES:
@@ -79,10 +79,16 @@ class SteeringSystem:
             return goal  # it is as near as it can get, and will give up
         if end := spot if router.is_direct(here, spot) else _first_leg(router, here, spot):
             if leg:
-                leg.start, leg.end, leg.goal, leg.terrain = here, end, goal, terrain.checksum
+                leg.start, leg.end, leg.goal, leg.terrain = here, end, goal, checksum
             else:
-                self._world.add(entity, Leg(here, end, goal, terrain.checksum))
+                self._world.add(entity, Leg(here, end, goal, checksum))
         return end
+
+
+def _checksum(terrain: Terrain) -> int:
+    """It uses each kind's shape and not its number, which may differ after a load. Numbers hash alike in every run."""
+    shapes = np.array([hash(tuple((each.points, each.one_way) for each in pieces)) for pieces in terrain.outlines])
+    return zlib.crc32(terrain.costs.data, zlib.crc32(shapes.astype(np.int32).take(terrain.kinds).data))
 
 
 def _first_leg(router: Router, here: Point, goal: Point) -> Point | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import zlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -31,11 +30,6 @@ class Terrain:
         """`costs[row, column]` is the cost of the topmost tile there that has one, or else 1."""
         kinds.flags.writeable = costs.flags.writeable = False
         self._cells: Any = kinds.ravel().data  # a memoryview reads one number faster than an array does
-
-    @functools.cached_property
-    def checksum(self) -> int:
-        """A number that changes with the walls and the costs, and is the same after a load."""
-        return zlib.crc32(self.costs.data, zlib.crc32(np.minimum(self.kinds, 2).data))
 
     def holds(self, x: Any, y: Any) -> Any:
         """Returns whether a point is on the map. It also takes arrays."""
