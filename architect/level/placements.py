@@ -1,7 +1,6 @@
 """Turning the objects of an editor's file into a scene's entries."""
 
 import random
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from ..base.hints import field_type, without_none
 from ..component.origin import InScene
 from ..component.world import World
 from .document import Document, Node
-from .formats.cells import as_list
+from .formats.cells import parse_flow
 from .placing import Point
 from .scene import EntryReader, SceneEntry
 from .scene_format import Placement, SceneFile
@@ -95,10 +94,11 @@ def _values(placement: Placement, template: Template) -> dict[str, Any]:
     data: dict[str, Any] = {}
     for key, value in (sizes | values).items():
         component, _, name = key.rpartition('.')
-        types = [field_type(part.info.cls, name) for part in template.parts if name in part.info.fields]
+        types = [without_none(field_type(part.info.cls, name)) for part in template.parts if name in part.info.fields]
         if component and type(data.get(component)) is not dict:
             data[component] = {}
-        (data[component] if component else data)[name] = value if str in types and type(value) is str else _text(value)
+        is_text = str in types and type(value) is str
+        (data[component] if component else data)[name] = Text(value) if is_text else _text(value)
     return data
 
 
@@ -109,4 +109,5 @@ def _text(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [*map(_text, value)]
     text = Text(str(value).lower() if isinstance(value, bool) else str(value))
-    return as_list(text[1:-1]) if re.fullmatch(r'\[.+]', text) else text
+    items = parse_flow(str(text)) if text.startswith('[') else None
+    return items if type(items) is list else text

@@ -115,7 +115,6 @@ class Scenes:
         name = self._name_of(scene)
         if name != scene:
             self._scenes.add(scene)
-            self._first_entries = self._find_first_entries() | self._first_entries
         if name not in self._scenes.value:
             if Path(name).suffix and (self._folder / name).is_file():
                 raise TemplateError(f'There is no scene {name!r}: {unsupported(Path(name).suffix.lower())}')
@@ -133,6 +132,7 @@ class Scenes:
         first = next(iter(self._scenes.value[name]), None)
         try:
             if isinstance(first, FirstEntry):
+                self._first_entries[name] = first
                 return spawn_linked(self._world, built, first.links)
             return [self._world.spawn(*components) for components in built]
         except BaseException as error:

@@ -11,7 +11,7 @@ import zlib
 import pytest
 
 from architect import Component, Entity, relation
-from architect.level import DataError, Scenes, TemplateError
+from architect.level import DataError, DataFiles, Scenes, TemplateError
 from architect.persistent import restore, snapshot
 from architect.plugins.collision import Collider, Collisions
 from architect.plugins.movement import Transform
@@ -199,6 +199,45 @@ def test_an_object_whose_class_is_a_template_is_spawned_at_its_centre(studio):
     assert [each.id for each in tilemap.objects() if each.visible] == [4]
     manager.get(Scenes).unload('maps/cave.tmx')
     assert len(world) == 0
+
+
+@Component
+class Guard:
+    route: tuple[tuple[int, int], ...] = ((0, 0),)
+    words: tuple[str, ...] = ('halt',)
+    title: str | None = None
+
+
+@pytest.mark.parametrize(
+    ('given', 'meant'),
+    [
+        ({'route': '[[1, 2], [3, 4]]'}, Guard(route=((1, 2), (3, 4)))),
+        ({'words': '[]'}, Guard(words=())),
+        ({'words': "['stop, thief', hey]"}, Guard(words=('stop, thief', 'hey'))),
+        ({'title': '[boss]'}, Guard(title='[boss]')),
+        ({'title': ''}, Guard(title=None)),
+    ],
+)
+def test_a_property_in_brackets_is_a_list_as_in_yaml_unless_its_field_is_text(studio, given, meant):
+    (studio.folder / 'things.yaml').write_text('guard: {components: [Guard, Transform]}')
+    studio.map(objects(f'<object type="guard">{properties(**given)}</object>'))
+    manager = studio.start(Guard, PLUGINS=['$vendor.collision'], TEMPLATES=['things.yaml'])
+    assert manager.world.get(manager.get(Scenes).load('maps/cave.tmx')[1], Guard) == meant
+
+
+def test_the_tile_of_a_flipped_object_can_be_looked_up(studio):
+    studio.map(objects(f'<object gid="{0x80000002}"/>'), '<tile id="1" type="tree"/>')
+    tilemap = studio.load()
+    assert tilemap.tile_info(tilemap.objects()[0].tile).kind == 'tree'
+
+
+def test_a_reload_updates_a_map_from_the_version_that_was_spawned(studio):
+    scenes = (manager := studio.start()).get(Scenes)
+    for tile in (1, 2):
+        entity, *_ = scenes.switch(studio.map(layer([tile]), size=(1, 1)))
+    studio.map(layer([3]), size=(1, 1))
+    manager.get(DataFiles).reload()
+    assert ids(manager.world.get(entity, TileMap)) == [3]
 
 
 @Component

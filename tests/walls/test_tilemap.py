@@ -47,6 +47,7 @@ def test_a_map_from_rows_can_be_read_and_edited():
         (lambda _: TileMap.from_rows(['#' * 5000]), 'from 1 to 4096'),
         (lambda _: TileMap.from_rows(['#'], tile_size=0), 'tile_size'),
         (lambda _: TileMap.from_rows(['#'], colors={'#': 'redd'}), "Did you mean 'red'"),
+        (lambda _: TileMap.from_rows(['/'], shapes={'/': [(0, 32), (32, 0), (32, 32)]}), 'list of polygons'),
         (lambda _: TileMap('cave.tmx'), 'scenes.load'),
         (lambda tilemap: tilemap.set_tile('tile', 0, 0, '#'), "Did you mean 'tiles'"),
         (lambda tilemap: tilemap.set_tile(0, 0, 0, '?'), 'no tile'),

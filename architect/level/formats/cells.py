@@ -29,7 +29,7 @@ class Cells:
 
     def value(self, cell: str) -> Any:
         """A cell in brackets or braces is a list or a mapping, as in YAML. Any other is a word."""
-        if cell[0] + cell[-1] in ('[]', '{}') and (data := _parse_flow(cell)) is not None:
+        if cell[0] + cell[-1] in ('[]', '{}') and (data := parse_flow(cell)) is not None:
             self._sources[id(data)] = data, Text(cell)
             return data
         return Text(cell)
@@ -66,7 +66,7 @@ def is_one_number(cell: str, *, whole: bool) -> bool:
 
 def as_list(cell: str) -> list[Any]:
     """Items are separated by line breaks, `|`, `;` or commas: the first of those that the cell has."""
-    if cell[0] + cell[-1] == '()' and type(items := _parse_flow(f'[{cell[1:-1]}]')) is list:  # as Python writes a tuple
+    if cell[0] + cell[-1] == '()' and type(items := parse_flow(f'[{cell[1:-1]}]')) is list:  # as Python writes a tuple
         return items
     if mark := next((mark for mark in '\n|;' if mark in cell), None):
         items = cell.split(mark)
@@ -77,11 +77,12 @@ def as_list(cell: str) -> list[Any]:
 
 def as_mapping(cell: Text) -> Any:
     """`gold: 30, potion: 2` as a dict. Any other cell is returned unchanged."""
-    data = _parse_flow(f'{{{cell}}}') if ': ' in cell else None
+    data = parse_flow(f'{{{cell}}}') if ': ' in cell else None
     return cell if data is None else data
 
 
-def _parse_flow(text: str) -> Any:
+def parse_flow(text: str) -> Any:
+    """The list or mapping that YAML reads in the text, or None."""
     from .yaml_reader import parse_yaml  # so that PyYAML is imported only when it is needed
 
     with suppress(ParseError):

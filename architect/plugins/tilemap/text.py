@@ -23,6 +23,13 @@ def _as_text(color: Color) -> str:
     return color if isinstance(color, str) else f'#{bytes(map(int, color)).hex()}'
 
 
+def _as_polygons(shapes: Iterable[Polygon]) -> tuple[Polygon, ...]:
+    try:
+        return tuple(tuple((float(x), float(y)) for x, y in shape) for shape in shapes)
+    except (TypeError, ValueError):
+        raise UsageError(f'shapes= takes a list of polygons, as in [[(0, 8), (8, 0)]], not {shapes!r}.') from None
+
+
 def read_rows(
     rows: Sequence[str],
     solid: Iterable[str] = '#',
@@ -48,7 +55,7 @@ def read_rows(
             color=_as_text(colors[key]) if key in colors else _WALL_COLOR if key in walls else '',
             solid=key in solid,
             one_way=key in one_way,
-            shapes=tuple(tuple((float(x), float(y)) for x, y in shape) for shape in shapes.get(key, ())),
+            shapes=_as_polygons(shapes.get(key, ())),
             cost=checked_amount(costs.get(key, 1), f'The cost of {key!r}', positive=True),
         )
         for key in sorted({*walls, *costs, *images, *colors, *''.join(rows)} - {' '})
