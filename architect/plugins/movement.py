@@ -27,6 +27,7 @@ from .. import (
     UsageError,
     World,
 )
+from ..base.internal import internal
 from .attributes import Attributes
 from .health import Health
 
@@ -38,7 +39,6 @@ __all__ = [
     'MovementSystem',
     'Obstacles',
     'Point',
-    'SelfMoving',
     'Stunned',
     'Transform',
     'Velocity',
@@ -205,6 +205,7 @@ class MovementSystem:
             if event := self.step(entity, movement, at, reach):
                 self._events.emit(event)
 
+    @internal
     def walkers(self, rows: Iterable[tuple[Entity, Movement]], dt: float) -> Iterator[Walker]:
         """Yields those that are walking, each with its `Transform` and how far it goes in `dt` seconds."""
         lookup = self._world.lookup
@@ -215,6 +216,7 @@ class MovementSystem:
                 if at and attributes and health and health.current > 0:
                     yield entity, movement, at, attributes.speed.value * dt
 
+    @internal
     def step(
         self, entity: Entity, movement: Movement, at: Transform, reach: float, slide: Slide | None = None
     ) -> Arrived | Blocked | None:

@@ -12,8 +12,12 @@ import architect.plugins
 
 ROOT = Path(architect.plugins.__file__).parent
 NAMES = [module.name for module in pkgutil.iter_modules([str(ROOT)])]
-ALSO = {'architect': ['host'], 'architect.base.internal': ['internal']}
-"""A public package, and a marker that only keeps a member out of the list of public names."""
+ALSO = {
+    'architect': ['host'],  # a public package
+    'architect.base.internal': ['internal'],  # which only keeps a member out of the list of public names
+    'architect.plugins.movement': ['SelfMoving'],  # these two are shared with collision and physics, and not promised
+    'architect.plugins.tilemap.outline': ['FLOOR'],
+}
 
 
 def private_imports(source, package, plugin):

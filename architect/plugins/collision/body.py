@@ -8,7 +8,8 @@ from itertools import islice
 
 from ... import Entity
 from ..movement import Point, Transform
-from ..tilemap import FLOOR, Outline, Terrain
+from ..tilemap import Outline, Terrain
+from ..tilemap.outline import FLOOR
 from .collider import WALLS, Collider
 
 TOUCH = 1e-3

@@ -110,6 +110,7 @@ class Collisions:
         for event in step.events:
             self._events.emit(event)
 
+    @internal
     def leave_to(self, cls: type[T], yields: Callable[[T], bool]) -> None:
         """Says that another plugin moves and turns the holders of this component. They still block the others.
 

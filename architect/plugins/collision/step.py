@@ -12,7 +12,8 @@ import numpy as np
 
 from ... import Entity, Event, Lookup, Time
 from ..movement import Velocity
-from ..tilemap import FLOOR, Terrain
+from ..tilemap import Terrain
+from ..tilemap.outline import FLOOR
 from .body import STEEPEST, TOUCH, Body, Contact
 from .collider import Gravity
 from .events import Collided

@@ -21,6 +21,7 @@ from ... import (
     did_you_mean,
     field,
 )
+from ...base.internal import internal
 from ...level import DataFiles, Document, Node, Templates, count_of, definitions_of, fields_of, text_of
 from .bags import Inventory
 from .refusals import Gone, NoRoom
@@ -85,6 +86,7 @@ class Items:
         is_kept = isinstance(item_id, str) and (self._is_client or item_id in self._removed)
         return self.keep(item_id) if is_kept else self.require(item_id)
 
+    @internal
     def require(self, item_id: str) -> ItemDef:
         """Returns the item as the files define it. Raises `UsageError` for any other id, even one that is kept."""
         if item_id not in self:
@@ -94,7 +96,8 @@ class Items:
     def keep(self, item_id: str, max_stack: int = DEFAULT_MAX_STACK) -> ItemDef:
         """Returns the item for an id that came from a save, and never raises.
 
-        An item that was removed from the files is logged once, and stays usable with the default name and no weight.
+        An item that was removed from the files is logged once, and stays usable with the default name, no weight and
+        this `max_stack`.
         """
         if item_id in self:
             return self.require(item_id)

@@ -15,7 +15,8 @@ from pymunk import batch
 from ... import World
 from ..collision import Collided
 from ..movement import Velocity
-from ..tilemap import FLOOR, Terrain
+from ..tilemap import Terrain
+from ..tilemap.outline import FLOOR
 from .bodies import BodyMirrors, Mirror
 from .constraints import JointMirrors
 from .plugin import PhysicsPlugin

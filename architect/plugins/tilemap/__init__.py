@@ -10,10 +10,10 @@ what it puts in the way, as convex *outlines* (`outline.py`). That is all that o
 
 from .design import MapLayer, MapObject, Tile
 from .map import TileMap
-from .outline import FLOOR, Outline
+from .outline import Outline
 from .plugin import TileMapPlugin
 from .terrain import Terrain
 from .walls import Walls
 
-__all__ = ['FLOOR', 'MapLayer', 'MapObject', 'Outline', 'Terrain', 'Tile', 'TileMap', 'TileMapPlugin', 'Walls']
+__all__ = ['MapLayer', 'MapObject', 'Outline', 'Terrain', 'Tile', 'TileMap', 'TileMapPlugin', 'Walls']
 __unscanned__ = ['chunks', 'pictures']  # they import pygame

@@ -2,6 +2,7 @@
 
 A moving shape is treated as a point, and the obstacle as grown by that shape. The grown obstacle is bounded by
 *planes*: one for each edge and one for each side of its bounds. Its corners are round if either shape is a circle.
+The `mover` is made by `box` or `circle`, and its centre (x, y) is in the obstacle's coordinates.
 
 Shapes that overlap by less than `SKIN` only touch. That keeps rounding from catching a body on the seam between two
 tiles, and lets it through a gap of exactly its own width.
@@ -14,6 +15,7 @@ import math
 from collections.abc import Iterable
 from math import hypot, inf, sqrt
 
+from ...base.internal import internal
 from .design import Point
 
 SKIN = 1e-6
@@ -29,10 +31,7 @@ Overlap = tuple[float, float, float]
 
 
 class Outline:
-    """A convex polygon that goes clockwise on the screen, a line of two points, or one point with a `radius`.
-
-    The `mover` of its methods is made by `box` or `circle`. Its centre (x, y) is in this outline's coordinates.
-    """
+    """A convex polygon that goes clockwise on the screen, a line of two points, or one point with a `radius`."""
 
     __slots__ = ('_planes', 'half_height', 'half_width', 'one_way', 'points', 'radius')
 
@@ -49,16 +48,19 @@ class Outline:
         self._planes = [(nx, ny, abs(nx), abs(ny), *rest) for (nx, ny), rest in planes.items()]
 
     @classmethod
+    @internal
     def box(cls, width: float, height: float, angle: float = 0.0) -> Outline:
         """Returns a box around the origin. One that is turned can't be a mover."""
         cos, sin, x, y = math.cos(angle), math.sin(angle), width / 2, height / 2
         return cls((a * cos - b * sin, a * sin + b * cos) for a, b in ((-x, -y), (x, -y), (x, y), (-x, y)))
 
     @classmethod
+    @internal
     def circle(cls, radius: float) -> Outline:
         """Returns a circle around the origin. A radius of 0 gives a point, which hits even what it only grazes."""
         return cls([(0.0, 0.0)], max(radius, 2 * SKIN))
 
+    @internal
     def sweep(self, mover: Outline, x: float, y: float, dx: float, dy: float) -> Impact | None:
         """Returns how a mover that goes by (dx, dy) first hits this, or None. It may move out of an overlap.
 
@@ -70,6 +72,7 @@ class Outline:
         hit = self._sweep(_square(mover.radius) if mover.radius > 2 * SKIN else mover, x, y, dx, dy)
         return hit if hit and hit[0] >= 0 and hit[3] < FLOOR else None
 
+    @internal
     def overlap(self, mover: Outline, x: float, y: float, least: float = SKIN / 2) -> Overlap | None:
         """Returns how a mover overlaps this, or None if it does by less than `least`."""
         if mover.radius:

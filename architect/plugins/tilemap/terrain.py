@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...base.internal import internal
 from .outline import SKIN, Impact, Outline, Overlap
 
 Array = NDArray[Any]
@@ -31,6 +32,7 @@ class Terrain:
         kinds.flags.writeable = costs.flags.writeable = False
         self._cells: Any = kinds.ravel().data  # a memoryview reads one number faster than an array does
 
+    @internal
     def holds(self, x: Any, y: Any) -> Any:
         """Returns whether a point is on the map. It also takes arrays."""
         return (x >= 0) & (y >= 0) & (x <= self.columns * self.tile_width) & (y <= self.rows * self.tile_height)
@@ -50,6 +52,7 @@ class Terrain:
         empty: Array = take(below + stop) + take(above + first) == take(above + stop) + take(below + first)
         return empty
 
+    @internal
     def sweep(self, mover: Outline, x: float, y: float, dx: float, dy: float, *, one_way: bool = True) -> Impact | None:
         """Like `Outline.sweep`, for the whole map. With `one_way=False`, one-way pieces are ignored."""
         width, height, cells, columns = self.tile_width, self.tile_height, self._cells, self.columns
@@ -74,6 +77,7 @@ class Terrain:
                             first = hit
         return first
 
+    @internal
     def overlap(self, mover: Outline, x: float, y: float) -> Overlap | None:
         """Returns the mover's deepest overlap with the map, or None. One-way pieces are ignored."""
         width, height, cells, columns = self.tile_width, self.tile_height, self._cells, self.columns
