@@ -19,7 +19,7 @@ from architect.plugins.fsm import DefineTree, StateMachine, StateMachines
 from architect.plugins.health import DamageEvent, DeathEvent, Health
 from architect.plugins.inventory import Inventory, Items
 from architect.plugins.loot import Drop, ExpGained, LootDropped
-from architect.plugins.movement import Transform
+from architect.plugins.movement import Movement, Transform
 from architect.plugins.shop import Shop
 from architect.plugins.status import StatusEffect, StatusEffectList, StatusSystem
 from architect.plugins.tilemap import TileMap
@@ -194,15 +194,16 @@ def test_the_dragon_kills_in_one_bite_and_the_dead_can_only_respawn(server, join
     assert ann.world.get(ann.hero, Transform).x < 200
 
 
-@pytest.mark.parametrize('size', [1, 1e308, 1e-320])
-def test_steering_goes_at_the_heros_speed_and_slides_along_the_wall(server, join, size):
+def test_steering_goes_at_the_heros_speed_and_slides_along_the_wall(server, join):
     ann = join()
-    server.world.add(ann.hero, at := Transform(100, 500))
-    ann.rpc.call('Walk.steer', -size, -size)
-    ann.cable.tick(10)
-    assert at.point == pytest.approx((100 - 70 / 2**0.5, 500 - 70 / 2**0.5))
-    ann.cable.tick(50)
-    assert at.point == pytest.approx((44, 364))  # between the wall and the tent
+    for size in 1, 1e308, 1e-320:
+        server.world.add(ann.hero, at := Transform(100, 500))
+        ann.rpc.call('Walk.steer', -size, -size)
+        ann.cable.tick(10)
+        assert at.point == pytest.approx((100 - 70 / 2**0.5, 500 - 70 / 2**0.5))
+        ann.cable.tick(50)
+        assert at.point == pytest.approx((44, 364))  # between the wall and the tent
+        ann.ask('Walk.steer', 0, 0)
 
 
 def test_a_hero_finds_its_way_to_the_door_which_opens_for_every_client(server, join):
@@ -212,8 +213,10 @@ def test_a_hero_finds_its_way_to_the_door_which_opens_for_every_client(server, j
     for goal, reached in ((1200, 450), False), ((1100, 450), True), ((1200, 450), True):
         assert tilemap.is_solid(35, 13) != (goal == (1200, 450) and reached)
         ann.ask('Walk.to', *goal)
-        ann.cable.tick(260)
-        assert (ann.get(Transform).point == goal) == reached
+        for _ in range(260):
+            if ann.get(Movement).is_moving:
+                ann.cable.tick()
+        assert (ann.get(Transform).point == goal, ann.get(Movement).is_moving) == (reached, False)
 
 
 def test_a_save_from_before_the_dungeon_had_walls_gets_them(server, join):

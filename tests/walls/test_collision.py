@@ -389,7 +389,7 @@ def stir(manager, rng):
 
 
 @pytest.mark.parametrize('clutter', ['#', '#/\\-'])
-@pytest.mark.parametrize('seed', range(8))
+@pytest.mark.parametrize('seed', [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 8))])
 def test_nothing_ever_overlaps_or_escapes(game, seed, clutter):
     rng, manager = random.Random(seed), game(None)
     rows, bodies = random_scene(manager, rng, clutter), manager.world.query(Transform, Collider)

@@ -66,7 +66,7 @@ def random_map(studio, seed):
 
 
 @pytest.mark.skipif(not (shutil.which('tmxrasterizer') or os.environ.get('CI') == 'true'), reason='needs Tiled')
-@pytest.mark.parametrize('seed', range(10))
+@pytest.mark.parametrize('seed', [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 10))])
 def test_a_map_and_its_json_export_are_drawn_as_tiled_draws_them(studio, tmp_path, seed):
     path, png = random_map(studio, seed), tmp_path / 'tiled.png'
     environment = os.environ | {'QT_QPA_PLATFORM': 'offscreen', 'HOME': str(tmp_path)}

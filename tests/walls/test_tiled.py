@@ -11,6 +11,7 @@ import zlib
 import pytest
 
 from architect import Component, Entity, relation
+from architect.cli import main
 from architect.level import DataError, DataFiles, Scenes, TemplateError
 from architect.persistent import restore, snapshot
 from architect.plugins.collision import Collider, Collisions
@@ -372,17 +373,13 @@ def test_a_map_with_random_damage_loads_or_is_refused(studio, kind):
     assert 50 < refused < 150
 
 
-def test_check_finds_a_broken_tileset_and_a_server_needs_no_pygame(studio):
+def test_check_finds_a_broken_tileset_and_a_server_needs_no_pygame(studio, capsys):
     studio.write({'set.tsx': '<tileset tilewidth="8" tileheight="8"><image source="../art/sheet.png"/></tileset>'})
     studio.map(layer(CELLS), tilesets='<tileset firstgid="1" source="set.tsx"/>')
     (studio.folder / 'conf.py').write_text("PLUGINS = ['$vendor.collision']\nSCENES = ['maps/']")
     script = "import sys; sys.modules['pygame'] = None; from architect.cli import main; sys.exit(main(['check']))"
-
-    def check():
-        return subprocess.run([sys.executable, '-c', script], cwd=studio.folder, capture_output=True, text=True)
-
-    assert check().returncode == 0
+    assert subprocess.run([sys.executable, '-c', script], cwd=studio.folder, capture_output=True).returncode == 0
     (studio.folder / 'art' / 'sheet.png').write_bytes(b'junk')
-    result = check()
-    assert result.returncode == 1
-    assert all(word in result.stdout + result.stderr for word in ('cave.tmx', 'set.tsx', 'sheet.png', 'damaged'))
+    assert main(['check', str(studio.folder)]) == 1
+    printed = ''.join(capsys.readouterr())
+    assert all(word in printed for word in ('cave.tmx', 'set.tsx', 'sheet.png', 'damaged'))
