@@ -5,16 +5,18 @@ a new speed applies.
 """
 
 from collections import deque
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from enum import Enum
 from typing import Any, NamedTuple
 
 from ..base.fingerprint import fingerprint
 from ..base.runner import Runner
+from ..base.service import service_info
 from ..component.info import component_info
+from ..component.world import World
 from ..core.manager import SubsystemManager
-from .translation import PLAIN, Translator, Untranslatable, attributes_of, is_value
+from .translation import PLAIN, Translator, Untranslatable, attributes_of, is_value, owners_in, successors
 
 
 class _Start(NamedTuple):
@@ -29,7 +31,9 @@ class Constructors:
 
     def __init__(self, manager: SubsystemManager) -> None:
         self._manager, self._scopes = manager, manager.get(Runner).scopes
-        self.starts: dict[str, _Start] = {}
+        self.starts: dict[type, _Start] = {}
+        self.late_services: list[type] = []
+        """The services that were first asked for after the boot, so that another boot would not build them."""
 
     def note(self, built: object) -> None:
         cls = type(built)
@@ -38,7 +42,9 @@ class Constructors:
             for name, value in attributes_of(built):
                 with suppress(Exception):  # it contains itself, or can't be compared
                     values[name] = self._summary(value)
-            self.starts[cls.__name__] = _Start(values, self._manager.world.next_id)
+            self.starts[cls] = _Start(values, self._manager.world.next_id)
+            if self._manager.running and service_info(cls):
+                self.late_services.append(cls)
 
     def _summary(self, value: Any) -> object:
         """Equal for the values that two versions of the code make in the same way."""
@@ -65,38 +71,25 @@ class Attributes:
     def __init__(self, manager: SubsystemManager, modules: Container[str], constructors: Constructors) -> None:
         world = manager.world
         self._modules, self._starts = modules, constructors.starts
-        self._owners = [scope.owner for scope in manager.get(Runner).scopes.values()]
-        self._values = {
-            type(owner).__name__: dict(attributes_of(owner))
-            for owner in self._owners
-            if type(owner).__module__ in modules
-        }
+        self._owners = owners_in(manager)
+        self._values = [(each, dict(attributes_of(each))) for each in self._owners if type(each).__module__ in modules]
         # The objects are kept with their ids, so that no other object can take one of those.
         self._stores = list(world.index.stores.values())
         self._held: list[tuple[int | None, object]] = [(None, each) for each in world.singletons()]
         self._held += [row for store in self._stores if isinstance(store, dict) for row in store.items()]
 
     def restore(self, manager: SubsystemManager, constructors: Constructors) -> None:
-        owners = {type(scope.owner).__name__: scope.owner for scope in manager.get(Runner).scopes.values()}
         known: dict[int, object] = dict.fromkeys(map(id, self._stores))  # what `world.lookup` gave
-        known |= {id(old): owners.get(type(old).__name__) for old in self._owners}
+        known |= successors(self._owners, manager)
         known.update(self._components(manager))
-        translator = Translator(self._modules, known, strict=True)
-        for name in filter(owners.__contains__, self._values):
-            for attribute, value in self._carried(name, constructors.starts, manager):
-                if not callable(getattr(type(owners[name]), attribute, None)):  # else it is a mark's wrapper
+        translator = Translator(self._modules, known, strict=True, world=manager.world)
+        for old, values in self._values:
+            new = known[id(old)]
+            before, now = self._starts.get(type(old)), constructors.starts.get(type(new))
+            for attribute, value in _carried(values, before, now, manager.world):
+                if not callable(getattr(type(new), attribute, None)):  # else it is a mark's wrapper
                     with suppress(Untranslatable, AttributeError):
-                        object.__setattr__(owners[name], attribute, translator.translate(value))
-
-    def _carried(self, name: str, starts: Mapping[str, _Start], manager: SubsystemManager) -> Iterator[tuple[str, Any]]:
-        old, new = self._starts.get(name), starts.get(name)
-        if old is None or new is None:
-            return
-        for attribute, value in self._values[name].items():
-            # If the constructors now spawn more or fewer entities, an id differs without any edit to its own line.
-            is_shifted_id = old.next_id != new.next_id and type(value) is int and value in manager.world
-            if is_shifted_id or old.values.get(attribute) == new.values.get(attribute):
-                yield attribute, value
+                        object.__setattr__(new, attribute, translator.translate(value))
 
     def _components(self, manager: SubsystemManager) -> Iterator[tuple[int, object]]:
         world = manager.world
@@ -107,6 +100,16 @@ class Attributes:
             cls: Any = classes.get(component_info(type(old)).name)
             holders = world.index.stores.get(cls, {})
             yield id(old), singletons.get(cls) if entity is None else holders.get(entity)
+
+
+def _carried(values: dict[str, Any], old: _Start | None, new: _Start | None, world: World) -> Iterator[tuple[str, Any]]:
+    if old is None or new is None:
+        return
+    for attribute, value in values.items():
+        # If the constructors now spawn more or fewer entities, an id differs without any edit to its own line.
+        is_shifted_id = old.next_id != new.next_id and type(value) is int and value in world
+        if is_shifted_id or old.values.get(attribute) == new.values.get(attribute):
+            yield attribute, value
 
 
 def _is_framework(value: object) -> bool:

@@ -28,7 +28,7 @@ from . import notices
 from .attributes import Attributes, Constructors
 from .modules import Modules, SourceFiles, loaded_modules, swap_modules
 from .state import WorldState
-from .translation import Translator, Untranslatable
+from .translation import Untranslatable, definition
 from .unloading import clear_caches, unload
 
 log = logging.getLogger('architect')
@@ -60,6 +60,7 @@ class _Game:
     """The keys that were set while it ran, each with the value in the file and the value that was set."""
     listed: set[str]
     running: dict[str, type]
+    late_services: list[type]
     attributes: Attributes = field(init=False)
 
 
@@ -131,14 +132,15 @@ class Reloader:
             {name: (conf.given.get(name), conf[name]) for name in conf['HOT_RELOADABLE']},
             listed={cls.__name__ for cls in assembly.listed},
             running={cls.__name__: cls for cls in assembly.subsystems.scopes},
+            late_services=self._constructors.late_services,
         )
 
     def _import(self, old: _Code, game: _Game) -> _Code:
         """Imports and checks the new code in a manager of its own, which never starts. A mistake disturbs nothing."""
         swap_modules(old.conf, {})
         try:
-            conf, translator = old.conf.read_again(), Translator(old.modules, {}, strict=True)
-            sources = [_source_now(source, translator) for source in old.sources]
+            conf = old.conf.read_again()
+            sources = [_source_now(source, old.modules) for source in old.sources]
             trial = SubsystemManager(*sources, conf=conf, side=self._manager.side)
             trial.get(Assembly).register_components(trial.get(Assembly).scan())
             game.world.register_classes(trial, loaded_modules(conf))
@@ -198,12 +200,15 @@ class Reloader:
             manager.get(DataFiles).reuse(code.files)
 
     def _repeat_additions(self, game: _Game) -> None:
-        """Adds and removes the subsystems that the game had added and removed while it ran."""
-        subsystems, translator = self._assembly.subsystems, Translator(game.world.modules, {}, strict=True)
+        """Adds and removes the subsystems that the game had added and removed while it ran, and builds its services."""
+        subsystems, modules = self._assembly.subsystems, game.world.modules
         for name, cls in game.running.items():
             if name not in game.listed and all(name != other.__name__ for other in subsystems.declared):
                 with suppress(Untranslatable):
-                    self._manager.add_subsystem(translator.definition(cls))
+                    self._manager.add_subsystem(definition(cls, modules))
+        for cls in game.late_services:
+            with suppress(Exception):  # it is gone, or needs the running world. Then its next use builds it
+                self._constructors.late_services.append(type(self._manager.get(definition(cls, modules))))
         for cls in reversed(list(subsystems.scopes)):
             if cls.__name__ in game.listed - game.running.keys():
                 with suppress(ServiceError):  # the new code depends on it
@@ -259,11 +264,11 @@ class _Trial:
     has_failed: bool = False
 
 
-def _source_now(source: Source, translator: Translator) -> Source:
+def _source_now(source: Source, modules: Modules) -> Source:
     if isinstance(source, ModuleType):
         return sys.modules.get(source.__name__) or importlib.import_module(source.__name__)
     try:
-        return translator.definition(source)  # type: ignore[no-any-return]
+        return definition(source, modules)  # type: ignore[no-any-return]
     except Untranslatable:
         raise UsageError(f'{source.__name__} was given to the manager, and is gone.\n  Restart the game.') from None
 

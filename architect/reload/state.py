@@ -7,7 +7,6 @@ from functools import partial
 
 from ..base.codec.collector import without_collecting
 from ..base.entity import Entity
-from ..base.runner import Runner
 from ..base.save_history import SaveHistory
 from ..base.scope import ErrorCollector
 from ..component.info import ComponentInfo, component_info, is_component
@@ -21,7 +20,7 @@ from ..persistent.format import SavedTable
 from ..persistent.reading import TableReader
 from ..persistent.unknown import UnknownComponents
 from ..persistent.writing import TableWriter
-from .translation import Translator, Untranslatable
+from .translation import Translator, Untranslatable, definition, owners_in, successors
 
 _SINGLETON = 0
 
@@ -31,7 +30,7 @@ class WorldState:
 
     def __init__(self, manager: SubsystemManager, modules: Collection[str]) -> None:
         world, time, writer = manager.world, manager.time, TableWriter(manager)
-        self.modules, self._owners = modules, [scope.owner for scope in manager.get(Runner).scopes.values()]
+        self.modules, self._owners = modules, owners_in(manager)
         self._entities, self._next_id = sorted(world.index.archetypes), world.next_id
         self._time = time.tick, time.steps, time.scale, time.paused
         self._restore_random = rng.capture_in_memory(manager)
@@ -51,11 +50,11 @@ class WorldState:
 
     def register_classes(self, manager: SubsystemManager, modules: Collection[str]) -> None:
         """Registers the components that the old world knew, and that no scan finds because their module is unlisted."""
-        translator, names = Translator(self.modules, {}, strict=True), {table.name for table in self._tables}
+        names = {table.name for table in self._tables}
         for cls in self._classes:
             names.add(component_info(cls).name)
             with suppress(Untranslatable):
-                translator.definition(cls)  # imports its module
+                definition(cls, self.modules)  # imports its module
         for module in filter(None, map(sys.modules.get, dict.fromkeys([*modules, *self.modules]))):
             for info in map(component_info, filter(is_component, classes_in(module))):
                 if info.name not in manager.get(Catalog) and not names.isdisjoint((info.name, *info.renamed_from)):
@@ -88,9 +87,7 @@ class WorldState:
 
     def _stage(self, manager: SubsystemManager, load: Loading, *, warn: bool) -> TableReader:
         reader = TableReader(manager, self._entities, self._next_id, renumber=False)
-        owners = {type(scope.owner).__name__: scope.owner for scope in manager.get(Runner).scopes.values()}
-        known = {id(old): owners.get(type(old).__name__) for old in self._owners}
-        translator = Translator(self.modules, known, strict=False)
+        translator = Translator(self.modules, successors(self._owners, manager), strict=False)
         infos = [component_info(cls) for cls in manager.world.components.values()]
         by_name = {old: info for info in infos for old in info.renamed_from} | {info.name: info for info in infos}
         for old, components in self._unsaved.items():

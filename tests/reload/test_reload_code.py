@@ -4,6 +4,7 @@ import weakref
 import pytest
 
 from architect import ConfError, DeclarationError, QueryError, SubsystemManager, UsageError
+from architect.host import Camera
 from architect.level import DataError, Templates
 from architect.persistent import SaveError, Store, restore, snapshot
 from architect.reload import Reloader
@@ -135,6 +136,74 @@ def test_attributes_that_refer_to_the_game_refer_to_the_new_one(project):
     assert game.shared is game.board.cells[0, 1]
     assert game.shared[1] is game.board
     assert game.shared[0] is game.rage().ANGRY
+
+
+def test_objects_whose_classes_share_a_name_are_kept_apart(project):
+    project.write('film.py', '@Service\nclass Camera:\n    shots = 0')
+    manager = project.start("""
+        import architect.host, film
+
+        @Subsystem
+        class Camera:
+            def __init__(self, other: film.Camera, view: architect.host.Camera):
+                self.other, self.view, self.shots = other, view, 0
+        """)
+    (mine,) = manager.subsystems
+    mine.shots, mine.other.shots = 1, 2
+    project.reload()
+    (mine,) = manager.subsystems
+    assert (mine.shots, mine.other.shots, mine.view) == (1, 2, manager.get(Camera))
+
+
+def test_a_subsystem_that_moves_to_another_module_keeps_its_attributes(project):
+    manager = project.start(GAME)
+    manager.get('Walk').speed = 7
+    project.write('moved.py', GAME)
+    project.reload("'game'", "'moved'", 'conf.py')
+    assert (type(manager.get('Walk')).__module__, manager.get('Walk').speed) == ('moved', 7)
+
+
+def test_a_service_that_was_first_used_after_the_boot_keeps_its_attributes(project):
+    manager = project.start('@Service\nclass Bank:\n    gold = 0')
+    manager.get('Bank').gold = 5
+    project.reload()
+    project.reload()
+    assert manager.get('Bank').gold == 5
+
+
+def test_a_late_service_that_needs_the_running_world_does_not_stop_a_reload(project):
+    manager = project.start('@Service\nclass Aim:\n    def __init__(self, world: World):\n        self.at = max(world)')
+    manager.world.spawn()
+    manager.get('Aim')
+    project.reload()
+    assert manager.get('Aim').at == 1
+
+
+def test_a_defaultdict_makes_objects_of_the_new_code(project):
+    manager = project.start("""
+        from collections import defaultdict
+
+        class Stats:
+            version = 1
+
+        @Subsystem
+        class Game:
+            def __init__(self):
+                self.stats, self.lives = defaultdict(Stats), defaultdict(lambda: 3)
+        """)
+    manager.get('Game').lives['ada'] -= 1
+    project.reload('version = 1', 'version = 2')
+    game = manager.get('Game')
+    assert (game.stats['bo'].version, game.lives['ada'], game.lives['bo']) == (2, 2, 3)
+
+
+def test_an_attribute_that_views_a_packed_component_views_the_new_one(project):
+    game = GAME.replace('@Component', '@Component(packed=True)')
+    manager = project.start(game.replace('spawn(Position())', 'get(self.world.spawn(Position()), Position)'))
+    manager.tick(2)
+    project.reload()
+    manager.get('Walk').hero.x += 10
+    assert xs(project) == [12]
 
 
 def test_a_new_subsystem_spawns_once_and_a_removed_one_stops(project):
