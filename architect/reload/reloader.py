@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from ..base.errors import ServiceError, UsageError
+from ..base.internal import internal
 from ..base.runner import Runner
 from ..base.scope import ErrorCollector
 from ..base.stamps import Stamp
@@ -83,17 +84,22 @@ class Reloader:
         self._constructors = self._watch_constructors()
         self._failing: set[str] = set()  # what has raised since the code was last replaced
         self._trial: _Trial | None = None
-        self.is_behind = False
-        """Whether the last reload failed, so that the files differ from the code that runs."""
+        self._is_behind = False
         manager.root_scope.own(self._runner.observe('error', self._on_error))
         manager.root_scope.own(self._runner.observe('tick', self._on_tick))
+
+    @property
+    @internal
+    def is_behind(self) -> bool:
+        """Whether the last reload failed, so that the files differ from the code that runs."""
+        return self._is_behind
 
     def edits(self) -> dict[Path, Stamp]:
         """Returns the Python files that were changed, added or deleted since the last attempt to load them.
 
         Each maps to its modification time and size, or to None if it was deleted.
         """
-        return self._files.edits(anywhere=self.is_behind)
+        return self._files.edits(anywhere=self._is_behind)
 
     def reload(self) -> None:
         """Runs the project's present code from now on. Call it between ticks.
@@ -106,7 +112,7 @@ class Reloader:
         if not manager.running or manager.busy:
             raise UsageError('A reload needs a running manager, between ticks.\n  Use manager.between_ticks(...).')
         self._files.mark_read()
-        self.is_behind = True
+        self._is_behind = True
         parsed = files.parsed if (files := manager.built(DataFiles)) else None
         old = _Code(Conf(manager.conf), self._assembly.sources, loaded_modules(manager.conf), parsed)
         with self._runner.entered():
@@ -121,7 +127,7 @@ class Reloader:
                 self._go_back(old, game)
                 raise
         self._trial = _Trial(old, game, manager.time.all_ticks + _TRIAL_TICKS, self._failing)
-        self._failing, self.is_behind, self._runner.keeps_going = set(), False, True
+        self._failing, self._is_behind, self._runner.keeps_going = set(), False, True
         restarts = [name for name in _NEED_A_RESTART if new.conf.given.get(name) != manager.conf.given.get(name)]
         notices.warn(manager, restarts, work, startups)
 
@@ -215,7 +221,7 @@ class Reloader:
                     subsystems.remove(cls)
 
     def _go_back(self, code: _Code, game: _Game) -> None:
-        self.is_behind = True
+        self._is_behind = True
         try:
             self._boot(code, game)
         except Exception as error:
