@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ..inspector.display import cut
 from .columns import as_list, storable
 from .errors import ReplayMismatch
 from .tables import ENTITIES, SINGLETON, TIME, Table
 from .values import CLASS
-
-_MAX_SHOWN = 200
 
 
 class _Difference(NamedTuple):
@@ -25,7 +24,7 @@ def compare(recorded: dict[str, Table], replayed: dict[str, Table], tick: int, w
         return None
     first = min(found, key=lambda each: (each.entity == SINGLETON, each.entity, each.table != ENTITIES))
     others = sorted({_name(each) for each in found if each.table != ENTITIES} - {_name(first)})
-    more = f'\n  Also different: {_cut(", ".join(others))}' if others else ''
+    more = f'\n  Also different: {cut(", ".join(others))}' if others else ''
     component = None if first.table in (ENTITIES, TIME) else first.table
     return ReplayMismatch(f'{when} differs: {first.text}{more}', tick, first.entity or None, component, first.field)
 
@@ -45,7 +44,7 @@ def _in_table(name: str, recorded: dict[str, Table], replayed: dict[str, Table])
         state, tables = ('is missing from', recorded) if entity in old_rows else ('is only in', replayed)
         if name == ENTITIES:
             held = sorted(key for key, table in tables.items() if key != ENTITIES and entity in table.ids)
-            subject = f'entity {entity} ({_cut(", ".join(held)) or "no components"})'
+            subject = f'entity {entity} ({cut(", ".join(held)) or "no components"})'
         else:
             subject = _subject(name, entity)
         yield _Difference(entity, name, None, f'{subject} {state} the replay.')
@@ -54,7 +53,7 @@ def _in_table(name: str, recorded: dict[str, Table], replayed: dict[str, Table])
         for entity, row in new_rows.items():
             if entity in old_rows and (found := _in_value(expected[old_rows[entity]], values[row])):
                 path, before, now = found
-                shown = f'\n  recorded: {_cut(repr(before))}\n  replayed: {_cut(repr(now))}'
+                shown = f'\n  recorded: {cut(repr(before))}\n  replayed: {cut(repr(now))}'
                 yield _Difference(entity, name, field, f'{_subject(name, entity, f".{field}{path}")}.{shown}')
                 break
 
@@ -78,7 +77,3 @@ def _in_value(old: Any, new: Any) -> tuple[str, Any, Any] | None:
         if found := _in_value(before, now):
             return step + found[0], found[1], found[2]
     return '', old, new
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _MAX_SHOWN else f'{text[:_MAX_SHOWN]}...'

@@ -1,5 +1,7 @@
 """The errors of recording and replaying."""
 
+from typing import Any
+
 from ..base.errors import ArchitectError
 
 
@@ -19,3 +21,6 @@ class ReplayMismatch(ArchitectError, AssertionError):
     ) -> None:
         super().__init__(message)
         self.tick, self.entity, self.component, self.field = tick, entity, component, field
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (str(self), self.tick), vars(self)

@@ -3,6 +3,7 @@
 import dataclasses
 import enum
 import math
+import pickle
 import threading
 from random import Random
 from typing import Any
@@ -100,7 +101,7 @@ def test_the_first_difference_is_named(file, change, place, text):
     record_ticks(file, game())
     with pytest.raises(ReplayMismatch) as caught:
         replay(file, None, game(change))
-    error = caught.value
+    error = pickle.loads(pickle.dumps(caught.value))  # as from a pool of processes
     assert (error.tick, error.entity, error.component, error.field) == (3, *place)
     assert str(error).startswith('Tick 3 differs')
     assert text in str(error)
