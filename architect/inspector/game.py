@@ -13,6 +13,7 @@ from ..base.errors import ArchitectError, DeadEntityError, MissingComponentError
 from ..base.runner import Runner
 from ..base.scope import Handle
 from ..core.manager import SubsystemManager
+from ..remote.endpoint import Endpoint
 from ..sched.coroutines import Coroutines
 from .display import message
 from .edits import Edits
@@ -66,7 +67,7 @@ class Game:
         self._events, self._timings = EventLog(manager.time), Timings(manager.time)
         self._plots, self._watches = Plots(manager.world, manager.time), Watches(manager)
         self._systems, entities = SystemViews(manager, self._edits, self._timings), EntityViews(manager)
-        self._timeline = timeline = Timeline(manager, self._why_no_rewind)
+        self._timeline = timeline = Timeline(manager, self._why_no_rewind, self._members)
         ops: list[Callable[..., Any]] = [
             *(self.status, self.pause, self.resume, self.step, self.speed, self.timeline, self.scrub, self.command),
             *(entities.entities, entities.map, entities.entity, entities.catalog),
@@ -214,6 +215,11 @@ class Game:
             return "A server or a room can't be rewound, because its players have already seen what happened."
         return self._edits.no_rewind
 
+    def _members(self) -> list[object]:
+        """The own player joins only once, so an earlier tick would leave them no avatar. A replay joins them again."""
+        endpoint = None if self._settings.on_rewind else self.manager.built(Endpoint)
+        return [*self.manager.subsystems, endpoint and endpoint.server and endpoint.server.local]
+
     # Ops
 
     def status(self) -> dict[str, Any]:
@@ -282,5 +288,5 @@ class Game:
         return self._systems.run_command(line)
 
     def _paced(self) -> dict[str, Any]:
-        self._has_set_pace = True
+        self._has_set_pace, self._watches.paused_by = True, None
         return self.status()

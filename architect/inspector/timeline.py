@@ -43,17 +43,22 @@ class Jumps:
 
 
 class Timeline:
-    """Each checkpoint is paid for from a credit of seconds, which every tick adds to."""
+    """Each checkpoint is paid for from a credit of seconds, which every tick adds to.
 
-    def __init__(self, manager: SubsystemManager, why_disabled: Callable[[], str | None]) -> None:
+    `members()` gives the objects that a checkpoint can neither bring back nor take away. A change of those empties it.
+    """
+
+    def __init__(
+        self, manager: SubsystemManager, why_disabled: Callable[[], str | None], members: Callable[[], list[object]]
+    ) -> None:
         self.kept: list[Checkpoint] = []
         """In ascending order of tick."""
         self.bytes = 0
         self.rewound = False
         """Whether the game is at a kept checkpoint, and has neither ticked nor been edited since the scrub."""
         self.failure: str | None = None
-        self._manager, self._why_disabled = manager, why_disabled
-        self._subsystems: list[object] = []
+        self._manager, self._why_disabled, self._members = manager, why_disabled, members
+        self._kept_members: list[object] = []
         self._is_scrubbing = False
         self.set_viewed(False)
 
@@ -70,7 +75,7 @@ class Timeline:
             self._consider()
 
     def scrub(self, tick: int) -> None:
-        if not self.rewound or self._has_other_subsystems():
+        if not self.rewound or self._has_other_members():
             self._keep_present()
         if reason := self._why_disabled() or self.failure:
             raise Disabled(reason)
@@ -90,7 +95,7 @@ class Timeline:
             self._drop(slice(bisect_left(self.kept, self._manager.time.tick + 1, key=_tick), None))
 
     def clear(self, *_: object) -> None:
-        self.kept, self._subsystems, self.bytes, self.rewound, self.failure = [], [], 0, False, None
+        self.kept, self._kept_members, self.bytes, self.rewound, self.failure = [], [], 0, False, None
 
     def _consider(self) -> None:
         manager, pace = self._manager, self._manager.pace
@@ -121,7 +126,7 @@ class Timeline:
     def _keep_present(self) -> None:
         manager, began = self._manager, time.thread_time()
         is_disabled = bool(self._why_disabled())
-        if is_disabled or self._has_other_subsystems():
+        if is_disabled or self._has_other_members():
             self.clear()
         if is_disabled or not manager.running or not manager.intact or manager.busy:
             return
@@ -131,15 +136,14 @@ class Timeline:
         except Exception as error:
             self.failure = f"A checkpoint can't be taken: {message(error)}"
         else:
-            self.failure, self._subsystems = None, manager.subsystems
+            self.failure, self._kept_members = None, self._members()
             self.bytes += self.kept[-1].size
             self._thin_out()
         self._cost = time.thread_time() - began or self._cost  # on Windows, this clock moves every 16 ms
         self._credit -= self._cost
 
-    def _has_other_subsystems(self) -> bool:
-        """A checkpoint can't bring back a subsystem, or take one away."""
-        return list(map(id, self._subsystems)) != list(map(id, self._manager.subsystems))
+    def _has_other_members(self) -> bool:
+        return list(map(id, self._kept_members)) != list(map(id, self._members()))
 
     def _thin_out(self) -> None:
         kept = self.kept

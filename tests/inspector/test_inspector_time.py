@@ -22,6 +22,7 @@ from architect import (
 from architect.base.runner import Runner
 from architect.inspector import Edits, Inspector, open_inspector, timeline
 from architect.persistent import Checkpoint, Checkpointed, restore, snapshot
+from architect.remote import Joined, Rpc
 
 
 @Component
@@ -180,6 +181,23 @@ def test_no_checkpoint_outlives_a_change_that_it_cannot_undo(inspected, jump):
     assert (status['generation'] != generation) == (jump == 'reload')
 
 
+@pytest.mark.parametrize(('on_rewind', 'first'), [(None, 1), (lambda tick: None, 0)], ids=['game', 'replay'])
+def test_only_a_replay_rewinds_to_before_the_own_player_joined(script, on_rewind, first):
+    @Subsystem
+    class Door:
+        @EventListener()
+        def welcome(self, event: Joined):
+            event.caller.entity = manager.world.spawn(Health())
+
+    with Inspector() as inspector, SubsystemManager(Door) as manager:
+        inspector.add(manager, on_rewind=on_rewind)
+        ask, rpc = script(inspector.url, manager), manager.get(Rpc)
+        ask('status')
+        manager.tick(3)
+        assert ask('scrub', tick=0)['tick'] == first
+        assert on_rewind or rpc.callers[0].entity in manager.world
+
+
 @pytest.mark.parametrize(('side', 'words'), [('server', 'A server'), ('client', 'A client'), ('both', 'recorded')])
 def test_where_rewinding_is_disabled_it_says_why(inspected, side, words):
     manager, ask = inspected(Health, side=side)
@@ -255,6 +273,15 @@ def test_a_watch_pauses_on_a_change_inside_a_list_and_follows_a_rewind(inspected
     assert changes(ask) == [(5, 'Lava.scar', '[]', '[5]')]
     manager.tick()
     assert changes(ask) == []
+
+
+def test_a_watch_that_was_closed_is_not_blamed_for_a_later_pause(inspected):
+    manager, ask = inspected(Lava)
+    watch = ask('watch', **HP, pause=True)['id']
+    manager.tick()
+    ask('unwatch', watch=watch)
+    ask('resume')
+    assert ask('pause')['paused_by'] is None
 
 
 def test_a_watch_sees_a_batch_and_a_timer(inspected):
