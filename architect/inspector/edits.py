@@ -1,14 +1,13 @@
 """`Edits`: every change that the inspector or the console makes to a game."""
 
 import copy
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..base.codec import Codec
 from ..base.codec.converter import at
 from ..base.entity import Entity
 from ..base.errors import ArchitectError, ComponentError, UsageError
-from ..base.internal import internal
 from ..base.runner import Runner
 from ..base.service import Service
 from ..command import Commands, Sender
@@ -31,18 +30,18 @@ class Edits:
 
     def __init__(self, manager: SubsystemManager, runner: Runner) -> None:
         self.applying = EventSignal('Emitted with an edit just before it is applied, even if it then fails.', runner)
+        self.applied = EventSignal('Emitted after an edit that was not refused.', runner)
         self.no_rewind: str | None = None
         """If this is set, the inspector doesn't rewind the game, and shows it as the reason."""
+        self.switches = Switches(manager, runner)
         self._manager, self._world, self._runner = manager, manager.world, runner
-        self._applied = EventSignal(None, runner)
-        self._switches = Switches(manager, runner)
-        self._ops: dict[str, Callable[..., Any]] = {
+        self.ops: dict[str, Callable[..., Any]] = {
             'set': self._set,
             'add': self._add,
             'remove': self._remove,
             'spawn': self._spawn,
             'despawn': self._despawn,
-            'switch': self._switch,
+            'switch': self.switches.switch,
             'set_conf': self._set_conf,
             'command': self._command,
         }
@@ -55,7 +54,7 @@ class Edits:
         """
         if self._manager.busy:
             raise UsageError("Can't apply an edit during a tick or a frame.\n  Use manager.between_ticks(...).")
-        change = bind(self._ops, edit)
+        change = bind(self.ops, edit)
         with self._runner.entered():
             self.applying.emit(edit)
             may_have_changed = not _is_help(edit)
@@ -66,23 +65,7 @@ class Edits:
                 raise
             finally:
                 if may_have_changed:
-                    self._applied.emit()
-
-    @property
-    @internal
-    def applied(self) -> EventSignal:
-        """Emitted after an edit that was not refused."""
-        return self._applied
-
-    @property
-    @internal
-    def switched_off(self) -> set[str]:
-        return self._switches.off
-
-    @property
-    @internal
-    def ops(self) -> Collection[str]:
-        return self._ops.keys()
+                    self.applied.emit()
 
     def _set(self, entity: int, component: str, field: str, value: Any = _NO_VALUE, text: str | None = None) -> None:
         target, info = find_field(self._world, entity, component, field)
@@ -119,9 +102,6 @@ class Edits:
     def _despawn(self, entity: int) -> None:
         self._world.components_of(Entity(entity))  # raises if it is not alive
         self._world.despawn(Entity(entity))
-
-    def _switch(self, subsystem: str, on: bool) -> None:
-        self._switches.switch(subsystem, on)
 
     def _set_conf(self, key: str, value: Any = _NO_VALUE, text: str | None = None) -> None:
         conf = self._manager.conf

@@ -24,11 +24,11 @@ class Switches:
         self._manager, self._runner = manager, runner
         self._probe: Handle | None = None
 
-    def switch(self, name: str, on: bool) -> None:
-        names = [label(type(subsystem)) for subsystem in self._manager.subsystems]
-        if name not in names and name not in self.off:
-            raise ServiceError(f'{show(name)} is not a running subsystem.{did_you_mean(name[:60], names)}')
-        self.off = self.off - {name} if on else self.off | {name}
+    def switch(self, subsystem: str, on: bool) -> None:
+        names = [label(type(each)) for each in self._manager.subsystems]
+        if subsystem not in names and subsystem not in self.off:
+            raise ServiceError(f'{show(subsystem)} is not a running subsystem.{did_you_mean(subsystem[:60], names)}')
+        self.off = self.off - {subsystem} if on else self.off | {subsystem}
         if self.off and not self._probe:
             self._probe = self._runner.add_probe(self._skip)
         elif self._probe and not self.off:

@@ -39,7 +39,7 @@ class SystemViews:
         self._described, self._help = None, ''
 
     def systems(self) -> dict[str, Any]:
-        manager, off = self._manager, self._edits.switched_off
+        manager, off = self._manager, self._edits.switches.off
         schedulers = [manager.tick_sched, *manager.tick_sched.fixed_schedulers.values(), manager.render_sched]
         tasks = [scheduler.tasks() for scheduler in schedulers]
         description = self._describe(tasks)

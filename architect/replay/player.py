@@ -18,7 +18,7 @@ from ..component.world import World
 from ..core.config.conf import Conf, ConfSource
 from ..core.discovery.boot import Source
 from ..host import Display, Window
-from ..inspector import Edits
+from ..inspector.edits import Edits
 from ..persistent import restore
 from ..remote import Rpc
 from ..sched.future import Future

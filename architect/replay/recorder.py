@@ -18,7 +18,7 @@ from ..base.runner import Runner, running
 from ..core.manager import SubsystemManager
 from ..event.event import Event, is_event_class
 from ..host import Display, Window
-from ..inspector import Edits
+from ..inspector.edits import Edits
 from ..persistent import Store
 from ..remote.endpoint import Endpoint
 from ..sched.task import Slot

@@ -190,7 +190,7 @@ def test_it_is_imported_only_when_used_and_edits_need_no_sockets():
     code = """if True:
         import sys, architect.cli
         assert 'architect.inspector' not in sys.modules
-        from architect.inspector import Edits
+        from architect.inspector.edits import Edits
         assert 'websockets' not in sys.modules
     """
     subprocess.run([sys.executable, '-c', code], check=True, timeout=60)

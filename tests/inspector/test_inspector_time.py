@@ -20,7 +20,8 @@ from architect import (
     wait,
 )
 from architect.base.runner import Runner
-from architect.inspector import Edits, Inspector, open_inspector, timeline
+from architect.inspector import Inspector, open_inspector, timeline
+from architect.inspector.edits import Edits
 from architect.persistent import Checkpoint, Checkpointed, restore, snapshot
 from architect.remote import Joined, Rpc
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from architect import ChildOf, Component, Entity, Sched, Subsystem, SubsystemManager, UsageError, field, relation
 from architect.host import Color, Shape
-from architect.inspector import Edits
+from architect.inspector.edits import Edits
 from architect.math import vec2
 from architect.persistent import snapshot
 

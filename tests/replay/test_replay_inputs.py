@@ -26,7 +26,7 @@ from architect import (
     offload,
 )
 from architect.host import Display, GamepadDown, KeyDown, Window, join, listen, offload_threads, open_window
-from architect.inspector import Edits
+from architect.inspector.edits import Edits
 from architect.persistent import Store, restore, snapshot
 from architect.remote import Caller, Connected, Disconnected, Dropped, Joined, Left, MemoryLink, Resumed, Rpc
 from architect.remote.endpoint import Endpoint
