@@ -8,13 +8,13 @@ from ..base.codec import CodecError, Text
 from ..base.codec.converter import show
 
 MAX_DEPTH = 32
-_SAFE_INT = 2**53
+_LEAST_UNSAFE_INT = 2**53
 _LONGEST_DECIMAL_BITS = 10_000  # Python refuses to write an int of over 4,300 digits in decimal
 _READERS: dict[str, Any] = {
     '$int': lambda text: int(text, 0),
     '$float': float,
     '$bytes': bytes.fromhex,
-    '$pairs': lambda pairs: {from_json(key): from_json(item) for key, item in pairs},
+    '$map': lambda pairs: {from_json(key): from_json(item) for key, item in pairs},
 }
 
 
@@ -24,12 +24,12 @@ def to_json(data: Any) -> Any:
     if isinstance(data, dict):
         if all(isinstance(key, str) for key in data) and not _is_wrapper(data):
             return {key: to_json(item) for key, item in data.items()}
-        return {'$pairs': [[to_json(key), to_json(item)] for key, item in data.items()]}
+        return {'$map': [[to_json(key), to_json(item)] for key, item in data.items()]}
     if isinstance(data, bytes):
         return {'$bytes': data.hex()}
     if isinstance(data, float) and not math.isfinite(data):
-        return {'$float': str(data)}
-    if isinstance(data, int) and abs(data) > _SAFE_INT:
+        return {'$float': json.dumps(data)}
+    if isinstance(data, int) and abs(data) >= _LEAST_UNSAFE_INT:
         return {'$int': str(data) if data.bit_length() < _LONGEST_DECIMAL_BITS else hex(data)}
     return data
 

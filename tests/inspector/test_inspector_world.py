@@ -169,7 +169,7 @@ def test_the_map_samples_positions_and_leaves_out_those_that_are_not_finite(insp
     assert all(x == entity - 1 for entity, x, _ in found['points'])
     manager.world.add(5, Dead())
     assert ask('map', query='Dead')['points'] == [[5, 4.0, 0.0]]
-    assert ask.fields(lost, found['component'])['x']['value'] == {'$float': 'nan'}
+    assert ask.fields(lost, found['component'])['x']['value'] == {'$float': 'NaN'}
 
 
 def test_a_game_without_positions_has_no_map(inspected):

@@ -88,7 +88,7 @@ def test_each_kind_of_field_is_edited_with_its_own_control(inspect, page):
     control(page, 'Odd.mood').select_option(index=1)
     button(page, 'Set Odd.maybe to null').click()
     edits = {'huge': str(2**70 + 1), 'ratio': '-inf', 'note': '12', 'aim.y': '-.5', 'tint': '[1, 2, 3]'}
-    for name, text in (edits | {'table': '{"$pairs": [[2, {"$bytes": "62"}]]}'}).items():
+    for name, text in (edits | {'table': '{"$map": [[2, {"$bytes": "62"}]]}'}).items():
         enter(page, f'Odd.{name}', text)
     button(page, 'Hero →').click()
     control(page, 'Health.current').press('Shift+ArrowUp')

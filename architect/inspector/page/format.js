@@ -27,7 +27,7 @@ export const fieldName = ({ entity, component, field }) => `${entity ? `#${entit
 export function parseValue(typed) {
   const text = typed.trim();
   if (/^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text))) return { $int: text };
-  if (/^(nan|-?inf)$/.test(text)) return { $float: text };
+  if (/^(nan|-?inf(inity)?)$/i.test(text)) return { $float: text };
   if (text && Number.isFinite(Number(text))) return Number(text);
   try {
     return JSON.parse(text);
