@@ -105,7 +105,9 @@ def test_a_flood_is_refused_and_is_spread_over_ticks(inspected, monkeypatch):
     assert [ask.receive()['result']['text'] for _ in range(64)] == [str(tick) for tick in range(1, 257, 4)]
 
 
-def test_a_page_that_reads_nothing_holds_up_neither_the_ticks_nor_the_stop(inspected, script):
+def test_a_page_that_reads_nothing_holds_up_neither_the_ticks_nor_the_stop(inspected, script, monkeypatch):
+    monkeypatch.setattr('architect.inspector.server._SECONDS_TO_CLOSE', 0.1)
+
     @Subsystem
     class Chatty:
         @Command

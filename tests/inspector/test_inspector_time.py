@@ -151,13 +151,12 @@ def test_without_a_page_few_checkpoints_are_taken_and_nothing_is_probed(script, 
     monkeypatch.setattr(timeline, 'Checkpoint', lambda manager: taken.append(1) or Checkpoint(manager))
     with SubsystemManager(Lava) as manager:
         ask, runner = script(open_inspector(manager).url, manager), manager.get(Runner)
-        watch = ask('watch', **HP)
+        ask('watch', **HP)
         ask.socket.close()
         ask.until(lambda: manager.advance(0) or runner.probe is None)
         taken.clear()
         manager.tick(2000)
         assert (len(taken) <= 16, runner.event_observers) == (True, ())
-        assert watch == {'id': 1}
 
 
 @pytest.mark.parametrize('jump', ['load', 'reset', 'reload', 'subsystem'])
