@@ -56,7 +56,7 @@ def matcher(cls: type) -> Callable[[Any, Any], bool]:
     if not _is_record(cls):
         return lambda value, before: fingerprint(value) == before
     tests = ['type(before) is tuple', 'len(before) > 0', 'before[0] is cls']
-    tests += [match_source(f'value.{name}', f'before[{i}]') for i, name in enumerate(_field_names(cls), 1)]
+    tests += [match_source(f'value.{name}', f'before[{i}]') for i, name in enumerate(compared_fields(cls), 1)]
     return generate('matches(value, before)', [f'return {" and ".join(tests)}'], {'cls': cls, 'matcher': matcher})
 
 
@@ -68,7 +68,7 @@ def match_source(value: str, before: str, hint: Any = None, hint_name: str = '')
     # An immutable value is its own fingerprint, so an unchanged one usually costs one `is`.
     tests = [f'(v := {value}) is {before}']
     if isinstance(hint, type) and _is_record(hint):
-        fields = (f'v.{name} is b[{i}]' for i, name in enumerate(_field_names(hint), 1))
+        fields = (f'v.{name} is b[{i}]' for i, name in enumerate(compared_fields(hint), 1))
         is_same_class = f'v.__class__ is {hint_name} and type(b := {before}) is tuple and b and b[0] is {hint_name}'
         tests.append(' and '.join([is_same_class, *fields]))
     tests.append(f'(v == {before} if type(v) is float and v == v else matcher(v.__class__)(v, {before}))')
@@ -111,7 +111,7 @@ def _is_record(cls: type) -> bool:
     return dataclasses.is_dataclass(cls) and not issubclass(cls, (float, *_KEPT_AS_THEY_ARE))
 
 
-def _field_names(cls: type) -> list[str]:
+def compared_fields(cls: type) -> list[str]:
     return [spec.name for spec in dataclasses.fields(cls) if not spec.metadata.get('transient')]
 
 
@@ -124,7 +124,7 @@ def _function_for(cls: type) -> Callable[[Any], object]:
     if _is_record(cls):
         # Plain numbers and text are the usual case, so they are used without a call.
         fields = ''.join(
-            f'v if type(v := value.{name}) in plain and v == v else fingerprint(v), ' for name in _field_names(cls)
+            f'v if type(v := value.{name}) in plain and v == v else fingerprint(v), ' for name in compared_fields(cls)
         )
         names = {'cls': cls, 'plain': _IMMUTABLE | {float}, 'fingerprint': fingerprint}
         return generate('take(value)', [f'return (cls, {fields})'], names)

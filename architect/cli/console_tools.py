@@ -10,7 +10,7 @@ from ..base.errors import ArchitectError
 from ..command import CommandError, Commands, Sender
 from ..command.syntax import Syntax
 from ..core.manager import SubsystemManager
-from ..inspector import Edits
+from ..inspector.edits import Edits
 from ..inspector.entities import EntityViews
 from ..inspector.json_values import parse
 from .terminal import counted

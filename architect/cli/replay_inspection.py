@@ -9,12 +9,11 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from ..base.runner import Runner
-from ..inspector import Edits, Inspector
+from ..inspector import Inspector
+from ..inspector.edits import Edits
 from ..replay.player import Player
 from .errors import report
 from .terminal import counted, err, out
-
-_READ_ONLY = "A replay can't be edited, because it would no longer match its recording."
 
 
 class InspectedReplay:
@@ -48,7 +47,7 @@ class InspectedReplay:
             player = stack.enter_context(Player(self._args.file, self._args.project, window=self._args.window))
             manager = player.manager
             manager.get(Edits).no_rewind = self._rewound_to = None
-            self._inspector.add(manager, read_only=_READ_ONLY, on_rewind=self._on_rewind)
+            self._inspector.add_replay(manager, self._on_rewind)
         manager.get(Runner).observe('tick', lambda: self._ticks_at.update({manager.time.tick: player.ticks}))
         player.boot()
         return player

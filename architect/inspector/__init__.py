@@ -9,7 +9,6 @@ between ticks. `entities.py` and `systems.py` answer the questions, and `edits.p
 `logs.py`, `plots.py` and `watches.py` record what happens. `page/` holds the page itself.
 """
 
-from .edits import Edits as Edits
 from .inspector import Inspector, open_inspector
 
 __all__ = ['Inspector', 'open_inspector']

@@ -14,6 +14,7 @@ from typing import Any
 from ..base.codec import Codec
 from ..base.codec.containers import is_array, is_vector
 from ..base.entity import Entity
+from ..base.fingerprint import compared_fields
 from ..base.hints import field_type, unaliased
 from ..base.source import type_name
 from ..host.media.colors import Color
@@ -93,9 +94,9 @@ def is_large(value: Any) -> bool:
             if (left := left - len(each)) > 0:
                 pending += [*each, *each.values()] if isinstance(each, Mapping) else each
         elif dataclasses.is_dataclass(each) and not isinstance(each, type):
-            specs = [spec for spec in dataclasses.fields(each) if not spec.metadata.get('transient')]
-            pending += [getattr(each, spec.name, None) for spec in specs]
-            left -= len(specs)
+            names = compared_fields(type(each))
+            pending += [getattr(each, name, None) for name in names]
+            left -= len(names)
         elif hasattr(type(each), 'to_data'):
             pending.append(getattr(each, '__dict__', None))
     return left <= 0

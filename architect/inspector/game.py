@@ -36,6 +36,7 @@ _LOST_COROUTINES = (
     "A coroutine can't be rewound, so these were cancelled: {}.\n"
     '  Keep its progress in a component, or start it again in an @OnCheckpointRestored method.'
 )
+_READ_ONLY = "A replay can't be edited, because it would no longer match its recording."
 _CODES = {BadRequest: 'bad_request', Disabled: 'disabled', DeadEntityError: 'gone', MissingComponentError: 'gone'}
 
 
@@ -46,8 +47,8 @@ def failure(code: str, text: str) -> dict[str, Any]:
 @dataclass
 class Settings:
     name: str
-    read_only: str | None
     on_rewind: Callable[[int], object] | None
+    """Only a replay has one."""
     has_pages: Callable[[], bool]
     new_generation: Callable[[], int]
     loop: asyncio.AbstractEventLoop | None
@@ -176,8 +177,8 @@ class Game:
     def _answer(self, request: dict[str, Any]) -> dict[str, Any]:
         try:
             is_edit = isinstance(op := request.get('op'), str) and op in self._edits.ops
-            if is_edit and self._settings.read_only:
-                raise Disabled(self._settings.read_only)
+            if is_edit and self._settings.on_rewind:
+                raise Disabled(_READ_ONLY)
             if is_edit and op != 'command':
                 made = self._edits.apply(request)
                 return {'result': None if made is None else {'entity': made}}
@@ -244,7 +245,7 @@ class Game:
             'errors': self.errors.total,
             'players': None if callers is None else len(callers),
             'timeline': span,
-            'disabled': {'edit': self._settings.read_only, 'rewind': no_rewind},
+            'disabled': {'edit': _READ_ONLY if self._settings.on_rewind else None, 'rewind': no_rewind},
             'generation': self._generation,
             'paused_by': self._watches.paused_by if pace.held else None,
         }

@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from ..base.codec.converter import show
 from ..base.errors import UsageError
+from ..base.internal import internal
 from ..base.scope import Handle
 from ..core.manager import SubsystemManager
 from .display import describe_error
@@ -39,27 +40,24 @@ class Inspector:
         self._server = PageServer(port, self._route, self._wake_all)
         self.url = self._server.url
 
-    def add(
-        self,
-        manager: SubsystemManager,
-        name: str = 'game',
-        *,
-        read_only: str | None = None,
-        on_rewind: Callable[[int], object] | None = None,
-    ) -> None:
+    def add(self, manager: SubsystemManager, name: str = 'game') -> None:
         """Shows a game until it stops or is removed. It takes the place of any other game of that name.
 
-        With `read_only`, edits are refused, and that text is shown as the reason. The game can still be paused and
-        rewound. `on_rewind(tick)` is called after each scrub of the timeline. With it, even a server may be
-        rewound. Raises `UsageError` if the manager has stopped, or if the inspector is closed.
+        Raises `UsageError` if the manager has stopped, or if the inspector is closed.
         """
+        self._add(manager, name, None)
+
+    @internal
+    def add_replay(self, manager: SubsystemManager, on_rewind: Callable[[int], object]) -> None:
+        """It can't be edited, but even a server's can be rewound. `on_rewind(tick)` is called after each scrub."""
+        self._add(manager, 'game', on_rewind)
+
+    def _add(self, manager: SubsystemManager, name: str, on_rewind: Callable[[int], object] | None) -> None:
         if not isinstance(manager, SubsystemManager) or not isinstance(name, str):
             raise UsageError(f'The inspector takes a manager and a name, not {show(manager)} and {show(name)}.')
         if self._is_closed or manager.root_scope.closed:
             raise UsageError(f"Can't inspect {name}: the {'inspector' if self._is_closed else 'manager'} has stopped.")
-        settings = Settings(
-            name, read_only, on_rewind, lambda: bool(self._server.clients), self._generations.__next__, self._loop
-        )
+        settings = Settings(name, on_rewind, lambda: bool(self._server.clients), self._generations.__next__, self._loop)
         old, game = self._games.get(name), Game(manager, settings)
         self._games = self._games | {name: game}
         self._stopped = {each: error for each, error in self._stopped.items() if each != name}

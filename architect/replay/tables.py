@@ -13,12 +13,12 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any
 
-from ..base.fingerprint import fingerprint, matcher
+from ..base.fingerprint import compared_fields, fingerprint, matcher
 from ..component.info import component_info
 from ..core.manager import SubsystemManager
 from .columns import NO_VALUE, Column, FloatPredictor, are_equal, as_list, changed_rows, from_array, from_values, pick
 from .format import TableChange
-from .values import SCALARS, compared_fields, summary
+from .values import SCALARS, summary
 
 ENTITIES, TIME = '$entities', '$time'
 """The names of the table of live entities, which has no columns, and of the table for the pause and the time scale."""

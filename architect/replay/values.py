@@ -14,6 +14,7 @@ from uuid import UUID
 
 import msgspec
 
+from ..base.fingerprint import compared_fields
 from ..base.source import label
 
 SCALARS = frozenset({int, float, str, bool, NoneType})
@@ -24,10 +25,6 @@ _MAX_DEPTH = 32
 _MAX_BYTES = 4096
 _HAVE_TEXT = Number, datetime.date, datetime.time, datetime.timedelta, UUID, PurePath, range
 _encode = msgspec.msgpack.Encoder(order='sorted').encode
-
-
-def compared_fields(cls: type) -> list[str]:
-    return [spec.name for spec in dataclasses.fields(cls) if not spec.metadata.get('transient')]
 
 
 def summary(value: Any) -> Any:

@@ -190,7 +190,7 @@ def test_only_a_replay_rewinds_to_before_the_own_player_joined(script, on_rewind
             event.caller.entity = manager.world.spawn(Health())
 
     with Inspector() as inspector, SubsystemManager(Door) as manager:
-        inspector.add(manager, on_rewind=on_rewind)
+        inspector.add_replay(manager, on_rewind) if on_rewind else inspector.add(manager)
         ask, rpc = script(inspector.url, manager), manager.get(Rpc)
         ask('status')
         manager.tick(3)
@@ -220,22 +220,23 @@ def test_a_checkpoint_that_fails_disables_rewinding_and_not_the_game(inspected):
     assert 'no such attribute' in ask('status')['disabled']['rewind']
 
 
-def test_a_read_only_game_can_be_scrubbed_and_replaced(script):
+def test_a_replay_cannot_be_edited_but_can_be_scrubbed_and_replaced(script):
     rewinds = []
     with Inspector() as inspector, SubsystemManager(Lava) as first, SubsystemManager(Lava) as second:
-        inspector.add(first, 'replay', read_only='It is a replay.', on_rewind=rewinds.append)
+        inspector.add_replay(first, rewinds.append)
         ask = script(inspector.url, first)
         generation = ask('status')['generation']
         first.tick(4)
-        assert ask.error('set', **HP, value=1) == ask.error('command', line='help') == 'disabled: It is a replay.'
+        for refusal in ask.error('set', **HP, value=1), ask.error('command', line='help'):
+            assert refusal.startswith("disabled: A replay can't be edited")
         ask('scrub', tick=2)
         assert rewinds == [2]
-        inspector.add(second, 'replay')
+        inspector.add(second)
         first.stop()
         ask.manager = second
-        status = ask('status', game='replay')
+        status = ask('status', game='game')
         assert (status['tick'], status['generation'] != generation, ask.pushes) == (0, True, [])
-        inspector.remove('replay')
+        inspector.remove('game')
         assert (ask('games'), ask.error('status')) == ([], 'no_game: No game is running.')
 
 

@@ -359,16 +359,16 @@ def test_a_read_only_game_says_why_and_can_still_be_paused(project, launch, page
     script = textwrap.dedent("""
         import architect.host, architect.inspector, sys
         with architect.SubsystemManager(conf=sys.argv[1]) as manager, architect.inspector.Inspector() as inspector:
-            inspector.add(manager, read_only='It is a museum.')
+            inspector.add_replay(manager, print)
             print(inspector.url)
             architect.host.run_realtime(manager, 300)
     """)
     page.goto(launch('-c', script, project(GAME)).printed(r'(http\S+)\s'))
     choose(page, 'Hero')
-    expect(page.locator('.banner')).to_have_text('Read-only. It is a museum.')
+    expect(page.locator('.banner')).to_contain_text("Read-only. A replay can't be edited")
     for each in (control(page, 'Health.current'), button(page, 'Despawn'), button(page, 'Spawn an entity')):
         expect(each).to_be_disabled()
-        expect(each).to_have_attribute('title', 'It is a museum.')
+        expect(each).to_have_attribute('title', re.compile('A replay'))
     paused = pause(page)
     expect(control(page, 'Age.ticks')).to_have_value(str(paused))
 

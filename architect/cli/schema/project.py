@@ -1,12 +1,9 @@
 """Boots a project as `serve` does, and describes it as data that JSON can hold."""
 
 import asyncio
-import json
-import math
 from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from ...base.codec import Codec
 from ...core.config.conf import Conf
@@ -21,6 +18,8 @@ from ...room.worker import Worker
 
 def describe_project(project: str) -> Entry:
     """Returns the schema that the project's server sends, with `rooms` added. No save of the project is opened."""
+    from ...inspector.json_values import to_json  # so that the other commands start without the inspector
+
     with TemporaryDirectory() as scratch:
         # A mistake that was only logged would leave a gap in the schema.
         conf = Conf(project, overrides={'ON_ERROR': 'raise', 'SEED': 0, 'SAVE_FILE': Path(scratch, 'saves.db')})
@@ -32,7 +31,7 @@ def describe_project(project: str) -> Entry:
             manager.get(Endpoint)  # before the boot, which it adds checks to
             with manager:
                 schema = _describe(manager) | {'rooms': {}}
-    return {key: _wrapped(value) for key, value in schema.items()}
+    return {key: to_json(value) for key, value in schema.items()}
 
 
 def _describe(manager: SubsystemManager, types: Types | None = None) -> Entry:
@@ -61,19 +60,3 @@ def _merged(schemas: dict[str, Entry], key: str) -> list[Entry]:
         for entry in schema[key]:
             found.setdefault(repr(entry), (entry, []))[1].append(kind)
     return [entry if len(kinds) == len(schemas) else entry | {'kinds': kinds} for entry, kinds in found.values()]
-
-
-def _wrapped(value: Any) -> Any:
-    """Wraps what JSON can't hold, as under "Test data" in docs/protocol.md. Only a `Literal` has such values."""
-    match value:
-        case bytes():
-            return {'$bytes': value.hex()}
-        case float() if not math.isfinite(value):
-            return {'$float': json.dumps(value)}
-        case int() if abs(value) >= 2**53:
-            return {'$int': str(value)}
-        case list() | tuple():
-            return [_wrapped(item) for item in value]
-        case dict():
-            return {key: _wrapped(item) for key, item in value.items()}
-    return value
