@@ -72,6 +72,7 @@ class Room:
         self.due = self.used_at = now = time.perf_counter()
         """When the next tick is due, and when the room last had a player or a call."""
         self.save_at = now + kind.save_seconds * (0.5 + secrets.randbelow(500) / 1000)  # not all rooms at once
+        self.autosave: asyncio.Task[None] | None = None
         self._serving = 0
         self._stopped = asyncio.Event()
         self._early_requests: list[Callable[[], Coroutine[Any, Any, None]]] | None = []

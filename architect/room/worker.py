@@ -278,10 +278,11 @@ class Worker:
         elif now - room.used_at > room.kind.idle_seconds and self._connected_since < math.inf:
             room.used_at = now
             self.tasks.spawn(self.close_room(room, keep=room.kind.keep, only_if=lambda room: room.used_at <= now))
-        if now >= room.save_at and room.manager.running:
+        # One at a time, or snapshots would pile up whenever a save takes longer than save_seconds.
+        if now >= room.save_at and room.manager.running and (room.autosave is None or room.autosave.done()):
             room.save_at = now + room.kind.save_seconds
             if room.is_worth_saving and self._connected_since < math.inf:  # in an outage, snapshots would only pile up
-                self.tasks.spawn(room.save())
+                room.autosave = self.tasks.spawn(room.save())
 
     async def _release(self, address: str) -> None:
         async with self._locks.hold(address):

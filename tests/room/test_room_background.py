@@ -154,6 +154,24 @@ def test_by_default_a_room_boots_and_saves_on_the_thread_of_its_ticks(running):
     asyncio.run(play(running(Holder, Large)))
 
 
+def test_autosaves_do_not_pile_up_behind_a_slow_database(running):
+    may_write = threading.Event()
+
+    async def play(start):
+        async with start as worker:
+            room = worker.rooms[await worker.create('pit')]
+            busy, before = worker.tasks.blocking(may_write.wait, 30), room.last_commit
+            await ticks_of(room, 10)
+            snapshots = room.last_commit - before
+            may_write.set()
+            await busy
+            assert snapshots <= 1
+            while room.last_commit < before + 3:
+                await ticks_of(room, 1)
+
+    asyncio.run(play(running(save_seconds=0.001)))
+
+
 def test_characters_move_between_large_rooms_that_keep_saving(serve):
     @Component
     class Gold:
