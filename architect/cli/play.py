@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    connect.check(args)
+    connect.prepare(args)
     if args.screenshot is not None:
         if args.frames == 0:
             raise UsageError('--frames 0 draws nothing for --screenshot to save.\n  Ask for 1 or more.')

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    connect.check(args)
+    connect.prepare(args)
     is_client = args.connect is not None
     manager = launch.manager_for(args, 'client' if is_client else 'both')
     with launch.started(manager, args, 'Running', real_time=is_client or args.ticks is None) as asked_to_stop:

@@ -125,12 +125,23 @@ def test_a_clients_text_neither_forges_a_line_of_the_log_nor_drives_the_terminal
         (['run', '--latency', '100'], '--latency has no effect on its own'),
         (['serve', '--tls-cert', 'none.pem'], "Can't load the certificate from none.pem"),
         (['run', '--login', '1'], '--connect URL'),
+        (['run', '--connect', 'ws://127.0.0.1:1', '--register'], '--register needs a name'),
         (['run', '--connect', 'ws://127.0.0.1:1', '--save', 'a.db'], 'takes no --save'),
     ],
 )
 def test_options_that_cannot_work_are_refused_before_the_boot(capsys, args, words):
     assert main(args) == 1
     assert words in capsys.readouterr().err
+
+
+def test_the_password_is_asked_for_before_the_console_can_read_it(project, monkeypatch, capsys):
+    def no_password(prompt):
+        raise EOFError
+
+    project('')
+    monkeypatch.setattr('getpass.getpass', no_password)
+    assert main(['run', '--connect', 'ws://127.0.0.1:1', '--account', 'ada', '--console']) == 1
+    assert capsys.readouterr().err.startswith('UsageError: No password was given.')
 
 
 def test_a_login_that_is_broken_json_is_refused_and_not_repeated(architect):

@@ -25,7 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     lag.add_arguments(parser)
 
 
-def check(args: argparse.Namespace) -> None:
+def prepare(args: argparse.Namespace) -> None:
+    """Checks the arguments, and asks for a password. Call it before the boot, after which `--console` reads input."""
     for option in ('login', 'room', *match.NAMES, *lag.NAMES):
         if args.connect is None and getattr(args, option) is not None:
             raise UsageError(f'--{option} has no effect on its own.\n  Name the server with --connect URL.')
@@ -33,6 +34,7 @@ def check(args: argparse.Namespace) -> None:
         raise UsageError(
             'A client gets its world from the server, so --connect takes no --save.\n  Give it to architect serve.'
         )
+    match.ask_for_password(args)
 
 
 @contextmanager
@@ -62,11 +64,18 @@ def joined(manager: SubsystemManager, args: argparse.Namespace) -> Iterator[Call
     manager.events.on(Connected, on_connected)
     manager.events.on(Disconnected, on_disconnected)
     lag.announce(args)
-    wishes = match.join_arguments(args)
     visit = host.join(
-        manager, args.connect, credentials=args.login, room=args.room, lag=lag.from_arguments(args), **wishes
+        manager,
+        args.connect,
+        credentials=args.login,
+        room=args.room,
+        options=args.options and dict(args.options),
+        where=args.where and dict(args.where),
+        private=bool(args.private),
+        account=args.account,
+        lag=lag.from_arguments(args),
     )
-    del wishes  # it may hold a password
+    args.account = None  # it may hold a password
     visit.add_done_callback(lambda login: login.exception())  # a failure is raised below, so it need not be logged
     yield lambda: bool(endings) and (not manager.running or manager.get(Rpc).state == 'offline')
     if endings and endings[-1].code not in ('left', MatchEnded.code):

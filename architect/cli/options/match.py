@@ -21,17 +21,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add('--register', action='store_true', default=None, help='create that account')
 
 
-def join_arguments(args: argparse.Namespace) -> dict[str, Any]:
-    """Returns the keywords for `join`. It may ask for a password."""
-    account = args.account
-    if args.register and (account is None or isinstance(account, dict)):
-        raise UsageError('--register needs a name.\n  Give it with --account NAME.')
-    if account is not None and not isinstance(account, dict):
-        account = {'name': args.account, 'password': _ask('Password: '), 'register': bool(args.register)}
-        if args.register and _ask('The same password again: ') != account['password']:
+def ask_for_password(args: argparse.Namespace) -> None:
+    """If `args.account` is a name, replaces it with the credentials for the lobby."""
+    if isinstance(args.account, str):
+        args.account = {'name': args.account, 'password': _ask('Password: '), 'register': bool(args.register)}
+        if args.register and _ask('The same password again: ') != args.account['password']:
             raise UsageError('The passwords differ.')
-    options, where = (pairs and dict(pairs) for pairs in (args.options, args.where))
-    return {'options': options, 'where': where, 'private': bool(args.private), 'account': account}
+    elif args.register:
+        raise UsageError('--register needs a name.\n  Give it with --account NAME.')
 
 
 def pair(text: str) -> tuple[str, Any]:
