@@ -13,7 +13,7 @@ from ..core.description import Item
 from ..core.manager import SubsystemManager
 from ..level import DataFiles
 from ..remote.description import logins_in, remote_methods_in
-from ..room.kinds import Kinds
+from ..room.kinds import Kinds, with_temporary_saves
 from ..room.storage import SqliteStorage
 from ..room.worker import Worker
 from .declared import has_network, scanned_classes, unlisted_modules
@@ -51,13 +51,14 @@ def _check(conf: Conf) -> None:
         classes = scanned_classes(conf)
         description = manager.describe()
         _print_manager(description, conf['TICK_RATE'], has_network(classes))
+    guards = _check_rooms(conf, kinds) if kinds else {}
     # Each kind of room may list modules of its own, which the manager above has not seen.
-    by_kind = _check_rooms(conf, kinds) if kinds else {}
+    by_kind = {name: scanned_classes(Conf(conf, overrides=kind.conf)) for name, kind in (kinds or {}).items()}
     room_classes = [cls for each in by_kind.values() for cls in each]
     methods = [*description['remote_methods'], *remote_methods_in(room_classes)]
     if methods:
         print_section('Remote methods', list(dict.fromkeys((each['name'], each['origin']) for each in methods)))
-        rows: list[Row] = [(name, _login(logins_in(each))) for name, each in by_kind.items()]
+        rows: list[Row] = [(name, _login(logins_in(each), guards.get(name))) for name, each in by_kind.items()]
         print_section('Logins', rows or [(_login(description['logins']),)])
     warnings = logged_warnings(conf)  # the log has printed these already
     warned_files = tuple(warning.partition(' declares ')[0] + ' declares ' for warning in warnings)
@@ -69,16 +70,18 @@ def _check(conf: Conf) -> None:
     out.print(f'{conf["MOD_NAME"]} {conf["MOD_VERSION"]} boots and stops without errors.', style='green')
 
 
-def _check_rooms(conf: Conf, kinds: Kinds) -> dict[str, list[type]]:
-    """Boots a room of each kind, and prints the kinds. Returns the classes of each."""
-    with closing(SqliteStorage(conf['SAVE_FILE'])) as storage:
-        Worker(conf, storage).try_each_kind()
+def _check_rooms(conf: Conf, kinds: Kinds) -> dict[str, str | None]:
+    """Boots a room of each kind, and prints the kinds. Returns what checks the logins to each."""
+    for name in kinds:
+        kinds.options(name)  # here, an error can still name the line of conf.py
+    with TemporaryDirectory() as scratch, closing(SqliteStorage(Path(scratch, 'rooms.db'))) as storage:
+        guards = Worker(with_temporary_saves(conf, scratch), storage).try_each_kind()
     rows: list[Row] = [
         (name, counted(kind.seats, 'seat') if kind.seats else 'service', kind.scene or '')
         for name, kind in kinds.items()
     ]
     print_section('Rooms', rows)
-    return {name: scanned_classes(Conf(conf, overrides=kind.conf)) for name, kind in kinds.items()}
+    return guards
 
 
 def _print_manager(description: dict[str, list[Any]], tick_rate: float, uses_network: bool) -> None:
@@ -136,7 +139,7 @@ def _command_row(command: Item) -> Row:
     return command['usage'], command['handler'], f'needs {command["permission"]!r}' if command['permission'] else ''
 
 
-def _login(methods: list[Item]) -> str:
+def _login(methods: list[Item], guard: str | None = None) -> str:
     if not methods:
-        return 'Anyone may join: no method is marked @Authenticate.'
+        return f'{guard} checks them.' if guard else 'Anyone may join: no method is marked @Authenticate.'
     return f'{methods[0]["name"]} ({methods[0]["origin"]}) checks them.'

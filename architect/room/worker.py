@@ -77,7 +77,7 @@ class Worker:
     def try_each_kind(self) -> dict[str, str | None]:
         """Boots and stops one room of each kind, so that an error shows at startup and not at the first join.
 
-        Returns the name of the `@Authenticate` method, or None, for each kind that has seats.
+        For each kind that has seats, returns what checks its logins: an `@Authenticate` method, 'The lobby' or None.
         """
         return self.booter.try_each_kind()
 

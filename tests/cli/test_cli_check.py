@@ -133,6 +133,25 @@ def test_check_lists_remote_methods_and_says_who_checks_logins(project, architec
     assert found['Each tick (20 Hz)'][0].split()[:3] == ['Receive', 'Endpoint._receive', 'architect']
 
 
+def test_check_knows_of_a_lobbys_login_and_leaves_a_kinds_own_save_file_alone(project, architect, tmp_path):
+    project(
+        """
+        from architect.persistent import Store
+        @SubsystemServer
+        class Game:
+            def __init__(self, store: Store):
+                store.set('has booted', True)
+
+            @Remote
+            def attack(self) -> None: ...
+        """,
+        "PLUGINS = ['$vendor.accounts']\nPLUGIN_SETTINGS = {'accounts': {'required': True}}\n"
+        "ROOMS = {'town': {'seats': 2, 'conf': {'SAVE_FILE': 'own.db'}}}",
+    )
+    assert sections(architect('check'))['Logins'] == ['  town  The lobby checks them.']
+    assert list(tmp_path.glob('*.db')) == []
+
+
 def test_check_lists_data_files_of_every_format_and_names_those_that_it_skips(project, architect, tmp_path):
     project('\n@Component\nclass Mob:\n    hp: int = 1', "TEMPLATES = ['data']")
     (tmp_path / 'data').mkdir()
