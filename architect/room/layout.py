@@ -14,6 +14,7 @@
     results:BUCKET    the results of the matches that have just ended (see expiring.py)
     attempts:BUCKET   recent wrong codes
     shared:KEY        the maps of the game and its plugins (see guard.py)
+    aside:MAP         a map that an operator has set aside by hand (see docs/rooms.md). No worker reads it
     numbers           for each kind: the number in its latest new address
     era               the version of this layout, and a random database id. The id tells a database that has lost
                       its data from one in which a room was deleted

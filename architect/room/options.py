@@ -11,6 +11,7 @@ from ..base.codec import Codec, CodecError
 from ..base.errors import ConfError
 from ..base.spelling import did_you_mean
 from ..core.config.conf import Conf
+from ..persistent import SaveError
 from ..remote.room_errors import BadOptions
 
 MAX_BYTES = 4096
@@ -49,7 +50,13 @@ class OptionsClass:
         return {name: stored.get(name, default) for name, default in self.defaults.items()}
 
     def build(self, data: dict[str, Any]) -> Any:
-        return self._cls and self._codec.decode(data, self._cls)
+        """Returns an instance of the class, or None. Raises `SaveError` if the class has changed and rejects them."""
+        try:
+            return self._cls and self._codec.decode(data, self._cls)
+        except CodecError as error:
+            raise SaveError(
+                f"The room's options no longer fit {self._kind!r}: {error}\n  Make their class accept the old value."
+            ) from None
 
 
 def _load(conf: Conf, name: str, where: str) -> Any:

@@ -19,7 +19,9 @@ class UnloadableSaves:
     def add(self, address: str, kind: RoomKind, saved: bytes) -> None:
         """Logs what went wrong, and how to recover. Call it while handling the error."""
         advice = 'Its save is kept. To open it, change the code as the error says, and restart the server.'
-        if not kind.keep:
+        if kind.keep:
+            advice += ' To start the room afresh instead, see "Setting a save aside" in docs/rooms.md.'
+        else:
             self._matches[address] = hash(saved)
             advice += ' Until then, joins pass this match over.'
         log.exception("%s can't be opened. %s", address, advice)

@@ -1,5 +1,12 @@
 """Rooms whose saves the present code can't load."""
 
+import re
+import sqlite3
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
 import pytest
 
 from architect import Component, EventListener, SubsystemServer, World, field
@@ -94,7 +101,30 @@ def test_a_lasting_character_is_not_replaced_while_its_match_cant_load(release, 
     assert (visit.address, server.result(rpc.invoke('Game.count'))) == ('arena.1', 7)
 
 
-def test_a_kept_room_that_cant_load_is_not_passed_over(release):
+def test_a_kept_room_that_cant_load_blocks_joins_until_its_save_is_set_aside(release, caplog, tmp_path):
     release(First).join('town', credentials='ada')
+    server = release(Broken)
     with pytest.raises(RemoteError, match=r"town\.1 can't be opened"):
-        release(Broken).join('town', credentials='bob')
+        server.join('town', credentials='bob')
+
+    heading = re.search(r'see "(.*?)" in docs/rooms\.md', caplog.text)[1]
+    section = (Path(__file__).parents[2] / 'docs/rooms.md').read_text('utf-8').split(f'# {heading}\n')[1]
+    with closing(sqlite3.connect(tmp_path / 'rooms.db', isolation_level=None)) as database:
+        database.execute(re.search(r'sqlite3 rooms\.db "(.*?)"', section, re.DOTALL)[1])
+    rpc, visit = server.join('town', credentials='ada')
+    assert (visit.address, server.result(rpc.invoke('Game.count'))) == ('town.1', 0)
+
+
+def test_joins_pass_over_a_match_whose_options_no_longer_fit(serve, caplog):
+    def release(*maps):
+        @dataclass
+        class Options:
+            map: Literal[maps] = 'dust'
+
+        return serve(ROOMS={'arena': {'seats': 4, 'keep': False, 'options': Options}})
+
+    server = release('dust', 'ice')
+    server.join('arena', options={'map': 'ice'})
+    server.stop()
+    assert release('dust').join('arena')[1].address == 'arena.2'
+    assert "The room's options no longer fit 'arena'" in caplog.text
