@@ -36,7 +36,7 @@ from .layout import (
 )
 from .match import Details, MatchRecord, has_values
 from .private import CODE_GUESSES
-from .storage import Storage, Transaction
+from .storage import Storage, StorageTransaction
 
 __all__ = ['Commit', 'Directory', 'OpenRoom', 'Transfer', 'WorkerInfo']
 
@@ -79,7 +79,7 @@ class Directory:
         return self.storage.transact(read_listings)
 
     def listings_in_detail(self) -> dict[str, tuple[OpenRoom, Details]]:
-        def read(transaction: Transaction) -> dict[str, tuple[OpenRoom, Details]]:
+        def read(transaction: StorageTransaction) -> dict[str, tuple[OpenRoom, Details]]:
             details = transaction.read('details', watch=False)
             return {
                 address: (row, msgpack.decode(details[address], type=Details) if address in details else Details())
@@ -91,7 +91,7 @@ class Directory:
     def address_of(self, code: str, network: str) -> str | None:
         """Looks a private room's code up. Raises `TooManyAttempts` if that network address has guessed too often."""
 
-        def find(transaction: Transaction) -> str | None:
+        def find(transaction: StorageTransaction) -> str | None:
             address = transaction.read(f'code:{code}').get('address')
             (CODE_GUESSES.check if address else CODE_GUESSES.take)(transaction, network)
             return address.decode() if address else None
@@ -103,7 +103,7 @@ class Directory:
         return MatchEnded(entry.value) if entry.expires else None
 
     def new_address(self, kind: str) -> str:
-        def count(transaction: Transaction) -> str:
+        def count(transaction: StorageTransaction) -> str:
             number = int(transaction.read('numbers').get(kind, 0)) + 1
             while transaction.read(f'room:{kind}.{number}'):
                 number += 1
@@ -127,7 +127,7 @@ class Directory:
         `match` is for a room that this creates. If one exists without the `wanted` options, it raises `RoomFull`.
         """
 
-        def find(transaction: Transaction) -> str:
+        def find(transaction: StorageTransaction) -> str:
             record, workers = transaction.read(f'room:{address}'), self.workers()
             if not record and not create and not transaction.read(f'parcels:{address}'):
                 raise RoomMissing(f'There is no room {address!r}.')
@@ -153,7 +153,7 @@ class Directory:
     def load(self, address: str) -> tuple[int, bytes | None]:
         """Takes a new fencing token for one of this worker's rooms. Returns its last commit's number and snapshot."""
 
-        def begin(transaction: Transaction) -> tuple[_Ownership, int, bytes | None]:
+        def begin(transaction: StorageTransaction) -> tuple[_Ownership, int, bytes | None]:
             record = transaction.read(f'room:{address}')
             if not record or record.get('owner') not in (None, self._me.encode()):
                 raise _moved(address)
@@ -170,7 +170,7 @@ class Directory:
     def metadata(self, address: str, *, is_match: bool) -> tuple[str | None, bool, MatchRecord]:
         """Returns the match id, which is created if it is missing, whether the room is unused, and its record."""
 
-        def read(transaction: Transaction) -> tuple[str | None, bool, MatchRecord]:
+        def read(transaction: StorageTransaction) -> tuple[str | None, bool, MatchRecord]:
             metadata = transaction.read(f'about:{address}')
             self._fence(transaction, address)
             match_id = metadata.get('id', b'').decode()
@@ -187,7 +187,7 @@ class Directory:
     def discard_if_unused(self, address: str) -> bool:
         """Deletes a room if a lobby made it, nobody has used it, and no other worker can have it open."""
 
-        def write(transaction: Transaction) -> bool:
+        def write(transaction: StorageTransaction) -> bool:
             record, is_unused = transaction.read(f'room:{address}'), 'unused' in transaction.read(f'about:{address}')
             if not is_unused or 'commit' in record or transaction.read(f'parcels:{address}'):
                 return False
@@ -200,7 +200,7 @@ class Directory:
         return self.storage.transact(write)
 
     def incoming_transfers(self, address: str) -> dict[str, bytes]:
-        def read(transaction: Transaction) -> dict[str, bytes]:
+        def read(transaction: StorageTransaction) -> dict[str, bytes]:
             self._fence(transaction, address)
             return transaction.read(f'parcels:{address}', watch=False)
 
@@ -209,7 +209,7 @@ class Directory:
     def commit(self, address: str, commit: Commit) -> None:
         """Stores a commit. If its outcome is unknown, it is safe to repeat it or to follow it with a later one."""
 
-        def write(transaction: Transaction) -> None:
+        def write(transaction: StorageTransaction) -> None:
             last = self._fence(transaction, address)
             is_gone = commit.snapshot is None and transaction.read(f'parcels:{address}').keys() <= set(commit.taken)
             # A transfer in an earlier commit was sent then, and may have been received since.
@@ -244,7 +244,7 @@ class Directory:
     def update_account(self, address: str, seen: Account, changed: Account) -> bool:
         """Stores an account that a room has changed. Returns False if the account no longer equals `seen`."""
 
-        def write(transaction: Transaction) -> bool:
+        def write(transaction: StorageTransaction) -> bool:
             is_current = Account.read(transaction, seen.player) == seen
             self._fence(transaction, address)
             if is_current:
@@ -257,7 +257,7 @@ class Directory:
         """Gives up the ownership of a room, and leaves its last save as it is."""
         self._owned.pop(address, None)
 
-        def write(transaction: Transaction) -> None:
+        def write(transaction: StorageTransaction) -> None:
             record = transaction.read(f'room:{address}')
             if record.get('owner') == self._me.encode():
                 set_owner(transaction, address, None)
@@ -269,14 +269,14 @@ class Directory:
     def report(self, address: str, players: int, details: Details | None = None) -> None:
         """Publishes the number of seats taken, and the rest of the room's listing."""
 
-        def write(transaction: Transaction) -> None:
+        def write(transaction: StorageTransaction) -> None:
             self._fence(transaction, address)
             transaction.write('open', address, msgpack.encode(OpenRoom(self._me, players)))
             transaction.write('details', address, unless_empty(details))
 
         self.storage.transact(write)
 
-    def _fence(self, transaction: Transaction, address: str) -> int:
+    def _fence(self, transaction: StorageTransaction, address: str) -> int:
         """Returns the number of the last commit. Raises `NotOwner` if this worker's fencing token is not valid."""
         record, ownership = transaction.read(f'room:{address}'), self._owned.get(address)
         database_id = read_database_id(transaction)

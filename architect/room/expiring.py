@@ -8,11 +8,11 @@ from __future__ import annotations
 import hashlib
 import math
 import time
-from dataclasses import dataclass
 from typing import Any
 
 from msgspec import msgpack
 
+from ..base.internal import internal
 from ..remote.room_errors import TooManyAttempts
 from .storage import Transaction
 
@@ -35,33 +35,29 @@ class ExpiringEntry:
         self._transaction.write(self._map, self._field, msgpack.encode([expires, value]))
 
 
-@dataclass(frozen=True)
 class AttemptLimit:
     """A limit of `count` attempts in `seconds` for each key, such as a name or a network address, on all workers.
 
     The attempts come back one by one. `what` names them in the error, such as 'wrong passwords'.
     """
 
-    what: str
-    count: int
-    seconds: float
+    def __init__(self, what: str, count: int, seconds: float) -> None:
+        self._what, self._seconds, self._seconds_each = what, seconds, seconds / count
 
     def take(self, transaction: Transaction, key: str) -> None:
         """Counts one attempt. Raises `TooManyAttempts` if none is left."""
-        entry, now = self._checked(transaction, key), time.time()
-        entry.write(max(entry.expires, now) + self.seconds / self.count)
+        entry = self.check(transaction, key)
+        entry.write(max(entry.expires, time.time()) + self._seconds_each)
 
     def give_back(self, transaction: Transaction, key: str) -> None:
         """Takes back the count of one attempt, because it has succeeded."""
-        entry = ExpiringEntry(transaction, 'attempts', f'{self.what} {key}')
-        entry.write(entry.expires - self.seconds / self.count)
+        entry = ExpiringEntry(transaction, 'attempts', f'{self._what} {key}')
+        entry.write(entry.expires - self._seconds_each)
 
-    def check(self, transaction: Transaction, key: str) -> None:
-        """Raises `TooManyAttempts` if no attempt is left."""
-        self._checked(transaction, key)
-
-    def _checked(self, transaction: Transaction, key: str) -> ExpiringEntry:
-        entry = ExpiringEntry(transaction, 'attempts', f'{self.what} {key}')
-        if (wait := entry.expires - time.time() - self.seconds + self.seconds / self.count) > 0:
-            raise TooManyAttempts(f'There have been too many {self.what}. Try again in {math.ceil(wait)} s.')
+    @internal
+    def check(self, transaction: Transaction, key: str) -> ExpiringEntry:
+        """Returns the key's entry, and counts nothing. Raises `TooManyAttempts` if no attempt is left."""
+        entry = ExpiringEntry(transaction, 'attempts', f'{self._what} {key}')
+        if (wait := entry.expires - time.time() - self._seconds + self._seconds_each) > 0:
+            raise TooManyAttempts(f'There have been too many {self._what}. Try again in {math.ceil(wait)} s.')
         return entry

@@ -34,13 +34,13 @@ class Identity:
 
 
 class LobbyGuard(ABC):
-    """The base class of a lobby's login. A plugin names its subclass in a class attribute, `Lobby`.
+    """The base class of a lobby's login. A plugin names its subclass in a class attribute, `LobbyGuard`.
 
     Each worker builds one. Its methods run on the worker's asyncio loop, between ticks, so they must not block.
     """
 
     refuses_strangers = False
-    """Whether `identify` refuses every request without a token. `architect serve` reports it as it starts."""
+    """Whether the lobby refuses every request without a token, except for a login."""
 
     def __init__(self, worker: Worker, settings: Any) -> None:
         self.settings = settings
@@ -59,8 +59,8 @@ class LobbyGuard(ABC):
         """
 
     @abstractmethod
-    async def identify(self, token: str | None) -> Identity | None:
-        """Returns who sent a request, or None to serve a stranger. Raises `LoginRequired` to refuse the request."""
+    async def identify(self, token: str) -> Identity:
+        """Returns who sent a request that has this token. Raises `LoginRequired` to refuse the request."""
 
     async def transact(self, work: Callable[[Transaction], T]) -> T:
         """Does what `Rooms.transact` does, on the same maps."""
@@ -72,8 +72,8 @@ class LobbyGuard(ABC):
             return function(*args)
         return await asyncio.get_running_loop().run_in_executor(self._worker.offloads, partial(function, *args))
 
-    def load(self, name: str) -> Any:
-        """Returns what a name such as 'auth.check' means in the project, or None."""
+    def import_object(self, name: str) -> Any:
+        """Returns the project's object with a name such as 'auth.check', or None if there is none."""
         module, _, attribute = name.rpartition('.')
         return getattr(self._worker.conf.project.load(module), attribute, None)
 
@@ -86,13 +86,13 @@ def find_guard(worker: Worker) -> LobbyGuard | None:
         plugins = [found.info for found in loader.resolve(given)]
     except PluginError:  # a module of the game may hold a missing dependency. If not, each room's boot reports it
         plugins = [found.info for spec in worker.conf['PLUGINS'] for found in loader.find(spec) or ()]
-    guards = [info for info in plugins if _is_guard(getattr(info.cls, 'Lobby', None))]
+    guards = [info for info in plugins if _is_guard(getattr(info.cls, 'LobbyGuard', None))]
     if len(guards) > 1:
         raise PluginError(f'The plugins {guards[0].name!r} and {guards[1].name!r} both guard the lobby. Keep one.')
     for info in guards:
         own = {'PLUGIN_SETTINGS': {info.name: worker.conf['PLUGIN_SETTINGS'].get(info.name, {})}}
         settings = build_settings(Conf(worker.conf, overrides=own), [info]).get(info.name)
-        return info.cls.Lobby(worker, settings)  # type: ignore[attr-defined, no-any-return]
+        return info.cls.LobbyGuard(worker, settings)  # type: ignore[attr-defined, no-any-return]
     return None
 
 
@@ -111,8 +111,8 @@ class _Shared:
 
     transaction: Transaction
 
-    def read(self, key: str, *, watch: bool = True) -> dict[str, bytes]:
-        return self.transaction.read(f'shared:{quote(key, safe=":")}', watch=watch)
+    def read(self, key: str) -> dict[str, bytes]:
+        return self.transaction.read(f'shared:{quote(key, safe=":")}')
 
     def write(self, key: str, field: str, value: bytes | None) -> None:
         self.transaction.write(f'shared:{quote(key, safe=":")}', field, value)

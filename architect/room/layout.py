@@ -12,7 +12,7 @@
     open              for each room that has an owner: that owner, and the number of seats taken
     details           for each open room that has any: its lock, metadata and options
     results:BUCKET    the results of the matches that have just ended (see expiring.py)
-    attempts:BUCKET   recent wrong codes
+    attempts:BUCKET   recent wrong codes and passwords
     shared:KEY        the maps of the game and its plugins (see guard.py)
     aside:MAP         a map that an operator has set aside by hand (see docs/rooms.md). No worker reads it
     numbers           for each kind: the number in its latest new address
@@ -35,7 +35,7 @@ from msgspec import Struct, msgpack
 from ..remote.room_errors import MatchEnded, Unavailable
 from .match import MatchRecord
 from .private import is_private
-from .storage import Transaction
+from .storage import StorageTransaction
 
 LAYOUT = 1
 
@@ -80,7 +80,7 @@ class Commit:
     ending: MatchEnded | None = None
 
 
-def read_database_id(transaction: Transaction) -> bytes:
+def read_database_id(transaction: StorageTransaction) -> bytes:
     record = transaction.read('era')
     if (layout := int(record.get('layout', LAYOUT))) != LAYOUT:
         raise Unavailable(
@@ -93,14 +93,14 @@ def read_database_id(transaction: Transaction) -> bytes:
     return database_id
 
 
-def set_owner(transaction: Transaction, address: str, owner: str | None) -> None:
+def set_owner(transaction: StorageTransaction, address: str, owner: str | None) -> None:
     transaction.write(f'room:{address}', 'tenure', None)
     transaction.write(f'room:{address}', 'owner', None if owner is None else owner.encode())
     transaction.write('open', address, None if owner is None else msgpack.encode(OpenRoom(owner, 0)))
     transaction.write('details', address, None)
 
 
-def read_match(transaction: Transaction, address: str) -> MatchRecord:
+def read_match(transaction: StorageTransaction, address: str) -> MatchRecord:
     return match_in(transaction.read(f'about:{address}', watch=False))
 
 
@@ -113,7 +113,7 @@ def unless_empty(value: Struct | None) -> bytes | None:
 
 
 def set_about(
-    transaction: Transaction,
+    transaction: StorageTransaction,
     address: str,
     *,
     match_id: str | None = None,
@@ -127,6 +127,6 @@ def set_about(
     transaction.write(f'about:{address}', 'unused', b'1' if unused else None)
 
 
-def read_listings(transaction: Transaction) -> dict[str, OpenRoom]:
+def read_listings(transaction: StorageTransaction) -> dict[str, OpenRoom]:
     rows: Mapping[str, bytes] = transaction.read('open', watch=False)
     return {address: msgpack.decode(row, type=OpenRoom) for address, row in sorted(rows.items())}

@@ -22,7 +22,7 @@ from ..remote import Link, Refused, RemoteError, wire
 from ..remote.addresses import network_of
 from ..remote.limits import Limits
 from ..remote.logins import GUEST_PREFIX
-from ..remote.room_errors import MatchEnded, NotOwner, RoomFull, RoomLocked, RoomMissing, Unavailable
+from ..remote.room_errors import LoginRequired, MatchEnded, NotOwner, RoomFull, RoomLocked, RoomMissing, Unavailable
 from .kinds import RoomInfo, kind_of
 from .lobby_limits import RequestLimiter, RoomQuota
 from .match import MatchRecord, has_values
@@ -124,7 +124,9 @@ class Lobby:
             if guard is None:
                 raise Refused("This server's lobby has no login.")
             return await guard.log_in(request.credentials, request.token, network)
-        identity = await guard.identify(request.token) if guard else None
+        identity = await guard.identify(request.token) if guard and request.token is not None else None
+        if guard and guard.refuses_strangers and identity is None:
+            raise LoginRequired('This server admits only players who have logged in.')
         client = _Client(network, [identity.player, identity.data] if identity else None)
         if request.op == 'list':
             rooms = await worker.list(None if name is None else self._kind(name), request.where)

@@ -19,7 +19,7 @@ from redis.retry import Retry
 
 from ..base.errors import UsageError
 from ..remote.room_errors import Unavailable
-from .storage import Transaction
+from .storage import StorageTransaction
 
 T = TypeVar('T')
 
@@ -55,7 +55,7 @@ class RedisStorage:
         self._redis = open_client(url)
         self._breaker = _CircuitBreaker()
 
-    def transact(self, work: Callable[[Transaction], T]) -> T:
+    def transact(self, work: Callable[[StorageTransaction], T]) -> T:
         with _as_unavailable(), self._breaker.guard():
             for tries in range(_MAX_TRIES):
                 with self._redis.pipeline() as pipeline:

@@ -20,17 +20,22 @@ KEY_PREFIX = 'architect.rooms/'
 class Transaction(Protocol):
     """A transaction over named maps of fields. Read first and write last: a read may not see its own writes."""
 
-    def read(self, key: str, *, watch: bool = True) -> dict[str, bytes]:
-        """Returns a map. With `watch`, the transaction starts again if another one changes the map meanwhile."""
+    def read(self, key: str) -> dict[str, bytes]:
+        """Returns a map. The transaction starts again if another one changes the map meanwhile."""
 
     def write(self, key: str, field: str, value: bytes | None) -> None:
         """Sets a field. None deletes it."""
 
 
+class StorageTransaction(Transaction, Protocol):
+    def read(self, key: str, *, watch: bool = True) -> dict[str, bytes]:
+        """Returns a map. Without `watch`, a change to it meanwhile doesn't start the transaction again."""
+
+
 class Storage(Protocol):
     """A database for the directory. Every method blocks, and raises `Unavailable` if it can't be reached."""
 
-    def transact(self, work: Callable[[Transaction], T]) -> T:
+    def transact(self, work: Callable[[StorageTransaction], T]) -> T:
         """Runs `work` in a transaction, so that all of its writes happen or none does. It may run more than once."""
 
     def renew_lease(self, worker: str, info: bytes, seconds: float) -> None:
@@ -55,7 +60,7 @@ class SqliteStorage:
         self._workers: dict[str, bytes] = {}
         self._messages: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
-    def transact(self, work: Callable[[Transaction], T]) -> T:
+    def transact(self, work: Callable[[StorageTransaction], T]) -> T:
         try:
             self._database.run('BEGIN IMMEDIATE')
             try:

@@ -5,7 +5,7 @@
 
     accounts.of(caller).data.get('rating', 1500)                            # in a room
 
-Start at `lobby.py`, which answers logins and checks each request's token. `records.py` has what is stored, `tokens.py`
+Start at `guard.py`, which answers logins and checks each request's token. `records.py` has what is stored, `tokens.py`
 signs tokens, and `service.py` is what a room's game code uses.
 """
 

@@ -3,7 +3,7 @@
 from ... import EventListener, Plugin, PluginBase, SubsystemManager
 from ...remote import Joined
 from ...room import Rooms
-from .lobby import AccountsLobby, require_packages
+from .guard import AccountsGuard, require_packages
 from .settings import AccountsSettings
 
 
@@ -12,7 +12,7 @@ class AccountsPlugin(PluginBase):
     """Accounts with a name and a password, and guest accounts, for a server with rooms."""
 
     Settings = AccountsSettings
-    Lobby = AccountsLobby
+    LobbyGuard = AccountsGuard
 
     def on_attach(self, manager: SubsystemManager) -> None:
         self._manager = manager

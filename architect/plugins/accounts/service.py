@@ -96,7 +96,7 @@ class Accounts:
 
 
 class _Memory(dict[str, dict[str, bytes]]):
-    def read(self, key: str, *, watch: bool = True) -> dict[str, bytes]:
+    def read(self, key: str) -> dict[str, bytes]:
         return self.get(key, {})
 
     def write(self, key: str, field: str, value: bytes | None) -> None:

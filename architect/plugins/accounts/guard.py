@@ -1,4 +1,4 @@
-"""`AccountsLobby`: answers logins, and checks the token of every other request."""
+"""`AccountsGuard`: answers logins, and checks the token of every other request."""
 
 from __future__ import annotations
 
@@ -46,7 +46,7 @@ def require_packages() -> None:
         raise PluginError("$vendor.accounts needs the packages argon2-cffi and PyJWT.\n  Install the extra 'accounts'.")
 
 
-class AccountsLobby(LobbyGuard):
+class AccountsGuard(LobbyGuard):
     settings: AccountsSettings
 
     def on_ready(self) -> None:
@@ -59,7 +59,7 @@ class AccountsLobby(LobbyGuard):
         self._by_address = AttemptLimit('attempts from your address', settings.attempts_per_address, _WINDOW_SECONDS)
         guests = _GUESTS_PER_ATTEMPT * settings.attempts_per_address  # one that plays leaves records in the directory
         self._new_guests = AttemptLimit('new guests from your address', guests, _WINDOW_SECONDS)
-        self._own_login: Callable[[Any], Any] | None = self.load(settings.login) if settings.login else None
+        self._own_login: Callable[[Any], Any] | None = self.import_object(settings.login) if settings.login else None
         if settings.login and not callable(self._own_login):
             raise PluginError(
                 f"The accounts' setting 'login' names {settings.login!r}, which is not a function.\n"
@@ -67,11 +67,7 @@ class AccountsLobby(LobbyGuard):
             )
         self._slots = asyncio.Semaphore(_OWN_LOGINS_AT_ONCE if settings.login else _HASHES_AT_ONCE)
 
-    async def identify(self, token: str | None) -> Identity | None:
-        if token is None:
-            if self.settings.required:
-                raise LoginRequired('This server admits only players who have logged in.')
-            return None
+    async def identify(self, token: str) -> Identity:
         claims, record = await self.transact(lambda transaction: self._verify(transaction, token))
         return Identity(record.player, {'name': record.name, 'guest': not claims.logged_in_at, 'data': record.data})
 
