@@ -167,17 +167,17 @@ class Directory:
         self._owned[address], number, saved = self.storage.transact(begin)
         return number, saved
 
-    def metadata(self, address: str, *, is_match: bool) -> tuple[str | None, bool, MatchRecord]:
+    def about(self, address: str, *, is_match: bool) -> tuple[str | None, bool, MatchRecord]:
         """Returns the match id, which is created if it is missing, whether the room is unused, and its record."""
 
         def read(transaction: StorageTransaction) -> tuple[str | None, bool, MatchRecord]:
-            metadata = transaction.read(f'about:{address}')
+            about = transaction.read(f'about:{address}')
             self._fence(transaction, address)
-            match_id = metadata.get('id', b'').decode()
+            match_id = about.get('id', b'').decode()
             if is_match and not match_id:
                 match_id = secrets.token_hex(6)
                 transaction.write(f'about:{address}', 'id', match_id.encode())
-            return match_id if is_match else None, 'unused' in metadata, match_in(metadata)
+            return match_id if is_match else None, 'unused' in about, match_in(about)
 
         return self.storage.transact(read)
 

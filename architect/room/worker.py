@@ -35,7 +35,6 @@ from .worker_tasks import AddressLocks, WorkerTasks
 log = logging.getLogger('architect')
 
 _RETRY_SECONDS = 0.5
-_DRAIN_SECONDS = 20
 _SECONDS_BETWEEN_SWEEPS = 60
 _IDLE_HEARTBEAT_SECONDS = 2.5
 _STOP_POLL_SECONDS, _IDLE_STOP_POLL_SECONDS = 0.05, 0.5
@@ -56,10 +55,8 @@ class Worker:
         self.background = Background()
         self.background.kinds = {name for name, kind in self.kinds.items() if kind.background}
         self.draining = False
-        self.on_open: Callable[[], object] = lambda: None
-        """Called after a room has booted, and is in `rooms`."""
         self.observers: list[Callable[[Room], object]] = []
-        """Functions to call with each room that opens, before `on_open`."""
+        """Functions to call with each room that has booted, once it is in `rooms`."""
         self._locks, self.booter = AddressLocks(), Booter(self, self._add)
         self._unloadable = UnloadableSaves()
         self._beat = asyncio.Event()
@@ -185,10 +182,10 @@ class Worker:
             kind = self.kinds.of(address)
             if may_pass_over:
                 self._unloadable.pass_over(address, saved)
-            metadata = await self.tasks.blocking(self.directory.metadata, address, is_match=not kind.keep)
+            about = await self.tasks.blocking(self.directory.about, address, is_match=not kind.keep)
             await self._evict_if_full()
             if not (self.draining or self._is_full):
-                await self.booter.boot(address, partial(Room, self, address, kind, last_commit, saved, *metadata))
+                await self.booter.boot(address, partial(Room, self, address, kind, last_commit, saved, *about))
             if address not in self.rooms:
                 raise Unavailable(f'No worker can host {address} just now. Try again in a moment.')
             return self.rooms[address]
@@ -212,7 +209,6 @@ class Worker:
         self.pacer.wake()
         for observe in self.observers:
             observe(room)
-        self.on_open()
         if room.listing[1] != Details():  # so that other workers' filters find it at once
             self.tasks.spawn(self._report(room))
 
@@ -290,17 +286,14 @@ class Worker:
                 await self.tasks.blocking(self.directory.release, address)
 
     async def _drain(self) -> None:
+        """Saves and hands over every room. In an outage it keeps trying, until hosting.py's deadline cancels it."""
         self.draining = True
         with suppress(Unavailable):
             await self._heartbeat()
         closing = [self.tasks.spawn(self.close_room(room, keep=True, hand_over=True)) for room in self.rooms.values()]
-        try:
-            async with asyncio.timeout(_DRAIN_SECONDS):
-                outcomes = await asyncio.gather(*closing, return_exceptions=True)
-                while self._locks.users:  # those that were closing already
-                    await asyncio.sleep(0.01)
-        except TimeoutError:
-            raise Unavailable("The rooms can't be saved, because the directory can't be reached.") from None
+        outcomes = await asyncio.gather(*closing, return_exceptions=True)
+        while self._locks.users:  # those that were closing already
+            await asyncio.sleep(0.01)
         with suppress(Unavailable):
             await self.tasks.blocking(self.directory.renew, WorkerInfo(self.url, False), 0)
         if any(outcomes):

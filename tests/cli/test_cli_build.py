@@ -129,7 +129,7 @@ def test_a_mistake_stops_it_before_the_slow_part_and_nothing_is_lost(architect, 
 def test_without_pyinstaller_it_says_what_to_install(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, 'PyInstaller', None)
     assert main(['build', '--out', 'out']) == 1
-    assert 'pip install "architect-ecs[build]"' in capsys.readouterr().err
+    assert "Install the extra 'build'." in capsys.readouterr().err
 
 
 def test_pyinstaller_can_find_the_hook():

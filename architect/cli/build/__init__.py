@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     if not all(map(find_spec, ('PyInstaller', 'pygame', 'pygame_gui'))):
-        raise UsageError('Building needs PyInstaller and pygame.\n  pip install "architect-ecs[build]"')
+        raise UsageError("Building needs PyInstaller and pygame.\n  Install the extra 'build'.")
     from .steps import build  # it loads only if it is used
 
     build(args)

@@ -33,7 +33,7 @@ def frozen_rooms(worker: Worker) -> Iterator[None]:
     """
     frozen = 0  # rooms, open or closed
 
-    def on_open() -> None:
+    def on_open(room: object) -> None:
         nonlocal frozen
         frozen += 1
         if frozen - len(worker.rooms) > max(len(worker.rooms), _FEW_ROOMS):
@@ -44,7 +44,7 @@ def frozen_rooms(worker: Worker) -> Iterator[None]:
             return
         _freeze()
 
-    worker.on_open = on_open
+    worker.observers.append(on_open)
     with frozen_heap():
         yield
 
