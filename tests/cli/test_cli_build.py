@@ -27,8 +27,10 @@ def write(files, folder='.'):
 def report():
     """What a build says that it includes, as the files in each section. It is stopped before PyInstaller runs."""
 
-    def run(*args):
+    def run(*args, libraries=False):
         code = 'import sys, architect.cli.build.steps as steps; steps.freeze = lambda *a, **k: sys.exit(0); '
+        if not libraries:  # choosing them is most of the time
+            code += 'steps.Libraries = lambda *a: steps.argparse.Namespace(distributions=[]); '
         command = [sys.executable, '-c', f'{code}sys.exit(steps.launcher.cli.main())', 'build', '--out', 'out', *args]
         result = subprocess.run(command, capture_output=True, encoding='utf-8', timeout=120)
         assert result.returncode == 0, result.stderr
@@ -90,9 +92,10 @@ def test_files_can_be_added_and_left_out(report):
     assert sections['Left out: by --exclude'] == {'art/raw/a.psd'}
 
 
+@pytest.mark.slow
 def test_a_library_comes_with_the_plugin_or_the_late_import_that_needs_it(report):
     write({'conf.py': "PLUGINS = ['$vendor.physics']\ndef later():\n    import jwt"}, 'game')
-    libraries = report('game')['Libraries']
+    libraries = report('game', libraries=True)['Libraries']
     assert {'pymunk', 'cffi', 'PyJWT', 'pygame-ce'} <= libraries
     assert libraries.isdisjoint({'numba', 'llvmlite', 'scipy', 'redis', 'pytest'})
 
@@ -102,7 +105,7 @@ def test_a_library_comes_with_the_plugin_or_the_late_import_that_needs_it(report
 def test_numba_comes_with_a_compiled_query_that_the_boot_does_not_reach(report, compiles):
     conf = f"COMPILE_QUERIES = {compiles}\nLATER = 'boss'"
     write({'conf.py': conf, 'boss.py': "@Query('<Ball>', compiled=True)\ndef roll(self, ball): ..."}, 'game')
-    assert ('llvmlite' in report('game')['Libraries']) == compiles
+    assert ('llvmlite' in report('game', libraries=True)['Libraries']) == compiles
 
 
 @pytest.mark.parametrize(

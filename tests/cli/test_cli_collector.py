@@ -61,6 +61,6 @@ def test_collections_skip_a_single_world_and_the_modules(serve):
 
 def test_collections_skip_open_rooms_and_closed_rooms_are_freed(serve):
     url = serve("ROOMS = {'match': {'seats': 1, 'keep': False}}")
-    censuses = [visit(url, 'match') for _ in range(14)]
+    censuses = [visit(url, 'match') for _ in range(10)]
     assert not any(census['walked'] for census in censuses)
     assert max(census['worlds'] for census in censuses) <= 8

@@ -15,12 +15,16 @@ from architect.reload import Reloader
 GAMES = ['game', 'online']
 
 
+def slow(value):
+    return pytest.param(value, marks=pytest.mark.slow)
+
+
 def files_under(folder):
     return {path.as_posix(): path.read_text() for path in Path(folder).rglob('*') if path.is_file()}
 
 
-@pytest.mark.parametrize('template', ['basic', *(pytest.param(game, marks=pytest.mark.slow) for game in GAMES)])
-@pytest.mark.parametrize('name', ['my_game', "2 Bob's jeu-é.v1", 'random', 'architect'])
+@pytest.mark.parametrize('template', ['basic', *map(slow, GAMES)])
+@pytest.mark.parametrize('name', ['my_game', "2 Bob's jeu-é.v1", *map(slow, ['random', 'architect'])])
 def test_a_new_project_passes_its_own_test_whatever_it_is_called(name, template):
     assert main(['new', f'games/{name}', '--template', template]) == 0
     command = [sys.executable, '-m', 'pytest', '-q', '-p', 'no:hypothesispytest']

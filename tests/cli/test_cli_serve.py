@@ -64,6 +64,7 @@ def serve(project, launch):
 
 
 @pytest.mark.skipif(sys.platform == 'win32', reason='SIGTERM ends a Windows process at once')
+@pytest.mark.slow
 def test_sigterm_says_goodbye_and_saves_what_the_left_listeners_did(serve, launch):
     for departures in range(2):
         server, url = serve('--save', 'game.db')

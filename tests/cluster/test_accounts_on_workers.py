@@ -3,6 +3,8 @@
 import random
 from collections import defaultdict
 
+import pytest
+
 from architect import SubsystemManager
 from architect.host import join
 from architect.persistent import restore
@@ -14,9 +16,6 @@ TUNNELS = """
 from architect import Remote, SubsystemServer
 from architect.remote import Caller, RemoteError
 from architect.room import Rooms
-import pytest
-
-pytestmark = pytest.mark.slow
 
 
 @SubsystemServer
@@ -44,6 +43,7 @@ def saved_characters(directory):
     return found
 
 
+@pytest.mark.slow
 def test_each_account_ends_with_the_one_character_that_it_began_with(cluster):
     (cluster.folder / 'tunnels.py').write_text(TUNNELS)
     with (cluster.folder / 'conf.py').open('a') as conf:
