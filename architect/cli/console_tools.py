@@ -16,7 +16,6 @@ from ..inspector.json_values import parse
 from .terminal import counted
 
 _MOST_ROWS = 50
-_SENDER = Sender('console', ['*'])
 
 
 class ConsoleTools:
@@ -37,16 +36,17 @@ class ConsoleTools:
             # The last parameter takes the rest of the line, as it was typed, because JSON has spaces and quotes.
             words = arguments.split(None, len(hints.signature(tools[name]).parameters) - 1)
             try:
-                return tools[name](*_syntax(tools[name]).bind(list(map(Text, words)), _SENDER).args)
+                return tools[name](*_syntax(tools[name]).bind(list(map(Text, words)), Sender('console')).args)
             except ArchitectError as error:  # a traceback would say nothing to whoever typed it
                 raise CommandError(str(error)) from None
         if name == 'help' and arguments.casefold() in tools:
             tool = tools[arguments.casefold()]
             return f'{_syntax(tool).usage}\n{inspect.getdoc(tool)}'
+        reply = self._edits.apply({'op': 'command', 'line': line}) if name else None
         if name == 'help' and not arguments:
             rows = [(_syntax(tool).usage, str(tool.__doc__).partition('\n')[0]) for tool in tools.values()]
-            return '\n'.join([commands.help(_SENDER), '', *(f'{usage:32}{text}' for usage, text in rows)])
-        return self._edits.apply({'op': 'command', 'line': line}) if name else None
+            return '\n'.join([str(reply), '', *(f'{usage:32}{text}' for usage, text in rows)])
+        return reply
 
     def entities(self, query: str = '') -> str:
         """Lists the entities, or those that match a query such as <Health,!Dead>."""

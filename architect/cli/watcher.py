@@ -21,7 +21,7 @@ _DEBOUNCE_SECONDS = 0.25
 _POLL_SECONDS = 1.0
 """No notification comes for a file outside the project's folder, or from some network drives and containers."""
 
-Edits = dict[Path, Stamp]
+Stamps = dict[Path, Stamp]
 
 
 class FileWatcher:
@@ -31,7 +31,7 @@ class FileWatcher:
         self._manager, self._full = manager, full_tracebacks
         self._reloader = Reloader(manager)
         self._notified, self._ended = threading.Event(), threading.Event()
-        self._edits: tuple[Edits, Edits, Edits] = {}, {}, {}
+        self._edits: tuple[Stamps, Stamps, Stamps] = {}, {}, {}
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -79,7 +79,7 @@ class FileWatcher:
             self._try(files.reload, data, 'The old data is kept.')
         return False
 
-    def _try(self, reload: Callable[[], None], edits: Edits, otherwise: str) -> None:
+    def _try(self, reload: Callable[[], None], edits: Stamps, otherwise: str) -> None:
         try:
             reload()
         except Exception as error:
