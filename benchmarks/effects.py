@@ -11,7 +11,8 @@ import numpy as np
 import pygame
 
 from architect import Component, SubsystemManager
-from architect.host import Additive, Flash, Images, Sprite, open_window
+from architect.host import Images, Sprite, open_window
+from architect.plugins.effects import Additive, Flash
 from architect.plugins.particles import Emitter, Particles
 
 from .harness import OURS, Case, Side, report_cases

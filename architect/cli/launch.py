@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from ..core.config.conf import Conf
+from ..core.declarations import Side
 from ..core.manager import SubsystemManager
-from ..core.subsystem import Side
 from .interrupts import stop_signals
 from .options import add_project, console, inspect, profile, record, save, seed, watch
 from .terminal import counted, err

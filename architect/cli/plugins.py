@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..core.config.conf import Conf
+from ..core.declarations import PluginInfo
 from ..core.discovery.loader import PluginLoader
-from ..core.plugin import PluginInfo
 from .errors import report
 from .terminal import Row, err, print_section
 

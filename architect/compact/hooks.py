@@ -12,7 +12,7 @@ from ..base.mark import Mark, marks_of
 from ..base.method import Method, Stage
 from ..base.scope import Callback, Scope
 from ..base.source import describe
-from ..core.subsystem import SubsystemBase
+from ..core.declarations import SubsystemBase
 from .managers import SubsystemManager
 
 Hooks = Mapping[str, tuple[str, ...]]

@@ -9,6 +9,7 @@ from ..base.runner import Runner
 from ..base.scope import Callback
 from ..base.spelling import did_you_mean
 from ..core import subsystem as plain
+from ..core.declarations import SubsystemBase
 from ..event.event import Event, EventKind
 from ..event.events import Events
 from ..remote import Rpc
@@ -102,7 +103,7 @@ class _RoninMethods:
         return self.__named.setdefault(name, Scheduler())
 
 
-class EitherSide(_RoninMethods, plain.SubsystemBase):
+class EitherSide(_RoninMethods, SubsystemBase):
     """The base class that `class Lava(Subsystem)` gets."""
 
 

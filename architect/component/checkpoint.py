@@ -8,14 +8,12 @@ from itertools import compress
 from operator import is_not
 from typing import Any
 
+from ..base.entity import SINGLETONS
 from ..base.errors import UsageError
 from .archetype import Archetype, Transition
 from .info import ComponentInfo, component_info
 from .owner import avatar_edits
 from .world import World
-
-_SINGLETONS = 0
-"""The id under which a client lists the singletons that came from its server."""
 
 
 class WorldCheckpoint:
@@ -76,7 +74,7 @@ class WorldCheckpoint:
         return {entity: each for entity, each in by_entity.items() if entity not in mirrored} if mirrored else by_entity
 
     def _own_singletons(self) -> dict[type, object]:
-        sent = self._lifecycle.relations.mirrored.get(_SINGLETONS, ())
+        sent = self._lifecycle.relations.mirrored.get(SINGLETONS, ())
         return {cls: each for cls, each in self._singletons.items() if component_info(type(each)).name not in sent}
 
     def _read_packed(self, info: ComponentInfo) -> tuple[Any, dict[str, Any]]:

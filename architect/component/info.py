@@ -105,6 +105,11 @@ def component_info(cls: object) -> ComponentInfo:
     raise ComponentError(f'Expected a component class, not {cls!r}.{_CLASS_FIXES.get(type(cls), "")}')
 
 
+def without_subclasses(cls: type, store: Mapping[int, Any]) -> Mapping[int, Any]:
+    """The components of exactly this plain class, by entity. It is the store itself if the class has no subclass."""
+    return {entity: each for entity, each in store.items() if type(each) is cls} if cls.__subclasses__() else store
+
+
 def info_of_instance(component: object) -> ComponentInfo:
     if is_component(component.__class__):  # unlike type(), this sees through a packed component's view
         return component_info(component.__class__)

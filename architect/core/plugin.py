@@ -15,8 +15,7 @@ from ..base.misuse import refuse_decorator_as_base
 from ..base.service import require_class
 from ..base.source import call_site, describe
 from ..base.spelling import checked_options
-from .declarations import PluginInfo as PluginInfo
-from .declarations import PluginRoot
+from .declarations import PluginInfo, PluginRoot
 from .manager import SubsystemManager
 
 P = TypeVar('P', bound='type[PluginBase]')

@@ -11,9 +11,7 @@ from ..base.hints import remember_origin
 from ..base.misuse import refuse_decorator_as_base
 from ..base.service import require_class
 from ..base.source import call_site, describe
-from .declarations import Side as Side
-from .declarations import SubsystemBase as SubsystemBase
-from .declarations import is_subsystem as is_subsystem
+from .declarations import Side, SubsystemBase
 from .manager import SubsystemManager
 
 C = TypeVar('C', bound=type)

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..base.codec import Codec
 from ..base.codec.converter import at
-from ..base.entity import Entity
+from ..base.entity import SINGLETONS, Entity
 from ..base.errors import ArchitectError, ComponentError, UsageError
 from ..base.runner import Runner
 from ..base.service import Service
@@ -17,7 +17,7 @@ from ..event.signal import EventSignal
 from ..level import Templates
 from .fields import conf_hint
 from .json_values import from_json, from_text
-from .lookup import SINGLETONS, class_named, find_field
+from .lookup import class_named, find_field
 from .requests import BadRequest, bind
 from .switches import Switches
 

@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import Any
 
 from ..base.codec import Codec
-from ..base.entity import Entity
+from ..base.entity import SINGLETONS, Entity
 from ..base.errors import QueryError
 from ..component.archetype import Archetype
 from ..component.info import ComponentInfo, component_info
@@ -22,7 +22,7 @@ from ..level import Templates
 from ..query.terms import Kind, parse
 from .display import cut
 from .fields import describe_field, type_text
-from .lookup import SINGLETONS, class_named, known_classes
+from .lookup import class_named, known_classes
 from .requests import require_within
 
 _NAMING_FIELDS = ('name', 'label', 'title')

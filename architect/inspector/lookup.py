@@ -3,15 +3,12 @@
 from typing import Any
 
 from ..base.codec.converter import show
-from ..base.entity import Entity
+from ..base.entity import SINGLETONS, Entity
 from ..base.errors import ComponentError, MissingComponentError
 from ..base.spelling import did_you_mean
 from ..component.info import ComponentInfo, component_info
 from ..component.relations import ChildOf
 from ..component.world import World
-
-SINGLETONS = 0
-"""The id of the imaginary entity that holds the singletons. No real entity has it."""
 
 
 def known_classes(world: World) -> dict[str, type]:

@@ -11,7 +11,8 @@ from ..base.service import ConfKey, Service
 from ..base.spelling import did_you_mean
 from ..component.origin import InScene, LoadedScenes
 from ..component.world import World
-from ..core.config.conf import Conf, names_key
+from ..core.config.conf import Conf
+from ..core.config.keys import names_key
 from .files import DataFiles, PathLike
 from .formats import SUFFIXES, YAML_SUFFIXES, unsupported
 from .placements import FirstEntry, spawn_linked

@@ -14,7 +14,8 @@ from ..component.info import component_info
 from ..component.origin import FromTemplate, InScene, LoadedScenes
 from ..component.position import find_position
 from ..component.world import World
-from ..core.config.conf import Conf, names_key
+from ..core.config.conf import Conf
+from ..core.config.keys import names_key
 from .document import Document
 from .files import DataFiles, PathLike
 from .problems import TemplateError

@@ -14,7 +14,7 @@ from msgspec import Raw, msgpack
 from ..base.codec import TOO_DEEP, Codec, CodecError, Record, recursion_room
 from ..base.errors import ValidationError
 from ..component.fields import validate
-from ..component.info import ComponentInfo, component_info
+from ..component.info import ComponentInfo, component_info, without_subclasses
 from ..component.origin import FromTemplate, InScene, LoadedScenes
 from ..component.owner import Avatar, Owner
 from ..component.relations import ChildOf
@@ -58,8 +58,7 @@ class TableWriter:
         store = self._world.index.stores[info.cls]
         if info.packed:
             return self._packed(info, self._kept(sorted(store.holders().tolist())) if self._left_out else None)
-        entities = sorted([e for e in store if type(store[e]) is info.cls] if info.cls.__subclasses__() else store)
-        entities = self._kept(entities)
+        entities = self._kept(sorted(without_subclasses(info.cls, store)))
         return self._plain(info, entities, list(map(store.__getitem__, entities)))
 
     def unknown(self) -> list[SavedTable]:

@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import partial
 
 from ..base.codec.collector import without_collecting
-from ..base.entity import Entity
+from ..base.entity import SINGLETONS, Entity
 from ..base.save_history import SaveHistory
 from ..base.scope import ErrorCollector
-from ..component.info import ComponentInfo, component_info, is_component
+from ..component.info import ComponentInfo, component_info, is_component, without_subclasses
 from ..component.loading import Loading
 from ..component.world import World
 from ..core.discovery.catalog import Catalog
@@ -21,8 +21,6 @@ from ..persistent.reading import TableReader
 from ..persistent.unknown import UnknownComponents
 from ..persistent.writing import TableWriter
 from .translation import Translator, Untranslatable, definition, owners_in, successors
-
-_SINGLETON = 0
 
 
 class WorldState:
@@ -105,10 +103,10 @@ class WorldState:
 
 def _components_of(world: World, info: ComponentInfo) -> dict[int, object]:
     if info.singleton:
-        return {_SINGLETON: world.singleton(info.cls)}
+        return {SINGLETONS: world.singleton(info.cls)}
     store = world.index.stores[info.cls]
     if info.packed:
         return {
             entity: info.layout.detach(world.get(entity, info.cls)) for entity in map(Entity, store.holders().tolist())
         }
-    return {entity: each for entity, each in store.items() if type(each) is info.cls}
+    return dict(without_subclasses(info.cls, store))

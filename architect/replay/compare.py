@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ..base.entity import SINGLETONS
 from ..inspector.display import cut
 from .columns import as_list, storable
 from .errors import ReplayMismatch
-from .tables import ENTITIES, SINGLETON, TIME, Table
+from .tables import ENTITIES, TIME, Table
 from .values import CLASS
 
 
@@ -22,7 +23,7 @@ def compare(recorded: dict[str, Table], replayed: dict[str, Table], tick: int, w
     found = [each for name in sorted(recorded | replayed) for each in _in_table(name, recorded, replayed)]
     if not found:
         return None
-    first = min(found, key=lambda each: (each.entity == SINGLETON, each.entity, each.table != ENTITIES))
+    first = min(found, key=lambda each: (each.entity == SINGLETONS, each.entity, each.table != ENTITIES))
     others = sorted({_name(each) for each in found if each.table != ENTITIES} - {_name(first)})
     more = f'\n  Also different: {cut(", ".join(others))}' if others else ''
     component = None if first.table in (ENTITIES, TIME) else first.table
@@ -61,7 +62,7 @@ def _in_table(name: str, recorded: dict[str, Table], replayed: dict[str, Table])
 def _subject(table: str, entity: int, path: str = '') -> str:
     if table == TIME:
         return f'time{path}'
-    return f'the singleton {table}{path}' if entity == SINGLETON else f'{table}{path} of entity {entity}'
+    return f'the singleton {table}{path}' if entity == SINGLETONS else f'{table}{path} of entity {entity}'
 
 
 def _in_value(old: Any, new: Any) -> tuple[str, Any, Any] | None:

@@ -13,8 +13,9 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any
 
+from ..base.entity import SINGLETONS
 from ..base.fingerprint import compared_fields, fingerprint, matcher
-from ..component.info import component_info
+from ..component.info import component_info, without_subclasses
 from ..core.manager import SubsystemManager
 from .columns import NO_VALUE, Column, FloatPredictor, are_equal, as_list, changed_rows, from_array, from_values, pick
 from .format import TableChange
@@ -22,8 +23,6 @@ from .values import SCALARS, summary
 
 ENTITIES, TIME = '$entities', '$time'
 """The names of the table of live entities, which has no columns, and of the table for the pause and the time scale."""
-SINGLETON = 0
-"""The id of a singleton's only row."""
 
 
 @dataclass(eq=False)
@@ -50,10 +49,10 @@ class WorldReader:
     def read(self) -> dict[str, Table]:
         """Returns the tables that have rows. They share nothing mutable with the world."""
         index, time = self._world.index, self._time
-        tables = {TIME: Table([SINGLETON], {'paused': [bool(time.paused)], 'scale': [time.scale]})}
+        tables = {TIME: Table([SINGLETONS], {'paused': [bool(time.paused)], 'scale': [time.scale]})}
         if index.archetypes:
             tables[ENTITIES] = Table(sorted(index.archetypes))
-        singletons = [(type(each), {SINGLETON: each}) for each in self._world.singletons()]
+        singletons = [(type(each), {SINGLETONS: each}) for each in self._world.singletons()]
         for cls, store in [*index.stores.items(), *singletons]:
             if len(store):
                 reader = self._readers.get(cls) or self._readers.setdefault(cls, _ClassReader(cls))
@@ -73,7 +72,7 @@ class _ClassReader:
         if self.info.packed:
             ids, arrays = store.read_all(list(self._getters))
             return Table(ids.tolist(), dict(zip(self._getters, map(from_array, arrays), strict=True)))
-        ids = sorted([entity for entity in store if type(store[entity]) is cls] if cls.__subclasses__() else store)
+        ids = sorted(without_subclasses(cls, store))
         components, columns = list(map(store.__getitem__, ids)), {}
         for name, getter in self._getters.items():
             try:

@@ -8,9 +8,9 @@ from typing import Any
 import pytest
 
 from ..core.config.conf import Conf, ConfSource
+from ..core.declarations import Side
 from ..core.discovery.boot import Source
 from ..core.manager import SubsystemManager
-from ..core.subsystem import Side
 from .starting import StartManager
 
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 from ..core.config.conf import ConfSource
+from ..core.declarations import Side
 from ..core.discovery.boot import Source
 from ..core.manager import SubsystemManager
-from ..core.subsystem import Side
 
 
 class StartManager(Protocol):

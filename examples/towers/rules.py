@@ -3,9 +3,10 @@
 from math import atan2, hypot
 
 from architect import Command, CommandError, Entity, Query, Sched, ServerSubsystem, SubsystemServer, count_down
-from architect.host import Audio, Camera, Flash, Sprite
+from architect.host import Audio, Camera, Sprite
 from architect.level import DataFiles, FromTemplate, Templates
 from architect.math import lerp
+from architect.plugins.effects import Flash
 from architect.plugins.particles import Emitter, Particles
 from architect.plugins.states import InState, OnExit, States
 

@@ -15,6 +15,7 @@ from typing import NewType
 import architect
 import architect.plugins
 from architect.cli import _parser
+from architect.room import LobbyGuard
 
 HELD = Path(__file__).with_name('public.txt')
 PACKAGES = (
@@ -47,9 +48,9 @@ OPAQUE = {
 """The world's own records. Only these members of them are public."""
 HANDED_OUT = {
     *OPAQUE, 'Audience', 'Cable', 'Caller', 'Canvas', 'Columns', 'CommandBus', 'DataSet', 'Document', 'EntityPool',
-    'FlowField', 'JoinPoint', 'ListView', 'LobbyLogin', 'LocalPlayer', 'Matches', 'Method', 'MinecraftGame',
-    'Neighbors', 'Node', 'Pace', 'Profiler', 'Recorder', 'RenderScheduler', 'ReplayResult', 'Scope', 'Server',
-    'SoundHandle', 'Space', 'Squad', 'Template', 'Terrain', 'TickScheduler', 'Visit',
+    'FlowField', 'JoinPoint', 'ListView', 'LobbyLogin', 'LocalPlayer', 'Matches', 'Method',
+    'MinecraftGame', 'Neighbors', 'Node', 'Outline', 'Pace', 'Profiler', 'Recorder', 'RenderScheduler', 'ReplayResult',
+    'Scope', 'Server', 'SoundHandle', 'Space', 'Squad', 'Template', 'Terrain', 'TickScheduler', 'Visit',
 }  # fmt: skip
 """Classes whose instances users get from the framework, and never build."""
 HOOKS = {'on_attach', 'on_destroy', 'on_init', 'on_load', 'on_ready'}
@@ -75,7 +76,7 @@ def describe(name, thing):
         yield f'{name} = {first}'
     elif isinstance(thing, type):
         bases = [home_of(base) or base.__name__ for base in thing.__bases__ if is_shown(base)]
-        yield f'{name}{parameters(thing) if users_build(thing) else ""}' + ''.join(f' < {base}' for base in bases)
+        yield f'{name}{parameters(thing)}' + ''.join(f' < {base}' for base in bases)
         yield from (f'{name}.{member}{parameters(value)}' for member, value in members(thing).items())
     else:
         yield f'{name}{parameters(thing)}'
@@ -96,7 +97,7 @@ def home_of(thing):
 def users_build(cls):
     """False where the manager calls the constructor, which may then come to take other things."""
     is_special = issubclass(cls, Enum | BaseException) or vars(cls).get('_is_protocol')
-    return not (is_special or is_managed(cls) or cls.__name__ in HANDED_OUT)
+    return not (is_special or is_managed(cls) or cls.__name__ in HANDED_OUT or issubclass(cls, LobbyGuard))
 
 
 def is_managed(cls):
@@ -150,6 +151,8 @@ def is_public(name, member):
 def parameters(thing):
     """Names, kinds and defaults. Annotations are left out, as each Python prints them in its own way."""
     if not callable(thing) or not hasattr(thing, '__module__') or not is_ours(thing):
+        return ''
+    if isinstance(thing, type) and not users_build(thing):
         return ''
     found = [p for p in inspect.signature(thing).parameters.values() if p.name != 'self']
     bare = [p.replace(annotation=p.empty, default=shown(p.default)) for p in found if not p.name.startswith('_')]

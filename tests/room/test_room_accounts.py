@@ -8,7 +8,7 @@ import jwt
 import pytest
 
 from architect import PluginError, SubsystemManager, SubsystemServer, UsageError
-from architect.host import LobbyLogin
+from architect.host import log_in
 from architect.plugins.accounts import Accounts
 from architect.remote import Authenticate, Disconnected, Refused, RemoteError, Rpc
 from architect.room import LoginRequired, Rooms, TooManyAttempts
@@ -160,9 +160,9 @@ def test_a_guest_that_registers_keeps_its_id_and_data(start, client):
         server.log_in(player, token=guest_token)
 
 
-def test_credentials_that_are_changed_before_the_reply_settle_the_login(start, client):
-    server, player = start(), client()
-    login = LobbyLogin(server._lobby_of(player), ADA, None)  # noqa: SLF001 - `log_in` would wait for the reply
+def test_credentials_that_are_changed_before_the_reply_settle_the_login(serve):
+    server = serve(PLUGINS=['$vendor.accounts'], ROOMS={'town': {'seats': 4}})
+    login = log_in(server.client(), server.url, ADA)
     login.change(NEW_ADA)
     server.result(login)
     assert login.player_name == 'Ada'

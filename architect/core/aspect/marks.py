@@ -22,8 +22,9 @@ from ...base.service import require_class
 from ...base.source import call_site, describe, label
 from ...base.spelling import did_you_mean
 from ...component.info import is_component
+from ..declarations import is_subsystem
 from ..discovery.scan import has_bound_subclass
-from ..subsystem import Subsystem, is_subsystem
+from ..subsystem import Subsystem
 from .weaver import AdviceKind, JoinPoint, Weaver
 
 C = TypeVar('C', bound=type)

@@ -16,7 +16,6 @@ from ...base.spelling import did_you_mean, near_miss
 from ...event.signal import EventSignal
 from .conf_file import read_conf
 from .keys import CORE_KEYS
-from .keys import names_key as names_key
 from .project import Project
 
 ConfSource = str | os.PathLike[str] | Mapping[str, Any] | None

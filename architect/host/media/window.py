@@ -142,7 +142,7 @@ class Window:
     def opened(self) -> Iterator[Window]:
         """Opens the window during the block, and leaves starting the manager to the caller."""
         if importlib.util.find_spec('pygame') is None:
-            raise UsageError('A window needs pygame, which is not installed.\n  pip install "architect-ecs[pygame]"')
+            raise UsageError("A window needs pygame, which is not installed.\n  Install the extra 'pygame'.")
         from .pygame_window import open_pygame_window
 
         with open_pygame_window(self._manager, self._renderers) as self._backend:

@@ -60,10 +60,10 @@ class JointMirrors:
 def _constraints(joint: Joint, a: pymunk.Body, b: pymunk.Body) -> list[pymunk.Constraint]:
     here = b.local_to_world(joint.anchor)
     if joint.other_anchor is None:
-        x, y = (0.0, 0.0) if isinstance(joint, Rod) else a.world_to_local(here)
+        x, y = (0.0, 0.0) if isinstance(joint, Rod | Rope | Spring) else a.world_to_local(here)
         joint.other_anchor = x, y
     ends = a, b, joint.other_anchor, joint.anchor
-    if isinstance(joint, Rod):
+    if isinstance(joint, Rod | Rope | Spring):
         if joint.length is None:
             joint.length = math.dist(here, a.local_to_world(joint.other_anchor))
         if isinstance(joint, Spring):
@@ -74,7 +74,7 @@ def _constraints(joint: Joint, a: pymunk.Body, b: pymunk.Body) -> list[pymunk.Co
         rod.distance = joint.length
         return [rod]
     can_turn = min(a.moment, b.moment) < math.inf  # otherwise a rule about the angle divides by zero
-    if isinstance(joint, Weld):
+    if isinstance(joint, Weld | Slider):
         if joint.angle is None:
             joint.angle = b.angle - a.angle
         held: pymunk.Constraint = pymunk.PivotJoint(*ends)

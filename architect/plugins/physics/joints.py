@@ -49,15 +49,23 @@ class Weld(Joint):
 
 
 @Component
-class Slider(Weld):
+class Slider(Joint):
     """A joint that lets the body slide along a line, and not turn. The line begins at `other_anchor`."""
 
+    angle: float | None = field(default=None, kw_only=True)
+    """As for a `Weld`."""
     travel: Point = field(default=(100.0, 0.0), kw_only=True)
     """From the line's start to its end."""
 
     def __post_init__(self) -> None:
         if not any(self.travel):
             raise UsageError("A Slider's travel can't be (0, 0).\n  Use a Weld.")
+
+
+def _check_ends(joint: 'Rod | Rope | Spring') -> None:
+    checked_amount(joint.length or 0, "A joint's length")
+    if joint.other is None and joint.other_anchor is None:
+        raise UsageError(f'A {type(joint).__name__} needs another entity, or a point of the world as other_anchor=.')
 
 
 @Component
@@ -67,21 +75,28 @@ class Rod(Joint):
     length: float | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
-        checked_amount(self.length or 0, "A joint's length")
-        if self.other is None and self.other_anchor is None:
-            raise UsageError(f'A {type(self).__name__} needs another entity, or a point of the world as other_anchor=.')
+        _check_ends(self)
 
 
 @Component
-class Rope(Rod):
+class Rope(Joint):
     """A joint like `Rod`, which lets the anchors come closer."""
 
+    length: float | None = field(default=None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        _check_ends(self)
+
 
 @Component
-class Spring(Rod):
+class Spring(Joint):
     """A joint that pulls or pushes two anchors towards its `length`."""
 
+    length: float | None = field(default=None, kw_only=True)
     stiffness: float = field(default=100.0, kw_only=True, validator=lambda value: value >= 0)
     """The force for each unit that it is stretched."""
     damping: float = field(default=1.0, kw_only=True, validator=lambda value: value >= 0)
     """The force for each unit per second at which it stretches."""
+
+    def __post_init__(self) -> None:
+        _check_ends(self)

@@ -8,15 +8,13 @@ from typing import Any
 
 from ...base.codec import Record
 from ...base.codegen import generate
+from ...base.entity import SINGLETONS
 from ...base.fingerprint import fingerprint, match_source, matcher
 from ...base.hints import field_type
 from ...base.patchable import Patchable, patchable_fields
-from ...component.info import ComponentInfo
+from ...component.info import ComponentInfo, without_subclasses
 from ...component.world import World
 from .precision import MAX_STEPS, ROUNDER, rounded
-
-SINGLETONS = 0
-"""The entity id under which singletons are sent. No real entity has it."""
 
 Edited = dict[str, dict[int, Any]]
 """For each field that changed, its new values by entity."""
@@ -52,8 +50,8 @@ class ComponentDiffer:
             holders = self.components = {SINGLETONS: held[0]} if held else {}
         elif not holders and not last:
             return None
-        elif cls.__subclasses__():
-            holders = {entity: each for entity, each in holders.items() if type(each) is cls}
+        else:
+            holders = without_subclasses(cls, holders)
         if self.patchable:
             self._before = {entity: old.copy() for entity, old in last.items()}
         added, edited = self._compare(holders, last)

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any
 
 from ...base.codec import Codec, CodecError, recursion_room
-from ...base.entity import Entity
+from ...base.entity import SINGLETONS, Entity
 from ...base.errors import UsageError
 from ...base.internal import internal
 from ...base.patchable import PATCH, Patchable, patchable_fields
@@ -21,7 +21,6 @@ from ...event.events import Events
 from ...event.signal import EventSignal
 from ..errors import ProtocolError
 from ..events import Disconnected
-from .differ import SINGLETONS
 from .edits import apply_edits
 from .state import Parts, ServerState, reading
 

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import Raw
 
 from ...base.codec import Codec
-from ...base.entity import Entity
+from ...base.entity import SINGLETONS, Entity
 from ...base.errors import UsageError
 from ...base.internal import internal
 from ...base.runner import Runner
@@ -27,7 +27,7 @@ from ..caller import Caller
 from ..connection import Connection
 from ..numbering import NO_NUMBERS
 from .blocks import BlockEncoder
-from .differ import SINGLETONS, ComponentDiffer, PackedDiffer
+from .differ import ComponentDiffer, PackedDiffer
 from .records import RecordEncoder
 from .visibility import GroupEncoder, VisibilityGroup
 
