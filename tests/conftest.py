@@ -11,6 +11,8 @@ REPOSITORY = Path(__file__).resolve().parent.parent
 
 # No test may write to the user's cache of compiled queries, or depend on what another has left there.
 os.environ['ARCHITECT_CACHE_DIR'] = ''
+# Nor may it open a real window, or make a sound.
+os.environ.update(SDL_VIDEODRIVER='dummy', SDL_AUDIODRIVER='dummy')
 
 
 def pytest_sessionstart(session):

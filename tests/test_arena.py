@@ -31,9 +31,7 @@ def test_the_pages_types_are_current():
     assert (ARENA / 'web/src/game.generated.ts').read_text() == types, 'Run `npm run schema` in examples/arena/web.'
 
 
-def test_a_name_is_any_short_line_and_the_window_shows_it_as_text(monkeypatch):
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
+def test_a_name_is_any_short_line_and_the_window_shows_it_as_text():
     client = SubsystemManager(conf=ARENA, side='client')
     with SubsystemManager(conf=ARENA, side='server') as server, open_window(client) as window:
         cable = connect(server, client)
@@ -53,9 +51,7 @@ def test_a_name_is_any_short_line_and_the_window_shows_it_as_text(monkeypatch):
 
 
 @pytest.mark.slow
-def test_far_from_the_server_keys_show_at_once_and_aimed_shots_hit(monkeypatch):
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
+def test_far_from_the_server_keys_show_at_once_and_aimed_shots_hit():
     client, other = SubsystemManager(conf=ARENA, side='client'), SubsystemManager(conf=ARENA, side='client')
     with SubsystemManager(conf=ARENA, side='server') as server, other, open_window(client) as window:
         server.get('Bots').can_tick = False

@@ -156,7 +156,7 @@ class Alone(Play):
         self.servers = [self.start('both')]
         for name in PLAYERS:
             self.servers[0].get('Dungeon').add_hero(name)
-        self.tick()  # the manager's own player joins, which no rewind takes back
+        self.tick()  # the manager's own player joins, which a checkpoint can't take back
 
     def tick(self):
         self.servers[0].tick()

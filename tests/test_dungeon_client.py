@@ -24,12 +24,6 @@ DUNGEON = ROOT / 'examples' / 'dungeon'
 FRAME = 0.1
 
 
-@pytest.fixture(autouse=True)
-def no_devices(monkeypatch):
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
-
-
 class Player:
     def __init__(self, manager, window, server=None):
         self.manager, self.world, self.window, self.server = manager, manager.world, window, server

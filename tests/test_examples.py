@@ -128,9 +128,7 @@ def test_boids_that_start_at_random_come_to_fly_as_their_neighbours_do(start_man
     assert all(0 <= at.x <= 960 and 0 <= at.y <= 640 for _, at, _ in boids)
 
 
-def test_the_window_shows_each_boid_where_it_is(monkeypatch):
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
+def test_the_window_shows_each_boid_where_it_is():
     conf = Conf(ROOT / 'examples' / 'boids', overrides={'FLOCK_SIZE': 20, 'COMPILE_QUERIES': False})
     with open_window(manager := SubsystemManager(conf=conf)) as window:
         for _ in range(3):
@@ -144,9 +142,7 @@ OBSTACLES = 768, 896, 1390, 1520, 1840, 1920, 1984
 """Where a player of the platformer must jump."""
 
 
-def test_the_platformer_can_be_won_with_the_keys(monkeypatch):
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
+def test_the_platformer_can_be_won_with_the_keys():
     with open_window(manager := SubsystemManager(conf=ROOT / 'examples' / 'platformer')) as window:
         world, collisions = manager.world, manager.get(Collisions)
         ((entity, hero, at),) = world.query(world.components['Hero'], Transform)

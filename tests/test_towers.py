@@ -128,9 +128,7 @@ def test_loading_with_no_save_says_so(manager):
     assert 'No save' in manager.get('Hud').notice
 
 
-def test_the_window_shows_the_shop_the_road_and_a_tower(manager, monkeypatch):
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
+def test_the_window_shows_the_shop_the_road_and_a_tower(manager):
     manager.get('Towers').build('arrow', 5, 3)
     manager.run(7)
     with open_window(manager) as window:
@@ -141,9 +139,7 @@ def test_the_window_shows_the_shop_the_road_and_a_tower(manager, monkeypatch):
         assert [bytes(color).hex() for color in colors] == ['b89b6c', 'f7dc6f']
 
 
-def test_in_a_window_the_game_waits_at_its_title(monkeypatch, tmp_path):
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
+def test_in_a_window_the_game_waits_at_its_title(tmp_path):
     conf = Conf(PROJECT, overrides={'SAVE_FILE': tmp_path / 'saves.db'})
     with open_window(manager := SubsystemManager(conf=conf)):
         manager.tick(200)

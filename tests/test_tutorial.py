@@ -21,7 +21,7 @@ BUNDLE = PAGE.parent.parent / 'clients/typescript/dist/architect.min.js'
 URL = 'ws://127.0.0.1:8765'
 FRAMES = '1800'  # 30 seconds, which only a failure uses up
 SKY_BLUE, ORANGE = [0, 191, 255, 255], [255, 165, 0, 255]
-ENVIRONMENT = {**os.environ, 'SDL_VIDEODRIVER': 'dummy', 'SDL_AUDIODRIVER': 'dummy', 'PYTEST_ADDOPTS': ''}
+ENVIRONMENT = {**os.environ, 'PYTEST_ADDOPTS': ''}
 
 # Stands in for the reader's hands and eyes. It is in the project only while a window is open.
 READER = """

@@ -242,8 +242,6 @@ def test_a_built_game_plays_like_its_source_and_continues_from_its_save(architec
     Path('source/my game/art').mkdir()
     pygame.image.save(pygame.Surface((4, 4)), 'source/my game/art/hero.png')
     monkeypatch.setenv('PYTHONPATH', str(tmp_path / 'source' / 'installed'))
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
     flags = '--frames', '30', '--save', 'game.db'
     expected = [architect('play', *flags, cwd='source/my game').stdout for _ in range(2)]
     assert "('Gusts.blow', 'per entity', 'inlined')" in expected[0]

@@ -52,9 +52,7 @@ def test_a_game_checks_without_a_warning_and_names_only_pages_that_exist(archite
 
 
 @pytest.mark.parametrize(('template', 'hero'), [('game', 'Hero'), ('online', 'Player')])
-def test_a_game_plays_in_a_window_and_goes_on_after_a_reload(monkeypatch, caplog, template, hero):
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
+def test_a_game_plays_in_a_window_and_goes_on_after_a_reload(caplog, template, hero):
     assert main(['new', '.', '--template', template]) == 0
     manager = SubsystemManager(conf='.')
     reloader, world, xs = Reloader(manager), manager.world, []

@@ -29,9 +29,7 @@ CONF = "WINDOW_SIZE = 100, 20\nFRAME_RATE = 40\nPLUGINS = ['$vendor.appearance']
 
 
 @pytest.fixture(autouse=True)
-def dummy_devices(monkeypatch):
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
+def pygame_prompt(monkeypatch):
     monkeypatch.setenv('PYGAME_HIDE_SUPPORT_PROMPT', '')  # so that what `main` does to it is undone
     monkeypatch.delenv('PYGAME_HIDE_SUPPORT_PROMPT')
 
@@ -74,7 +72,7 @@ def test_without_pygame_it_says_what_to_install(project):
     script = "import sys; sys.modules['pygame'] = None; from architect.cli import main; sys.exit(main(['play']))"
     result = subprocess.run([sys.executable, '-c', script], capture_output=True, text=True, timeout=60)
     assert result.returncode == 1
-    assert 'pip install "architect-ecs[pygame]"' in result.stderr
+    assert "Install the extra 'pygame'." in result.stderr
 
 
 def test_a_game_is_not_left_to_run_unseen(monkeypatch, capsys):

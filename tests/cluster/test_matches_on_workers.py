@@ -1,7 +1,6 @@
 """Matches, queues and accounts on real workers, some of which are killed."""
 
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -177,8 +176,7 @@ def test_the_command_line_joins_by_code_and_exits_cleanly_at_the_end(cluster, se
     account = json.dumps({**ADA, 'register': True})
     options = ['--connect', server.url, '--private', '--options', 'map=ice', '--account', account]
     command = [sys.executable, '-u', '-m', 'architect', 'play', str(cluster.folder), *options]
-    headless = {**os.environ, 'SDL_VIDEODRIVER': 'dummy', 'SDL_AUDIODRIVER': 'dummy'}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=headless) as play:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as play:
         try:
             code = next(line for line in play.stdout if '--room' in line).split()[-1]
             friend = Client(cluster).join(server, room=code)

@@ -12,7 +12,6 @@ from architect.host import open_window
 @pytest.fixture
 def play(monkeypatch):
     """`play(*sources, **conf)` gives a manager and its window, 100 by 100 pixels, with no screen and no sound."""
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
     monkeypatch.setenv('SDL_AUDIODRIVER', 'absent')  # closing even the dummy one is a real wait
     with ExitStack() as stack:
 

@@ -40,7 +40,6 @@ def scalings(monkeypatch):
     return sizes
 
 
-@pytest.mark.usefixtures('play')  # for the dummy devices
 def test_update_draws_over_the_entities_if_the_manager_was_started_before_the_window():
     @Subsystem
     class Marker:

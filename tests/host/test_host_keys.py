@@ -92,7 +92,7 @@ with open_window(manager) as window:
 def test_on_an_x_server_a_key_keeps_its_name_and_its_label_follows_the_layout():
     if not all(map(shutil.which, ['xvfb-run', 'xdotool', 'setxkbmap'])):
         missing('It needs xvfb-run, xdotool and setxkbmap.')
-    env = os.environ | {'SDL_VIDEODRIVER': 'x11', 'SDL_AUDIODRIVER': 'dummy', 'PYTHONIOENCODING': 'utf-8'}
+    env = os.environ | {'SDL_VIDEODRIVER': 'x11', 'PYTHONIOENCODING': 'utf-8'}
     command = ['xvfb-run', '-a', '-s', '-screen 0 640x480x24', 'timeout', '120', sys.executable, '-c', LAYOUTS]
     result = subprocess.run(command, env=env, capture_output=True, encoding='utf-8')
     assert result.stdout.splitlines()[-3:] == [

@@ -40,9 +40,7 @@ GAME = """
 
 
 @pytest.fixture
-def launch(project, monkeypatch):
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
+def launch(project):
     folder = project({'conf.py': "MOD_MODULES = ['game']\nTICK_RATE = 100", 'game.py': GAME})
     pipes = dict.fromkeys(('stdin', 'stdout', 'stderr'), subprocess.PIPE)
     with ExitStack() as stack:

@@ -6,7 +6,6 @@ from architect.remote import Interpolation, Joined, Rpc
 
 WINDOW_GAME = """
 import os, sys
-os.environ.update(SDL_VIDEODRIVER='dummy', SDL_AUDIODRIVER='dummy')
 from architect import Component, SubsystemManager
 from architect.host import HttpRoutes, Shape, open_window
 from architect.remote import Interpolation

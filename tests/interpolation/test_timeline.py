@@ -72,9 +72,7 @@ def test_a_bullet_neither_hangs_at_the_muzzle_nor_vanishes_short(start_manager, 
 
 
 @pytest.mark.parametrize('packed', [False, True])
-def test_the_window_draws_what_the_timeline_shows(start_manager, monkeypatch, packed):
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
+def test_the_window_draws_what_the_timeline_shows(start_manager, packed):
     Position, _ = sources = shooting(packed)
     conf = {'PLUGINS': ['$vendor.appearance'], 'WINDOW_SIZE': (400, 20)}
     server, client = (

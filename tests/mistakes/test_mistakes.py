@@ -16,8 +16,6 @@ def make(project, monkeypatch, capsys):
     folder = project({}, 'first_game')
     main(['new', str(folder)])
     monkeypatch.chdir(folder)
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
 
     def run(mistake, command):
         if command.startswith('play'):

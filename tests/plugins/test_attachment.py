@@ -127,9 +127,7 @@ def test_a_loaded_child_goes_on_following(start_manager):
     assert manager.world.get(child, Place).x == 13
 
 
-def test_a_child_is_drawn_at_its_parent_from_its_first_frame(start_manager, monkeypatch):
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
+def test_a_child_is_drawn_at_its_parent_from_its_first_frame(start_manager):
     manager = start_manager(Driving, conf=CONF)
     with open_window(manager) as window:
         parent = manager.world.spawn(Place(), Steer(4), Shape('rect', 'red'))

@@ -504,9 +504,7 @@ def test_each_started_is_matched_by_one_completed_or_canceled(start_manager, see
     assert under_way == {}
 
 
-def test_every_key_that_a_window_reports_can_be_bound(monkeypatch):
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
+def test_every_key_that_a_window_reports_can_be_bound():
     pygame = pytest.importorskip('pygame')
     manager, names = SubsystemManager(conf=CONF), {}
     with architect.host.open_window(manager) as window:

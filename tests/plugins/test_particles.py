@@ -28,7 +28,6 @@ class Place:
 
 @pytest.fixture
 def play(monkeypatch):
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
     monkeypatch.setenv('SDL_AUDIODRIVER', 'absent')
     with ExitStack() as stack:
 

@@ -25,7 +25,6 @@ class Position:
 
 @pytest.fixture
 def play(monkeypatch):
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
     monkeypatch.setenv('SDL_AUDIODRIVER', 'absent')
     with ExitStack() as stack:
 

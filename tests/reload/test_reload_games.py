@@ -57,12 +57,6 @@ class Screen:
 """
 
 
-@pytest.fixture(autouse=True)
-def no_devices(monkeypatch):
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
-
-
 @pytest.fixture
 def online(project):
     """A server and a client that each have their own copy of the project, as two processes would."""

@@ -10,10 +10,8 @@ OTHER_PROCESS = {'PYTHONHASHSEED': '4711', 'SDL_VIDEODRIVER': '', 'DISPLAY': '',
 
 
 @pytest.fixture(autouse=True)
-def no_devices(monkeypatch, tmp_path):
+def plain_terminal(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
     for name in 'FORCE_COLOR', 'TTY_COMPATIBLE', 'TTY_INTERACTIVE':
         monkeypatch.delenv(name, raising=False)
 

@@ -72,7 +72,6 @@ def layout(tmp_path):
 @pytest.fixture
 def play(monkeypatch):
     """`play(*subsystems, **conf)` opens a window of 400 by 300, and returns its `Player`."""
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
     monkeypatch.setenv('SDL_AUDIODRIVER', 'absent')  # closing even the dummy one is a real wait
     with ExitStack() as stack:
 

@@ -280,7 +280,6 @@ def test_a_font_that_is_none_is_named(show):
         show('widgets: []', conf={'UI_FONT': __file__})
 
 
-@pytest.mark.usefixtures('play')  # for the dummy devices
 def test_pygame_gui_is_started_by_the_boot_and_not_by_the_first_frame(layout, monkeypatch):
     @UiDef(layout('widgets: [{type: panel, width: 50, height: 50, color: tomato}]'))
     class Hud(UiSubsystem): ...

@@ -58,8 +58,6 @@ class Studio:
 
 
 @pytest.fixture
-def studio(project, monkeypatch):
-    monkeypatch.setenv('SDL_VIDEODRIVER', 'dummy')
-    monkeypatch.setenv('SDL_AUDIODRIVER', 'dummy')
+def studio(project):
     with ExitStack() as stack:
         yield Studio(project, stack)
