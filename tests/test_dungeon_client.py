@@ -19,6 +19,8 @@ from architect.remote import Avatar, Rpc
 from architect.testing import connect
 from architect.ui import Screens
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parent.parent
 DUNGEON = ROOT / 'examples' / 'dungeon'
 FRAME = 0.1

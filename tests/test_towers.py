@@ -11,6 +11,8 @@ from architect.persistent import Store, Transient
 from architect.plugins.states import States
 from architect.plugins.text import Text
 
+pytestmark = pytest.mark.slow
+
 PROJECT = Path(__file__).parent.parent / 'examples' / 'towers'
 PLAN = [('arrow', 5, 3), ('cannon', 6, 6), ('arrow', 8, 7), ('frost', 7, 7), ('cannon', 7, 5), ('cannon', 7, 6)]
 PLAN += [('cannon', 11, 4), ('cannon', 12, 4)]

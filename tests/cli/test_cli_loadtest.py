@@ -16,6 +16,8 @@ from local_redis import RedisServer
 from architect.cli import main
 from architect.cli.loadtest.metrics import ServerMetrics
 
+pytestmark = pytest.mark.slow
+
 DUNGEON = Path(__file__).parents[2] / 'examples' / 'dungeon'
 QUICK = 'TICK_RATE = 100'
 ROOMS = QUICK + "\nROOMS = {'guild': {}, 'arena': {'seats': 3}}"
@@ -109,7 +111,6 @@ def redis_url(tmp_path):
         yield server.url
 
 
-@pytest.mark.slow
 def test_the_dungeons_bots_play_without_errors_and_leave_no_save(loadtest):
     result = loadtest(str(DUNGEON), '--rooms', '2', '--clients', '3', '--seconds', '0.7')
     assert result.returncode == 0, result.stdout + result.stderr

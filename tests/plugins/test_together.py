@@ -26,6 +26,8 @@ from architect.plugins.tilemap import TileMap
 from architect.remote import Authenticate, Refused, Rpc
 from architect.testing import EventRecorder, connect
 
+pytestmark = pytest.mark.slow
+
 DUNGEON = Path(__file__).parents[2] / 'examples' / 'dungeon'
 ONE_COIN = [{'item': 'gold'}]
 

@@ -18,6 +18,8 @@ from architect.reload import Reloader
 from architect.remote import Rpc
 from architect.testing import connect
 
+pytestmark = pytest.mark.slow
+
 EXAMPLES = Path(__file__).parents[2] / 'examples'
 
 ONLINE = """
@@ -219,7 +221,6 @@ def test_an_edited_map_changes_in_the_world_and_keeps_what_the_game_did_to_it(pr
     assert files.edits() == {}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize('name', ['arena', 'boids', 'coins', 'dungeon', 'pasture', 'platformer', 'swarm', 'towers'])
 def test_each_example_reloads_in_its_window_with_its_world_and_no_complaint(project, caplog, name):
     copy_example(project, name)
@@ -236,7 +237,6 @@ def test_each_example_reloads_in_its_window_with_its_world_and_no_complaint(proj
     assert caplog.messages == []
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize('seed', range(2))
 def test_bots_play_through_reloads_loads_and_broken_edits(project, caplog, seed):
     copy_example(project, 'dungeon')
