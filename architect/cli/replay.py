@@ -25,26 +25,26 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _replay(args: argparse.Namespace, asked_to_stop: Callable[[], bool]) -> int:
-    from ..replay.player import Player  # it is imported only if it is needed
+    from ..replay.replayer import Replayer  # it is imported only if it is needed
 
-    with Player(args.file, args.project, window=args.window) as player:
-        header, conf = player.header, player.manager.conf
+    with Replayer(args.file, args.project, window=args.window) as replayer:
+        header, conf = replayer.header, replayer.manager.conf
         game = as_text(f'{header.name} {header.version}')
         pace = 'the recorded pace' if args.window else 'full speed'
         err.print(f'Replaying {game} with seed {header.seed}, at {pace}.', style='dim')
         if header.name != conf['MOD_NAME']:
             err.print(f'The project is {conf["MOD_NAME"]}. Is this the right folder?', style='yellow')
-        player.boot()
-        if player.adds_frames:
+        replayer.boot()
+        if replayer.adds_frames:
             err.print('It was recorded without a window, so what a frame changes will differ.', style='yellow')
-        player.play(until=asked_to_stop, paced=args.window)
-        if not player.is_over:
-            err.print(f'Stopped after {counted(player.ticks, "tick")}, which agreed.', style='dim')
+        replayer.play(until=asked_to_stop, paced=args.window)
+        if not replayer.is_over:
+            err.print(f'Stopped after {counted(replayer.ticks, "tick")}, which agreed.', style='dim')
             return INTERRUPTED if asked_to_stop() else 0
-    if player.recorded_error is not None:
-        err.print(f'The recorded run ended with {as_text(player.recorded_error)}', style='yellow')
+    if replayer.recorded_error is not None:
+        err.print(f'The recorded run ended with {as_text(replayer.recorded_error)}', style='yellow')
         err.print('The replay did not.', style='yellow')
-    elif not player.is_complete:
+    elif not replayer.is_complete:
         err.print('The recording has no end, so its run was killed or is still going.', style='yellow')
-    out.print(f'Replayed {counted(player.ticks, "tick")}. Every tick agrees.')
+    out.print(f'Replayed {counted(replayer.ticks, "tick")}. Every tick agrees.')
     return 0

@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from ..base.runner import Runner
 from ..inspector import Inspector
 from ..inspector.edits import Edits
-from ..replay.player import Player
+from ..replay.replayer import Replayer
 from .errors import report
 from .terminal import counted, err, out
 
@@ -26,35 +26,35 @@ class InspectedReplay:
     def run(self) -> int:
         """Returns the exit status, when a stop is requested or the window is closed."""
         with ExitStack() as stack:
-            player = self._start(stack)
-            player.manager.pace.hold()
+            replayer = self._start(stack)
+            replayer.manager.pace.hold()
             err.print('The replay is paused at its start. Go on from the inspector. Ctrl-C stops it.', style='dim')
-            while self._play(player):
-                old, steps = player.manager.pace, player.manager.pace.steps_left
+            while self._play(replayer):
+                old, steps = replayer.manager.pace, replayer.manager.pace.steps_left
                 target, held, speed = self._rewound_to or 0, old.held, old.speed
-                player = self._start(stack)
-                pace = player.manager.pace
-                while player.ticks < target and not (player.is_over or self._asked_to_stop()):
+                replayer = self._start(stack)
+                pace = replayer.manager.pace
+                while replayer.ticks < target and not (replayer.is_over or self._asked_to_stop()):
                     pace.held = False  # a watch may pause it on the way
-                    player.play(to_tick=target, until=lambda: pace.held or self._asked_to_stop())  # noqa: B023
+                    replayer.play(to_tick=target, until=lambda: pace.held or self._asked_to_stop())  # noqa: B023
                 pace.hold()
                 pace.step(steps)
                 pace.held, pace.speed = held, speed
         return int(self._has_failed)
 
-    def _start(self, stack: ExitStack) -> Player:
+    def _start(self, stack: ExitStack) -> Replayer:
         with stack.pop_all():  # the old manager stops once it has been replaced, so the page sees no end
-            player = stack.enter_context(Player(self._args.file, self._args.project, window=self._args.window))
-            manager = player.manager
+            replayer = stack.enter_context(Replayer(self._args.file, self._args.project, window=self._args.window))
+            manager = replayer.manager
             manager.get(Edits).no_rewind = self._rewound_to = None
             self._inspector.add_replay(manager, self._on_rewind)
-        manager.get(Runner).observe('tick', lambda: self._ticks_at.update({manager.time.tick: player.ticks}))
-        player.boot()
-        return player
+        manager.get(Runner).observe('tick', lambda: self._ticks_at.update({manager.time.tick: replayer.ticks}))
+        replayer.boot()
+        return replayer
 
-    def _play(self, player: Player) -> bool:
+    def _play(self, replayer: Replayer) -> bool:
         """Plays, and stays open after the end. Returns whether it should go on from an earlier tick."""
-        pace = player.manager.pace
+        pace = replayer.manager.pace
 
         def is_interrupted() -> bool:
             return self._rewound_to is not None or self._asked_to_stop()
@@ -63,16 +63,16 @@ class InspectedReplay:
             return self._rewound_to is not None and (not pace.held or pace.steps_left > 0)
 
         try:
-            player.play(paced=True, until=is_interrupted)
+            replayer.play(paced=True, until=is_interrupted)
         except Exception as error:
             self._has_failed = True
-            player.manager.get(Runner).tell_observers(error, 'The replay')
-            player.manager.intact = True  # so that the inspector answers, and shows the world as the error left it
+            replayer.manager.get(Runner).tell_observers(error, 'The replay')
+            replayer.manager.intact = True  # so that the inspector answers, and shows the world as the error left it
             report(error, full=self._args.traceback)
         else:
-            if player.is_over:
-                out.print(f'Replayed {counted(player.ticks, "tick")}. Every tick agrees.')
-        player.stay_open(lambda: goes_on() or self._asked_to_stop())
+            if replayer.is_over:
+                out.print(f'Replayed {counted(replayer.ticks, "tick")}. Every tick agrees.')
+        replayer.stay_open(lambda: goes_on() or self._asked_to_stop())
         return goes_on() and not self._asked_to_stop()
 
     def _on_rewind(self, tick: int) -> None:

@@ -18,7 +18,7 @@ from .scene_format import Placement, SceneFile
 from .template import Template
 
 
-class Link(NamedTuple):
+class EntityLink(NamedTuple):
     """A field of one of a scene's entities that refers to another. Both are given by their positions in the scene."""
 
     holder: int
@@ -33,7 +33,7 @@ class FirstEntry:
 
     file: SceneFile
     spawned: frozenset[int]
-    links: list[Link]
+    links: list[EntityLink]
     count: int = 1
 
     def build(self, scene: str, generator: random.Random) -> list[Any]:
@@ -51,7 +51,7 @@ def read_placements(document: Document, file: SceneFile, reader: EntryReader) ->
             for cls, name in _entity_fields(template, key):
                 overrides[key] = 'null' if label is None else 1  # any id, until the scene is spawned
                 if label in positions:
-                    first.links.append(Link(position, cls, name, positions[label]))
+                    first.links.append(EntityLink(position, cls, name, positions[label]))
                 elif label:
                     document.complain(0, f'{each.label}: {key} refers to {label}, whose class is not a template.')
         node = Node(document, _values(each._replace(overrides=overrides), template), 0, (each.label,))
@@ -60,7 +60,7 @@ def read_placements(document: Document, file: SceneFile, reader: EntryReader) ->
     return entries
 
 
-def spawn_linked(world: World, built: list[list[Any]], links: Sequence[Link]) -> list[Entity]:
+def spawn_linked(world: World, built: list[list[Any]], links: Sequence[EntityLink]) -> list[Entity]:
     """Objects may refer to each other in a circle, so a link holds the first entity until all exist."""
     entities = [world.spawn(*built[0])]
     for link in links:

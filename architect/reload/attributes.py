@@ -65,7 +65,7 @@ class Constructors:
         return fingerprint(value) if is_value(value) else name
 
 
-class Attributes:
+class SavedAttributes:
     """The attributes of the running objects, and where in the world those that are components belong."""
 
     def __init__(self, manager: SubsystemManager, modules: Container[str], constructors: Constructors) -> None:

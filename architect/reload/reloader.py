@@ -26,7 +26,7 @@ from ..level import DataFiles
 from ..level.parsed import ParsedFile
 from ..persistent import rng
 from . import notices
-from .attributes import Attributes, Constructors
+from .attributes import Constructors, SavedAttributes
 from .modules import Modules, SourceFiles, loaded_modules, swap_modules
 from .state import WorldState
 from .translation import Untranslatable, definition
@@ -62,7 +62,7 @@ class _Game:
     listed: set[str]
     running: dict[str, type]
     late_services: list[type]
-    attributes: Attributes = field(init=False)
+    attributes: SavedAttributes = field(init=False)
 
 
 class Reloader:
@@ -120,7 +120,7 @@ class Reloader:
             new = self._import(old, game)
             startups = notices.startup_code(manager)
             work = notices.cancel_coroutines(manager)  # now, because their clean-up may set attributes
-            game.attributes = Attributes(manager, old.modules, self._constructors)
+            game.attributes = SavedAttributes(manager, old.modules, self._constructors)
             try:
                 self._boot(new, game)
             except Exception:

@@ -4,7 +4,7 @@ from ..core.manager import SubsystemManager
 
 
 class ReplayManager(SubsystemManager):
-    """Leaves stops and resets to the player.
+    """Leaves stops and resets to the replayer.
 
     So it can stay open at the end of a recording, and a reset comes at its recorded place among the edits.
     """

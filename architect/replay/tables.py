@@ -1,7 +1,7 @@
 """The world as tables of plain values, and the changes to those tables from tick to tick.
 
-The recorder and the player each read their world with a `WorldReader`, and each keep a `RecordedState`. The recorder
-brings its own up to date with `update`, which returns the changes. The player gives those changes to `apply`.
+The recorder and the replayer each read their world with a `WorldReader`, and each keep a `RecordedState`. The recorder
+brings its own up to date with `update`, which returns the changes. The replayer gives those changes to `apply`.
 
 Replication's differ visits each entity and lists what it finds. Here a whole column is read and compared at once, in
 C, which is several times faster when most entities move.

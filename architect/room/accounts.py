@@ -1,8 +1,7 @@
-"""`Account`: the directory's record of where one account's characters are.
+"""`AccountRecord`: the directory's record of where one account's characters are.
 
 Each character has a *key*. This is the kind of room in which the character began, or the room's address if it began
-with a login by address. Only an address contains a dot. `Account.locations` maps each key to the room that has the
-character.
+with a login by address. Only an address contains a dot. `locations` maps each key to the room that has the character.
 
 A move updates the locations in the same transaction that sends the character, so they are never out of date. But an
 entry can outlive its character, so the room itself must confirm that it has the player.
@@ -21,7 +20,7 @@ _MAX_CLIENTS = 16
 _MAX_ROOMS = 64
 
 
-class History(Struct, array_like=True):
+class LoginHistory(Struct, array_like=True):
     """An account's recent logins, oldest first. They tell a reconnecting client from one that chose an address."""
 
     version: int = 0
@@ -32,16 +31,16 @@ class History(Struct, array_like=True):
     """For each room that the account's clients entered or were sent to: the key of the character being played."""
 
 
-class Account(Struct):
+class AccountRecord(Struct):
     player: int | str | None
     locations: dict[str, str]
-    history: History
+    history: LoginHistory
 
     @classmethod
-    def read(cls, transaction: Transaction, player: int | str | None) -> Account:
+    def read(cls, transaction: Transaction, player: int | str | None) -> AccountRecord:
         locations = {key: address.decode() for key, address in transaction.read(f'player:{_hash(player)}').items()}
         history = transaction.read(f'logins:{_hash(player)}').get('history')
-        return cls(player, locations, msgpack.decode(history, type=History) if history else History())
+        return cls(player, locations, msgpack.decode(history, type=LoginHistory) if history else LoginHistory())
 
     def write(self, transaction: Transaction) -> None:
         """Stores the next version. It drops the oldest history, and the locations that only that history needed."""
@@ -50,7 +49,7 @@ class Account(Struct):
         followed = set(rooms.values())
         for key, address in self.locations.items():
             transaction.write(f'player:{hashed}', key, None if '.' in key and key not in followed else address.encode())
-        latest = History(history.version + 1, history.clients[-_MAX_CLIENTS:], rooms)
+        latest = LoginHistory(history.version + 1, history.clients[-_MAX_CLIENTS:], rooms)
         transaction.write(f'logins:{hashed}', 'history', msgpack.encode(latest))
 
     def keys_of_kind(self, kind: str) -> list[str]:

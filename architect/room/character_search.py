@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ..remote.room_errors import RoomMissing
-from .accounts import Account
+from .accounts import AccountRecord
 from .kinds import kind_of
 from .tickets import Ticket, redirect_to
 
@@ -62,7 +62,7 @@ class CharacterSearch:
             if await room.in_directory(directory.update_account, room.address, seen, account):
                 return redirect
 
-    async def _choose(self, account: Account) -> tuple[str, str, str | None]:
+    async def _choose(self, account: AccountRecord) -> tuple[str, str, str | None]:
         """Returns the key of the character to play, the room that it belongs in, and the redirect to that room."""
         room, player, here = self.room, self.player, self.room.address
         if room.server.caller_of(player) or (not self.ticket.by_kind and room.transfers.has_character(player)):
@@ -85,7 +85,7 @@ class CharacterSearch:
             account.locations[kind_of(here)] = here
         return key, here, None
 
-    def _keys_to_try(self, account: Account) -> list[str]:
+    def _keys_to_try(self, account: AccountRecord) -> list[str]:
         """Returns the character keys to try, in order. There are none if the client has chosen this address."""
         room, ticket, history = self.room, self.ticket, account.history
         of_kind = account.keys_of_kind(kind_of(room.address))
@@ -97,7 +97,7 @@ class CharacterSearch:
         is_return = ticket.is_return or self.client in history.clients or room.transfers.destination_of(self.player)
         return [followed] if followed and is_return else []
 
-    def _is_temporary(self, account: Account, key: str) -> bool:
+    def _is_temporary(self, account: AccountRecord, key: str) -> bool:
         """Whether the character has only been in matches, and `one_character` doesn't forbid a second one."""
         kept = {name for name, kind in self.room.worker.kinds.items() if kind.keep or kind.one_character}
         visited = [key, *(address for address, each in account.history.rooms.items() if each == key)]

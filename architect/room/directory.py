@@ -19,7 +19,7 @@ from typing import Any
 from msgspec import msgpack
 
 from ..remote.room_errors import MatchEnded, NotOwner, RoomFull, RoomMissing, Unavailable
-from .accounts import Account
+from .accounts import AccountRecord
 from .expiring import ExpiringEntry
 from .layout import (
     Commit,
@@ -214,7 +214,7 @@ class Directory:
             is_gone = commit.snapshot is None and transaction.read(f'parcels:{address}').keys() <= set(commit.taken)
             # A transfer in an earlier commit was sent then, and may have been received since.
             sent = [transfer for transfer in commit.sent if transfer.commit > last]
-            accounts = {transfer.player: Account.read(transaction, transfer.player) for transfer in sent}
+            accounts = {transfer.player: AccountRecord.read(transaction, transfer.player) for transfer in sent}
             transaction.write(f'room:{address}', 'commit', None if is_gone else b'%d' % commit.number)
             transaction.write(f'save:{address}', 'snapshot', commit.snapshot)
             if commit.snapshot:
@@ -238,14 +238,14 @@ class Directory:
         if commit.release:
             del self._owned[address]
 
-    def account(self, player: int | str) -> Account:
-        return self.storage.transact(lambda transaction: Account.read(transaction, player))
+    def account(self, player: int | str) -> AccountRecord:
+        return self.storage.transact(lambda transaction: AccountRecord.read(transaction, player))
 
-    def update_account(self, address: str, seen: Account, changed: Account) -> bool:
+    def update_account(self, address: str, seen: AccountRecord, changed: AccountRecord) -> bool:
         """Stores an account that a room has changed. Returns False if the account no longer equals `seen`."""
 
         def write(transaction: StorageTransaction) -> bool:
-            is_current = Account.read(transaction, seen.player) == seen
+            is_current = AccountRecord.read(transaction, seen.player) == seen
             self._fence(transaction, address)
             if is_current:
                 changed.write(transaction)

@@ -1,6 +1,6 @@
 """Searching outwards from a goal.
 
-A search covers a window around its goal, and a wider one only if that may hold a cheaper way. Which window answers
+A search covers a region around its goal, and a wider one only if that may hold a cheaper way. Which region answers
 depends on nothing but the question, so what happens to be cached never changes a route.
 """
 
@@ -12,26 +12,26 @@ from typing import Any
 
 import numpy as np
 
-from .lattice import Lattice, Node, Window, sparse
+from .lattice import Lattice, Node, Region, sparse
 
-_BLOCK = 16  # windows are whole blocks, so that goals near each other share a graph
+_BLOCK = 16  # regions are whole blocks, so that goals near each other share a graph
 _CACHED_BYTES, _CACHED_ENTRIES = 64 * 2**20, 64
 
 
 class Field:
-    """For each node of a window, the cost of the cheapest way to the goal, and the next node on that way."""
+    """For each node of a region, the cost of the cheapest way to the goal, and the next node on that way."""
 
-    def __init__(self, graph: Any, window: Window, goal: Node) -> None:
-        self.window = window
+    def __init__(self, graph: Any, region: Region, goal: Node) -> None:
+        self.region = region
         self.costs, self.following = sparse().csgraph.dijkstra(
             graph, indices=self.index(goal), return_predecessors=True
         )
 
     def index(self, node: Node) -> int:
-        return (node[1] - self.window.top) * self.window.width + node[0] - self.window.left
+        return (node[1] - self.region.top) * self.region.width + node[0] - self.region.left
 
     def path(self, start: Node) -> Iterator[Node]:
-        (left, top, width, _), following, index = self.window, self.following.data, self.index(start)
+        (left, top, width, _), following, index = self.region, self.following.data, self.index(start)
         while index >= 0:
             yield left + index % width, top + index // width
             index = following[index]
@@ -57,7 +57,7 @@ class Cache:
 class Searches:
     def __init__(self, lattice: Lattice, cache: Cache, least_cost: float) -> None:
         self._lattice, self._cache, self._cheapest_step = lattice, cache, least_cost * min(lattice.step)
-        self._everything = Window(0, 0, lattice.columns, lattice.rows)
+        self._everything = Region(0, 0, lattice.columns, lattice.rows)
 
     def whole(self, goal: Node) -> Field:
         return self._field(self._everything, goal)
@@ -68,30 +68,30 @@ class Searches:
         while reach < 1.25 * apart:
             reach *= 2
         while True:
-            field = self._field(self._window(goal, reach), goal)
+            field = self._field(self._region(goal, reach), goal)
             cost = field.costs.item(field.index(start))
-            # A way that leaves the window takes `reach` steps to its edge, and `reach - apart` back.
-            if cost <= (2 * reach - apart) * self._cheapest_step or field.window == self._everything:
+            # A way that leaves the region takes `reach` steps to its edge, and `reach - apart` back.
+            if cost <= (2 * reach - apart) * self._cheapest_step or field.region == self._everything:
                 return field if cost < inf else None
             if cost == inf and not _reaches_edge(field):
                 return None
             reach *= 2
 
-    def _window(self, center: Node, reach: int) -> Window:
+    def _region(self, center: Node, reach: int) -> Region:
         left, top = (max((axis - reach) // _BLOCK * _BLOCK, 0) for axis in center)
         right, bottom = (((axis + reach) // _BLOCK + 1) * _BLOCK for axis in center)
-        return Window(left, top, min(right, self._lattice.columns) - left, min(bottom, self._lattice.rows) - top)
+        return Region(left, top, min(right, self._lattice.columns) - left, min(bottom, self._lattice.rows) - top)
 
-    def _field(self, window: Window, goal: Node) -> Field:
-        cache, lattice, nodes = self._cache, self._lattice, window.width * window.height
+    def _field(self, region: Region, goal: Node) -> Field:
+        cache, lattice, nodes = self._cache, self._lattice, region.width * region.height
 
         def search() -> Field:
-            return Field(cache.get((lattice.body, window), 100 * nodes, lambda: lattice.graph(window)), window, goal)
+            return Field(cache.get((lattice.body, region), 100 * nodes, lambda: lattice.graph(region)), region, goal)
 
-        field: Field = cache.get((lattice.body, window, goal), 12 * nodes + 1000, search)
+        field: Field = cache.get((lattice.body, region, goal), 12 * nodes + 1000, search)
         return field
 
 
 def _reaches_edge(field: Field) -> bool:
-    costs = field.costs.reshape(field.window.height, -1)
+    costs = field.costs.reshape(field.region.height, -1)
     return bool(np.isfinite(costs[[0, -1]]).any() or np.isfinite(costs[:, [0, -1]]).any())

@@ -36,7 +36,7 @@ def sparse() -> Any:
     return scipy.sparse
 
 
-class Window(NamedTuple):
+class Region(NamedTuple):
     """A rectangle of nodes. They are numbered row by row."""
 
     left: int
@@ -74,14 +74,14 @@ class Lattice:
             (node for node in nodes if node != nearest), key=lambda node: math.dist(self.point(*node), (x, y))
         )
 
-    def graph(self, window: Window) -> Any:
-        """The moves within a window and their costs, as a sparse matrix. A closed move leads back to its own node."""
-        count, is_closed = window.width * window.height, self._closed_moves(window)
+    def graph(self, region: Region) -> Any:
+        """The moves within a region and their costs, as a sparse matrix. A closed move leads back to its own node."""
+        count, is_closed = region.width * region.height, self._closed_moves(region)
         nodes = np.arange(count, dtype=np.int32)[:, None]
-        offsets = np.array([dy * window.width + dx for dx, dy in _MOVES], np.int32)
+        offsets = np.array([dy * region.width + dx for dx, dy in _MOVES], np.int32)
         targets = nodes + offsets * ~is_closed.reshape(8, count).T
         rows, columns = (
-            np.arange(start, start + size) for start, size in ((window.top, window.height), (window.left, window.width))
+            np.arange(start, start + size) for start, size in ((region.top, region.height), (region.left, region.width))
         )
         costs = self.terrain.costs[
             np.ix_((rows + self._split // 2) // self._split, (columns + self._split // 2) // self._split)
@@ -93,10 +93,10 @@ class Lattice:
             (weights.ravel(), targets.ravel(), np.arange(0, 8 * count + 1, 8, dtype=np.int32)), (count, count)
         )
 
-    def _closed_moves(self, window: Window) -> Array:
-        """For each move, row and column. A move out of the window is closed too."""
+    def _closed_moves(self, region: Region) -> Array:
+        """For each move, row and column. A move out of the region is closed too."""
         terrain, split, body = self.terrain, self._split, self.body
-        left, top, width, height = window
+        left, top, width, height = region
         margin = 2 + int(max(body.half_width / terrain.tile_width, body.half_height / terrain.tile_height))
         first, above = max(left // split - margin, 0), max(top // split - margin, 0)
         kinds = terrain.kinds[above : (top + height) // split + margin, first : (left + width) // split + margin]

@@ -22,7 +22,7 @@ from ..client import ClientSide
 from ..connection import Connection
 from ..replication.replica import Replica
 from .inputs import Inputs, Records
-from .states import State, States, difference, is_predictable, unrounded
+from .states import PredictedStates, State, difference, is_predictable, unrounded
 from .views import Views
 
 _LONGEST_LEAD = 2.0  # seconds that a client runs ahead of the server. It bounds the cost of a correction.
@@ -41,7 +41,7 @@ class Predictor:
         self._runner, self._replica = manager.get(Runner), manager.get(Replica)
         self._stepping, self._prediction = manager.get(Stepping), manager.get(Prediction)
         self._codec = Codec(manager.get(Catalog), exact=True, validate=False)
-        self._states = States(self._world, self._codec)
+        self._states = PredictedStates(self._world, self._codec)
         self._number = self._acknowledged = 0
         self._connection: Connection | None = None
         self._changed: set[int] = set()

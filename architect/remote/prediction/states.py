@@ -1,4 +1,4 @@
-"""`States`: copies of what is predicted about an entity, to compare with the server's state and to go back to."""
+"""`PredictedStates`: copies of what is predicted about an entity, to compare with the server's and to go back to."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ State = dict[type, dict[str, Any]]
 """The encoded fields of some components."""
 
 
-class States:
+class PredictedStates:
     def __init__(self, world: World, codec: Codec) -> None:
         self._world, self._codec = world, codec
 

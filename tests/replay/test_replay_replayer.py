@@ -1,4 +1,4 @@
-"""The player, as a tool drives it."""
+"""The replayer, as a tool drives it."""
 
 import pygame
 import pytest
@@ -7,9 +7,9 @@ from msgspec import msgpack
 from architect import Component, EventListener, Sched, Subsystem, SubsystemManager
 from architect.host import KeyDown, open_window
 from architect.remote import MemoryLink, Rpc
-from architect.replay import player as player_module
 from architect.replay import record
-from architect.replay.player import Player
+from architect.replay import replayer as player_module
+from architect.replay.replayer import Replayer
 
 
 @Component(singleton=True)
@@ -61,52 +61,52 @@ def after(calls):
 def test_it_runs_to_a_tick_follows_the_pace_and_stays_open(file, monkeypatch):
     record_in_a_window(file)
     monkeypatch.setattr(player_module, 'time', FakeTime())
-    with Player(file, None, Typist) as player:
-        manager = player.manager
-        player.play(to_tick=3)
+    with Replayer(file, None, Typist) as replayer:
+        manager = replayer.manager
+        replayer.play(to_tick=3)
         manager.pace.hold()
         asked = manager.call_threadsafe(lambda: manager.pace.step(2))
-        player.play(until=after(50))
-        assert (player.ticks, asked.done(), player.is_over) == (5, True, False)
+        replayer.play(until=after(50))
+        assert (replayer.ticks, asked.done(), replayer.is_over) == (5, True, False)
         manager.pace.held = False
-        player.play()
+        replayer.play()
         manager.call_threadsafe(lambda: manager.pace.step(2))
-        player.stay_open(until=after(5))
-        assert (player.ticks, player.is_over, manager.running) == (10, True, True)
+        replayer.stay_open(until=after(5))
+        assert (replayer.ticks, replayer.is_over, manager.running) == (10, True, True)
     assert not manager.running
 
 
 def test_a_window_keeps_the_recorded_pace_and_ignores_all_input_but_closing(file, monkeypatch):
     record_in_a_window(file)
     monkeypatch.setattr(player_module, 'time', clock := FakeTime())
-    with Player(file, None, Typist, window=True) as player:
-        player.boot()
+    with Replayer(file, None, Typist, window=True) as replayer:
+        replayer.boot()
         press(pygame.KSCAN_B)
-        player.play(paced=True, to_tick=4)
+        replayer.play(paced=True, to_tick=4)
         assert clock.now == pytest.approx(7 * 0.025, abs=1e-4)
-        player.manager.pace.speed = 5
-        player.play(paced=True, to_tick=8)
+        replayer.manager.pace.speed = 5
+        replayer.play(paced=True, to_tick=8)
         assert clock.now == pytest.approx(7 * 0.025 + 8 * 0.005, abs=1e-4)
         pygame.event.post(pygame.Event(pygame.QUIT))
-        player.play(paced=True)
-        assert (player.ticks, player.manager.get(Keys).pressed) == (8, 'a')
+        replayer.play(paced=True)
+        assert (replayer.ticks, replayer.manager.get(Keys).pressed) == (8, 'a')
 
 
 def test_a_recording_without_a_window_is_drawn_after_each_tick(file):
     with SubsystemManager(Typist) as manager, record(manager, file):
         manager.tick(4)
-    with Player(file, None, Typist, window=True) as player:
-        player.play()
-        assert (player.adds_frames, player.manager.time.frame) == (True, 4)
+    with Replayer(file, None, Typist, window=True) as replayer:
+        replayer.play()
+        assert (replayer.adds_frames, replayer.manager.time.frame) == (True, 4)
 
 
 def test_a_real_client_cannot_join_a_replay(file):
     with SubsystemManager(Typist, side='server') as manager, record(manager, file):
         manager.tick(4)
-    with Player(file, None, Typist) as player:
-        player.boot()
-        link, rpc = MemoryLink(), player.manager.get(Rpc)
+    with Replayer(file, None, Typist) as replayer:
+        replayer.boot()
+        link, rpc = MemoryLink(), replayer.manager.get(Rpc)
         link.send(msgpack.encode([['hello', 1, None, None, None]]))
         rpc.accept(link.other)
-        player.play()
+        replayer.play()
         assert (link.closed, link.receive(), rpc.callers) == (True, None, [])

@@ -1,4 +1,4 @@
-"""`replay` and `Player`: run a recording again."""
+"""`replay` and `Replayer`: run a recording again."""
 
 from __future__ import annotations
 
@@ -60,21 +60,21 @@ def replay(
     Raises `ReplayMismatch` at the first tick that differs, `RecordingError` if the file can't be read, and any error
     that the game raises.
     """
-    with Player(path, conf, *sources, services=services) as player:
-        player.play()
-        manager = player.manager
+    with Replayer(path, conf, *sources, services=services) as replayer:
+        replayer.play()
+        manager = replayer.manager
         subsystems = {type(each).__name__: each for each in manager.subsystems}
-    return ReplayResult(manager.world, subsystems, player.ticks, player.is_complete, player.recorded_error)
+    return ReplayResult(manager.world, subsystems, replayer.ticks, replayer.is_complete, replayer.recorded_error)
 
 
-class Player:
+class Replayer:
     """Runs a recording in a `manager` of its own, which stays open until the end of the `with` block.
 
-        with Player(path, conf, window=True) as player:
-            player.boot()
-            player.play(to_tick=100)     # at full speed
-            player.play(paced=True)
-            player.stay_open()
+        with Replayer(path, conf, window=True) as replayer:
+            replayer.boot()
+            replayer.play(to_tick=100)     # at full speed
+            replayer.play(paced=True)
+            replayer.stay_open()
 
     `boot` and `play` raise what `replay` raises. After that, the recording is over.
     """
