@@ -113,7 +113,7 @@ class Worker:
     ) -> Any:
         """Sends a request to a room, on whichever worker owns it, and returns the reply. See `Directory.locate`."""
         self.kinds.of(address)
-        owner = await self.tasks.blocking(
+        locate = partial(
             self.directory.locate,
             address,
             create=create,
@@ -122,7 +122,11 @@ class Worker:
             match=record,
             wanted=wanted,
         )
-        return await self.rpc.ask(owner, address, op, *args)
+        if create:
+            # A worker's sweep discards a new room that no request has reached yet. Then it is placed again.
+            with suppress(NotOwner):
+                return await self.rpc.ask(await self.tasks.blocking(locate), address, op, *args)
+        return await self.rpc.ask(await self.tasks.blocking(locate), address, op, *args)
 
     async def new_address(self, kind: str, *, private: bool = False) -> str:
         return new_private_address(kind) if private else await self.tasks.blocking(self.directory.new_address, kind)

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import msgpack
 
 from ..remote.errors import RemoteError
-from ..remote.room_errors import Unavailable, error_of
+from ..remote.room_errors import NotOwner, Unavailable, error_of
 from .storage import Storage
 from .worker_tasks import WorkerTasks
 
@@ -60,8 +60,8 @@ class WorkerRpc:
                     self._tasks.spawn(self._answer(sender, number, request))
                 case ['result', number, value, *_] if reply := self._awaited(number):
                     reply.set_result(value)
-                case ['error', number, [code, text, *_], *_] if reply := self._awaited(number):
-                    reply.set_exception(error_of(code, text))
+                case ['error', number, [code, text, *more], *_] if reply := self._awaited(number):
+                    reply.set_exception(NotOwner(text) if more[:1] == [True] else error_of(code, text))
 
     def interrupt(self) -> None:
         """Ends the wait of a `receive` that has been cancelled, so that its thread doesn't delay the exit."""
@@ -75,6 +75,6 @@ class WorkerRpc:
     async def _answer(self, sender: str, number: int, request: list[Any]) -> None:
         try:
             reply = ['result', number, await self._serve(*request)]
-        except RemoteError as error:
-            reply = ['error', number, [error.code, str(error)]]
+        except RemoteError as error:  # NotOwner needs a flag, because it has Unavailable's code
+            reply = ['error', number, [error.code, str(error), isinstance(error, NotOwner)]]
         await self._tasks.blocking(self._storage.push, sender, msgpack.encode(reply))
