@@ -75,6 +75,8 @@ class WorkerRpc:
     async def _answer(self, sender: str, number: int, request: list[Any]) -> None:
         try:
             reply = ['result', number, await self._serve(*request)]
-        except RemoteError as error:  # NotOwner needs a flag, because it has Unavailable's code
-            reply = ['error', number, [error.code, str(error), isinstance(error, NotOwner)]]
+        except NotOwner as error:  # it needs a flag, because it has Unavailable's code
+            reply = ['error', number, [error.code, str(error), True]]
+        except RemoteError as error:
+            reply = ['error', number, [error.code, str(error)]]
         await self._tasks.blocking(self._storage.push, sender, msgpack.encode(reply))
