@@ -14,9 +14,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
-from ...host.network.lobby_client import LOBBY_VERSION
+from ...host.network.lobby_client import encode_request
 from ...host.network.proxies import describe_failure, is_local, proxy_for
-from ...remote import wire
 from ...room import Unavailable
 
 _SECONDS_TO_ANSWER = 10
@@ -84,7 +83,7 @@ def cluster_urls(url: str) -> list[str]:
     try:
         proxy = proxy_for(url)
         with connect(f'{url.rstrip("/")}/lobby', proxy=proxy, max_size=None) as lobby:
-            lobby.send(wire.encode({'version': LOBBY_VERSION, 'op': 'list'}))
+            lobby.send(encode_request({'op': 'list'}))
             return msgspec.msgpack.decode(lobby.recv(_SECONDS_TO_ANSWER, decode=False), type=_Lobbies).lobbies
     except (OSError, ValueError, WebSocketException, msgspec.MsgspecError) as error:
         if proxy:

@@ -15,8 +15,6 @@ from .grid import Grid
 from .terrain import Terrain
 from .text import read_rows, tile_id
 
-_FLIPS = FLIP_X | FLIP_Y | FLIP_DIAGONAL
-
 
 @Component(replicate=True)
 class TileMap:
@@ -117,7 +115,7 @@ class TileMap:
 
     def tile_info(self, tile: int | str) -> Tile | None:
         """Returns the class, the properties and the shapes of the tile with this id, or None if there is none."""
-        return self.grid.design.tile(tile_id(tile) if isinstance(tile, str) else tile & ~_FLIPS)
+        return self.grid.design.tile(tile_id(tile) if isinstance(tile, str) else tile & ID_MASK)
 
     def set_tile(
         self,
